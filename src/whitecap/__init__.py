@@ -1,0 +1,20 @@
+"""Signal processing on the GPU and the CPU, with SciPy's API, on anyone's arrays."""
+
+import importlib as _importlib
+import typing as _typing
+
+if _typing.TYPE_CHECKING:
+    from . import signal, stream
+
+__version__ = "0.1.0"
+__all__ = ["signal", "stream"]
+
+
+def __getattr__(name: str) -> _typing.Any:
+    if name in __all__:
+        return _importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

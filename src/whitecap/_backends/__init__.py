@@ -1,0 +1,1 @@
+"""Where primitives run: the CPU and CUDA own kernels; Dask and torch wrap them."""
