@@ -1,0 +1,107 @@
+"""Replace files all at once or not at all."""
+
+import os
+import secrets
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from ._problems import RecordingError
+
+
+@contextmanager
+def replacing(*paths: Path) -> Iterator[list[BinaryIO]]:
+    """Open a draft for each path. They take the paths' places only if the block ends normally.
+
+    Name the most valuable file last: it is replaced in one step, the others in two.
+    """
+    drafts = [_Draft(path) for path in paths]
+    *companions, main = drafts
+    in_hand = main
+    renaming = False
+    try:
+        files = []
+        for in_hand in drafts:
+            files.append(in_hand.open())
+        yield files
+        for in_hand in drafts:
+            in_hand.finish()
+        renaming = True
+        for in_hand in companions:
+            in_hand.set_old_aside()
+        for in_hand in drafts:
+            os.replace(in_hand.draft, in_hand.target)
+    except OSError as error:
+        if error.filename is None or in_hand.owns(error.filename):
+            raise RecordingError(in_hand.path, f"cannot be written: {error.strerror or error}") from error
+        raise
+    finally:
+        # An interrupt can land between any two lines, so the disk says how far the renaming got.
+        if renaming and main.draft.exists():
+            for draft in companions:
+                draft.put_old_back()
+        for draft in drafts:
+            draft.clean_up()
+
+
+class _Draft:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.target = Path(os.path.realpath(path))  # a symlink stays, and what it points to changes
+        self.draft = self.target.parent / f".whitecap-{secrets.token_hex(8)}.part"
+        self._old = self.draft.with_suffix(".old")
+        self._file: BinaryIO | None = None
+
+    def owns(self, filename: str) -> bool:
+        return Path(filename) in (self.path, self.target, self.draft)
+
+    def open(self) -> BinaryIO:
+        existing = self._existing_file()
+        self._file = self.draft.open("xb")
+        if existing is not None:
+            # Owners and modes do not exist on every system, and only root may give a file away.
+            with suppress(OSError, AttributeError):
+                os.chown(self.draft, -1, existing.st_gid)
+                os.chown(self.draft, existing.st_uid, -1)
+            with suppress(OSError):
+                self.draft.chmod(existing.st_mode & 0o777)
+        return self._file
+
+    def finish(self) -> None:
+        assert self._file is not None
+        self._file.flush()
+        os.fsync(self._file.fileno())
+        self._file.close()
+
+    def set_old_aside(self) -> None:
+        with suppress(FileNotFoundError):
+            os.replace(self.target, self._old)
+
+    def put_old_back(self) -> None:
+        if self._old.exists():
+            os.replace(self._old, self.target)
+        elif not self.draft.exists():
+            self.target.unlink()
+
+    def clean_up(self) -> None:
+        if self._file is not None:
+            with suppress(OSError):  # closing flushes, which fails again on a full disk
+                self._file.close()
+        for leftover in (self.draft, self._old):
+            with suppress(OSError):
+                leftover.unlink()
+
+    def _existing_file(self) -> os.stat_result | None:
+        try:
+            status = self.path.stat()
+        except FileNotFoundError:
+            if not self.target.parent.is_dir():
+                raise RecordingError(self.path, f"there is no directory {self.target.parent}") from None
+            return None
+        if not stat.S_ISREG(status.st_mode):
+            raise RecordingError(self.path, "this is a pipe, a device or a directory; name a file to write")
+        if not os.access(self.path, os.W_OK):
+            raise RecordingError(self.path, "this file is write-protected")
+        return status

@@ -1,0 +1,28 @@
+"""Sample rates as exact fractions, and where a sample lands when the rate changes."""
+
+import math
+from fractions import Fraction
+
+
+def exact_rate(hertz: float) -> Fraction:
+    """The simple fraction that a float stands for: 47368.42105263158 is 900000/19."""
+    for digits in range(16):
+        candidate = Fraction(hertz).limit_denominator(10**digits)
+        if float(candidate) == hertz:
+            return candidate
+    return Fraction(hertz)
+
+
+def plain_number(rate: Fraction) -> int | float:
+    return rate.numerator if rate.denominator == 1 else float(rate)
+
+
+def rescale_position(position: int, ratio: Fraction) -> int:
+    """The first output frame at or after input frame `position`. Of a length, the output's length."""
+    return math.ceil(position * ratio)
+
+
+def rescale_length(start: int, length: int, ratio: Fraction) -> int:
+    """How many output frames fall in a span of input frames. A short span keeps one."""
+    frames = rescale_position(start + length, ratio) - rescale_position(start, ratio)
+    return max(frames, min(length, 1))

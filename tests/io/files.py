@@ -1,0 +1,81 @@
+"""Build WAV and SigMF files byte by byte, without the code under test."""
+
+import json
+import struct
+
+import numpy as np
+
+PCM, FLOAT = 1, 3
+SIGMF_DATATYPES = [
+    field + component
+    for field in "rc"
+    for component in ["i8", "u8"]
+    + [kind + order for kind in ("f32", "f64", "i32", "i16", "u32", "u16") for order in ("_le", "_be")]
+]
+
+
+def chunk(name, body, order="<", size=None):
+    return struct.pack(f"{order}4sI", name, len(body) if size is None else size) + body + bytes(len(body) % 2)
+
+
+def fmt(tag=PCM, channels=1, rate=48000, bits=16, order="<", valid_bits=None, mask=0):
+    """A fmt chunk; WAVE_FORMAT_EXTENSIBLE if `valid_bits` is given."""
+    frame = channels * ((bits + 7) // 8)
+    outer_tag = tag if valid_bits is None else 0xFFFE
+    body = struct.pack(f"{order}HHIIHH", outer_tag, channels, rate, rate * frame, frame, bits)
+    if valid_bits is not None:
+        body += struct.pack(f"{order}HHIIHH", 22, valid_bits, mask, tag, 0, 0x10)
+        body += bytes.fromhex("800000aa00389b71")
+    return chunk(b"fmt ", body, order)
+
+
+def riff(*chunks, order="<", magic=None, size=None):
+    body = b"WAVE" + b"".join(chunks)
+    magic = magic or (b"RIFF" if order == "<" else b"RIFX")
+    return struct.pack(f"{order}4sI", magic, len(body) if size is None else size) + body
+
+
+def wav_samples(values, tag, bits, order="<"):
+    if tag == FLOAT:
+        return np.asarray(values, f"{order}f{bits // 8}").tobytes()
+    ending = "little" if order == "<" else "big"
+    return b"".join(int(value).to_bytes(bits // 8, ending, signed=bits > 8) for value in np.ravel(values))
+
+
+def pcm16(values):
+    return chunk(b"data", np.asarray(values, "<i2").tobytes())
+
+
+def info_list(title):
+    return chunk(b"LIST", b"INFO" + chunk(b"INAM", title))
+
+
+def component_dtype(datatype):
+    kind, _, order = datatype[1:].partition("_")
+    return np.dtype(f"{'>' if order == 'be' else '<'}{kind[0]}{int(kind[1:]) // 8}")
+
+
+def write_pair(base, data, datatype="ri8", captures=({"sample_start": 0},), annotations=(), **fields):
+    """Returns the metadata's path. Keys with no namespace get `core:`."""
+
+    def in_core(entries):
+        return {key if ":" in key else f"core:{key}": value for key, value in entries.items()}
+
+    document = {
+        "global": in_core({"datatype": datatype, "version": "1.2.0", "sample_rate": 48000} | fields),
+        "captures": [in_core(capture) for capture in captures],
+        "annotations": [in_core(annotation) for annotation in annotations],
+    }
+    base.with_name(fields.get("dataset", f"{base.name}.sigmf-data")).write_bytes(bytes(data))
+    meta = base.with_name(f"{base.name}.sigmf-meta")
+    meta.write_text(json.dumps(document))
+    return meta
+
+
+def all_frames(recording):
+    samples = recording.samples
+    return np.concatenate([np.empty((0, samples.columns), np.uint8), *samples.blocks(997)])
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
