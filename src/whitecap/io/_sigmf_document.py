@@ -34,6 +34,7 @@ def _is_list_of_objects(value: Any) -> bool:
 
 _Rule = tuple[Callable[[Any], bool], str]
 _COUNT: _Rule = (_is_count, "a whole number, 0 or more")
+_POSITIVE_COUNT: _Rule = (lambda value: _is_count(value) and value > 0, "a whole number, 1 or more")
 _FREQUENCY: _Rule = (lambda value: _is_number(value) and abs(value) < 2**63, "a number of hertz")
 _TEXT: _Rule = (lambda value: isinstance(value, str), "a string")
 _OBJECTS: _Rule = (_is_list_of_objects, "a list of objects")
@@ -46,7 +47,7 @@ _RULES: dict[str, _Rule] = {
         lambda value: _is_number(value) and 0 < value <= HIGHEST_RATE,
         f"a number above 0 and at most {HIGHEST_RATE:.0e}",
     ),
-    "core:num_channels": (lambda value: _is_count(value) and value > 0, "a whole number, 1 or more"),
+    "core:num_channels": _POSITIVE_COUNT,
     "core:dataset": (_is_file_name, "the name of a file in the same directory"),
     "core:metadata_only": (lambda value: isinstance(value, bool), "true or false"),
     "core:extensions": _OBJECTS,
@@ -107,16 +108,17 @@ def _unambiguous_object(path: Path, pairs: list[tuple[str, Any]]) -> JsonObject:
 
 def _check(path: Path, fields: JsonObject, place: str, required: str) -> None:
     for key, value in list(fields.items()):
-        if key not in _RULES:
-            if key.strip().lower() in _RULES:  # ignoring it would misread the samples without a word
-                raise RecordingError(path, f"{key!r} in {place} must be spelled {key.strip().lower()!r}")
-            continue
-        is_valid, expected = _RULES[key]
-        if value is None:  # many serialisers write null for a field that is not set
-            del fields[key]
-        elif not is_valid(value):
-            raise RecordingError(path, f"{key} in {place} is {reprlib.repr(value)}; it must be {expected}")
-        elif _RULES[key] is _COUNT or key == "core:num_channels":
-            fields[key] = int(value)
+        if value is None and (key in _RULES or key.startswith("core:")):
+            del fields[key]  # many serialisers write null for a field that is not set
+        elif rule := _RULES.get(key):
+            is_valid, expected = rule
+            if not is_valid(value):
+                raise RecordingError(
+                    path, f"{key} in {place} is {reprlib.repr(value)}; it must be {expected}"
+                )
+            if rule in (_COUNT, _POSITIVE_COUNT):
+                fields[key] = int(value)
+        elif key.strip().lower() in _RULES:  # ignoring it would misread the samples without a word
+            raise RecordingError(path, f"{key!r} in {place} must be spelled {key.strip().lower()!r}")
     if required not in fields:
         raise RecordingError(path, f"{place} has no {required!r}, which SigMF requires")
