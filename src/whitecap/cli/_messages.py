@@ -1,0 +1,35 @@
+"""What the commands say on standard error: errors, warnings and progress."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+
+class CommandError(Exception):
+    """A command cannot do what was asked. The message names the cause."""
+
+
+def report(severity: str, message: str) -> None:
+    one_line = " ".join(message.strip().splitlines())
+    # Messages quote files, whose control characters must not reach the terminal.
+    printable = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in one_line)
+    print(f"whitecap: {severity}: {printable}", file=sys.stderr)
+
+
+def show_warning(message: Warning | str, *_origin: object, **_destination: object) -> None:
+    report("warning", str(message))
+
+
+@contextmanager
+def progress(activity: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Show a bar if standard error is a terminal. Yields the function that advances it."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True, soft_wrap=True)
+    if not console.is_interactive:
+        yield lambda _done: None
+        return
+    with Progress(console=console, transient=True) as bar:
+        yield partial(bar.advance, bar.add_task(activity, total=total))
