@@ -1,0 +1,25 @@
+"""CuPy arrays: our CUDA C++ kernels, compiled on first use.
+
+Launchers reach the GPU only through `runtime`, so the tests can run them over an emulator.
+"""
+
+from ..._core.arrays import Array
+from ..._core.primitive import Operands, Params, Primitive
+from .. import load
+from . import runtime
+
+
+def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
+    shape, dtype = primitive.result(operands[0].shape, params)
+    if dtype.char in "gG":
+        raise TypeError("the result would be in long double, which GPUs lack; use float64 coefficients")
+    with runtime.device_of(operands[0]):
+        out = runtime.empty(shape, dtype)
+        launch(primitive, out, operands, params)
+    return out
+
+
+def launch(primitive: Primitive[Params], out: Array, operands: Operands, params: Params) -> None:
+    """Fill `out`, on the current device and stream."""
+    if out.size:
+        load(f"cuda.{primitive.name}", primitive.name)(out, *operands, params)

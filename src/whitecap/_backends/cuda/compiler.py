@@ -1,0 +1,62 @@
+"""Builds one instance of a kernel template with NVRTC, which needs no GPU."""
+
+import functools
+from pathlib import Path
+from typing import NamedTuple
+
+from ..._core import disk_cache
+
+KERNELS = Path(__file__).parent / "kernels"
+
+
+class Instance(NamedTuple):
+    """A kernel with its template arguments. These come from our own tables and integers, never from a user."""
+
+    file: str
+    expression: str
+
+
+class Binary(NamedTuple):
+    symbol: str
+    image: bytes
+
+
+def binary(instance: Instance, architecture: int) -> Binary:
+    from cupy.cuda import nvrtc
+
+    key = instance, architecture, nvrtc.getVersion(), _source_digest()
+    cached = disk_cache.load(key)
+    if cached is None:
+        built = build(instance, architecture)
+        cached = built.symbol.encode() + b"\0" + built.image
+        disk_cache.save(key, cached)
+    symbol, _, image = cached.partition(b"\0")
+    return Binary(symbol.decode(), image)
+
+
+def build(instance: Instance, architecture: int) -> Binary:
+    """CuPy's RawKernel would flush subnormals to zero, and its cache would miss changes to our headers."""
+    from cupy.cuda import nvrtc
+
+    known = nvrtc.getSupportedArchs()
+    # For a GPU newer than NVRTC, the driver finishes the job from PTX.
+    native = architecture in known
+    target = f"sm_{architecture}" if native else f"compute_{max(k for k in known if k < architecture)}"
+    program = nvrtc.createProgram((KERNELS / instance.file).read_text(), instance.file, [], [])
+    try:
+        nvrtc.addNameExpression(program, instance.expression)
+        try:
+            nvrtc.compileProgram(program, ["--std=c++17", f"-arch={target}", f"-I{KERNELS}"])
+        except nvrtc.NVRTCError as error:
+            raise RuntimeError(
+                f"cannot compile {instance.expression}:\n{nvrtc.getProgramLog(program)}"
+            ) from error
+        image = nvrtc.getCUBIN(program) if native else nvrtc.getPTX(program) + b"\0"
+        return Binary(nvrtc.getLoweredName(program, instance.expression), image)
+    finally:
+        nvrtc.destroyProgram(program)
+
+
+@functools.cache
+def _source_digest() -> str:
+    return disk_cache.digest([Path(__file__), *KERNELS.glob("*.cu*")])

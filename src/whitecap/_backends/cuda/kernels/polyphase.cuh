@@ -1,0 +1,86 @@
+// What the polyphase kernels share: the problem, the exact value of one output, and how outputs are stored.
+#pragma once
+#include "signal.cuh"
+
+// The fields of `Phases` in _core/polyphase.py, which explains them.
+struct Phases {
+    i64 up, down, start, origin, depth, outputs, first_tap, tap_step, tap_count;
+
+    // The oldest sample under an output, counted from `origin`.
+    __device__ i64 oldest(i64 output) const { return u64(start + output * down) / u64(up); }
+};
+
+template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
+    using Stored = Stored_;
+    using Tap = Tap_;
+    using Real = typename RealPart<Tap>::type;
+    using Input = Signal<Stored, Real, LEVELLED>;
+    using Sample = typename Input::Sample;
+    using Sum = typename Number<Real, is_complex<Stored> || is_complex<Tap>>::type;
+
+    Input x;
+    Phases phases;
+    const Tap* taps;
+    Sum* y;
+
+    __device__ Tap tap(i64 index) const {
+        return u64(index) < u64(phases.tap_count) ? taps[phases.first_tap + index * phases.tap_step] : Tap{};
+    }
+
+    // The tap by which sample `origin + place` counts towards an output, or zero.
+    __device__ Tap tap_between(i64 output, i64 place) const {
+        return tap(phases.start + output * phases.down + (phases.depth - 1 - place) * phases.up);
+    }
+
+    // Every `team`-th term of an output, from its own window and nothing else.
+    __device__ Sum exact_terms(i64 line, i64 output, int member, int team) const {
+        const Stored* start = x.start_of(line);
+        const i64 oldest = phases.oldest(output), tap_jump = team * phases.up;
+        i64 index = phases.origin + oldest + member;
+        i64 tap_index = phases.start + output * phases.down + (phases.depth - 1 - oldest - member) * phases.up;
+        const i64 end = phases.origin + oldest + phases.depth;
+        Sum sum{};
+        if (index >= 0 && end <= x.length) {
+#pragma unroll 4
+            for (; index < end; index += team, tap_index -= tap_jump)
+                multiply_add(sum, tap(tap_index), x.prepared(start[index * x.step], line));
+            return sum;
+        }
+#pragma unroll 1
+        for (; index < end; index += team, tap_index -= tap_jump) {
+            if (x.is_inside(index)) multiply_add(sum, tap(tap_index), x.prepared(start[index * x.step], line));
+            else if (!x.is_zero_outside() || (index < 0 && index >= -x.history_length))
+                multiply_add(sum, tap(tap_index), x.outside(line, start, index));
+        }
+        return sum;
+    }
+
+    __device__ Sum finished(Sum sum, i64 line) const {
+        if constexpr (LEVELLED) return sum + x.levels[line];
+        else return sum;
+    }
+
+    // Stores `sum_of(0)` up to `sum_of(count)` as outputs of a line, STRIDE apart from `output` on, at `to`.
+    // Tiled kernels pad windows with zero taps, which spread a NaN too far, so such sums are done again exactly.
+    template <int STRIDE, int MOST, class SumOf>
+    __device__ void store(Sum* to, i64 line, i64 output, int count, SumOf sum_of) const {
+        const i64 jump = STRIDE * x.inner;
+        Sum* next = to;
+        Sum total{};
+#pragma unroll
+        for (int i = 0; i < MOST; ++i, next += jump) {
+            if (i < count) {
+                const Sum sum = sum_of(i);
+                total = total + sum;
+                *next = finished(sum, line);
+            }
+        }
+        if (!is_finite(total)) repair(to, line, output, STRIDE, lesser(count, MOST));
+    }
+
+  private:
+    __device__ __noinline__ void repair(Sum* to, i64 line, i64 output, int stride, int count) const {
+        for (int i = 0; i < count; ++i, to += stride * x.inner, output += stride)
+            if (!is_finite(*to)) *to = finished(exact_terms(line, output, 0, 1), line);
+    }
+};

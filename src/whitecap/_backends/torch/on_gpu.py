@@ -1,0 +1,51 @@
+"""Runs a CUDA launcher on tensors' own memory, in torch's current stream."""
+
+import functools
+
+import torch
+
+from ..._core.arrays import Array
+from ..._core.primitive import Operands, Params, Primitive
+from ..._interop.torch import TORCH, TORCH_DTYPES
+from .. import cuda
+from ..cuda.probe import install_advice
+
+try:
+    import cupy
+except ImportError as error:
+    raise ImportError(f"whitecap needs CuPy to work on CUDA tensors; {install_advice()}") from error
+
+
+def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
+    data = operands[0]
+    shape, dtype = primitive.result(tuple(data.shape), params)
+    out = torch.empty(shape, dtype=TORCH_DTYPES[dtype], device=data.device)
+    gpu = data.get_device()
+    with cupy.cuda.Device(gpu), _stream(gpu, torch.cuda.current_stream(gpu).cuda_stream):
+        views = [_view(each) if isinstance(each, torch.Tensor) else each for each in operands]
+        cuda.launch(primitive, _view(out), views, params)
+    return out
+
+
+def _view(tensor: Array) -> Array:
+    """DLPack would cost more than a small call's kernel, and would synchronise the stream with itself."""
+    tensor = tensor.detach().resolve_conj().resolve_neg()
+    dtype = TORCH.dtype(tensor)
+    strides = [stride * dtype.itemsize for stride in tensor.stride()]
+    span = sum((length - 1) * stride for length, stride in zip(tensor.shape, strides, strict=True))
+    size = span + dtype.itemsize if tensor.numel() else 0
+    memory = cupy.cuda.UnownedMemory(tensor.data_ptr(), size, tensor, tensor.get_device())
+    return cupy.ndarray(tuple(tensor.shape), dtype, cupy.cuda.MemoryPointer(memory, 0), strides)
+
+
+class _StreamHandle:
+    def __init__(self, handle: int) -> None:
+        self._handle = handle
+
+    def __cuda_stream__(self) -> tuple[int, int]:
+        return 0, self._handle
+
+
+@functools.lru_cache(maxsize=256)
+def _stream(gpu: int, handle: int) -> "cupy.cuda.Stream":
+    return cupy.cuda.Stream.from_external(_StreamHandle(handle)) if handle else cupy.cuda.Stream.null

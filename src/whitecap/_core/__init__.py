@@ -1,0 +1,1 @@
+"""Facts that every layer shares. Nothing here imports another layer."""

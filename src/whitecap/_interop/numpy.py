@@ -1,0 +1,32 @@
+"""NumPy arrays, and anything on the host that NumPy can read."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from .._core.arrays import Array
+from .library import Library
+
+
+class _NumPy(Library):
+    name = "NumPy"
+    backend = "cpu"
+    namespace_module = "numpy"
+
+    def accept(self, x: Any, name: str) -> Array:
+        if type(x) is np.ndarray:
+            return x
+        masked = sys.modules.get("numpy.ma")
+        if masked and masked.is_masked(x):
+            raise TypeError(
+                f"{name} has masked samples, which a filter cannot skip; fill them with .filled()"
+            )
+        if hasattr(x, "__cuda_array_interface__"):
+            raise TypeError(
+                f"{name} is a {type(x).__name__} in GPU memory; wrap it with cupy.asarray, which does not copy"
+            )
+        return np.asarray(x)
+
+
+NUMPY = _NumPy()

@@ -1,0 +1,1 @@
+"""The primitives, one a file: result shape and dtype, reach across chunks, gradient."""

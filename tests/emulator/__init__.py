@@ -1,0 +1,127 @@
+"""Runs the real CUDA launchers and kernel sources on the host, in place of `_backends.cuda.runtime`.
+
+It shows wrong indices, missing barriers and stray writes. It shows nothing of streams or speed.
+"""
+
+import contextlib
+import ctypes
+import functools
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+import numpy as np
+
+from whitecap import _interop
+from whitecap._backends.cuda import compiler, runtime
+from whitecap._core import disk_cache, settings
+from whitecap._interop.library import Library
+
+COMPILER = shutil.which("g++") or shutil.which("clang++")
+_HEADER = Path(__file__).with_name("cuda_on_host.h")
+_OUTCOMES = ["done", "job of the wrong size", "write outside shared memory", "divergent barrier", "bad copy"]
+_POISON, _GUARD_BYTES = 0x5A, 4096
+# The least shared memory of any supported GPU, and so few processors that small inputs fill them.
+LIMITS = runtime.Limits(processors=2, shared_bytes=64 << 10)
+_one_at_a_time = threading.Lock()
+
+
+class EmulatedArray(np.ndarray):
+    """Host memory that whitecap takes for a GPU's."""
+
+
+class _Emulated(Library):
+    name = "emulated"
+    backend = "cuda"
+    namespace_module = "tests.emulator.namespace"
+
+    def adopt(self, small, like):
+        return small.view(EmulatedArray)
+
+
+_interop._library_of_type[EmulatedArray] = _Emulated()
+
+
+class Emulator:
+    def __init__(self):
+        self.launched = []
+        self._allocations = []
+
+    def install(self, monkeypatch):
+        monkeypatch.setattr(runtime, "device_of", lambda x: contextlib.nullcontext())
+        monkeypatch.setattr(runtime, "limits", lambda: LIMITS)
+        monkeypatch.setattr(runtime, "address", lambda x: x.ctypes.data)
+        for name in ("empty", "compact", "launch"):
+            monkeypatch.setattr(runtime, name, getattr(self, name))
+
+    def empty(self, shape, dtype):
+        size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+        memory = np.full(size + 2 * _GUARD_BYTES, _POISON, np.uint8)
+        self._allocations = [*self._allocations[-7:], memory]
+        return memory[_GUARD_BYTES : _GUARD_BYTES + size].view(dtype).reshape(shape).view(EmulatedArray)
+
+    def compact(self, x):
+        copy = self.empty(x.shape, x.dtype)
+        copy[...] = x
+        return copy
+
+    def launch(self, plan, job):
+        """Runs the kernel in both orders of threads and blocks, which must write the very same bytes."""
+        assert plan.blocks > 0
+        assert 0 < plan.threads <= 1024
+        assert plan.shared_bytes <= LIMITS.shared_bytes
+        self.launched.append(plan.instance)
+        with _one_at_a_time:
+            allocations, written = self._allocations, []
+            for reverse in (False, True):
+                outcome = _load(plan.instance)(
+                    job, len(job), plan.blocks, plan.threads, plan.shared_bytes, reverse
+                )
+                assert outcome == 0, f"{_OUTCOMES[outcome]} in {plan}"
+                written.append([memory.tobytes() for memory in allocations])
+        if threading.current_thread() is threading.main_thread():  # other threads allocate meanwhile
+            assert written[0] == written[1], f"the result of {plan} depends on the order of threads"
+        for memory in allocations:
+            assert (memory[:_GUARD_BYTES] == _POISON).all(), f"{plan} wrote before an array"
+            assert (memory[-_GUARD_BYTES:] == _POISON).all(), f"{plan} wrote after an array"
+
+
+@functools.cache
+def _load(instance):
+    source = f"""
+        #include "{_HEADER}"
+        #include "{instance.file}"
+        extern "C" __attribute__((visibility("default")))
+        int launch(const void* job, int size, int blocks, int threads, int shared, int reversed) {{
+            return emulator::launch(&{instance.expression}, job, size, blocks, threads, shared, reversed);
+        }}"""
+    digest = disk_cache.digest([Path(__file__), _HEADER, *compiler.KERNELS.iterdir()])
+    library = (
+        settings.cache_directory()
+        / "emulator"
+        / f"{hashlib.sha256((digest + source).encode()).hexdigest()}.so"
+    )
+    if not library.exists():
+        library.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=library.parent) as staging:
+            built = Path(staging, "kernel.so")
+            command = [
+                COMPILER,
+                "-std=c++17",
+                "-O1",
+                "-shared",
+                "-fPIC",
+                "-fvisibility=hidden",
+                "-U_FORTIFY_SOURCE",
+            ]
+            # A misaligned access traps, as it would on a GPU.
+            command += ["-fno-strict-aliasing", "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"]
+            command += [f"-I{compiler.KERNELS}", "-o", built, "-x", "c++", "-"]
+            result = subprocess.run(command, input=source, text=True, capture_output=True, check=False)
+            assert result.returncode == 0, result.stderr
+            os.replace(built, library)
+    return ctypes.CDLL(str(library)).launch
