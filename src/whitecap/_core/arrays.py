@@ -38,7 +38,10 @@ def check_numeric(dtype: DType, name: str) -> None:
 @functools.cache
 def filtered_dtype(*operands: DType) -> DType:
     """The dtype of a linear filter's result: its operands' common type, and at least float32."""
-    return np.result_type(*operands, np.float32)
+    dtype = np.result_type(*operands, np.float32)
+    if dtype.char in "gG":
+        raise TypeError("long double cannot be filtered; convert the signal and the taps to double precision")
+    return dtype
 
 
 @functools.cache

@@ -19,7 +19,7 @@ _designs = ArrayMemo()
 
 class AlignedFilter(NamedTuple):
     taps: Array
-    start: int  # the tap that joins the first sample to the first output
+    start: int  # the centre tap, which joins the first sample to the first output
     dtype: DType  # of the result
 
 
@@ -58,50 +58,46 @@ def is_taps(window: Any) -> bool:
     return isinstance(window, list) or (hasattr(window, "ndim") and not isinstance(window, np.generic))
 
 
-def half_length(window: Any, up: int, down: int) -> int:
-    """Taps before the centre one."""
-    return (len(window) - 1) // 2 if is_taps(window) else _ZERO_CROSSINGS * max(up, down)
+def alignment(window: Any, up: int, down: int) -> tuple[int, int]:
+    """The zeros that go before the filter, and the index that they give to its centre tap.
+
+    They are SciPy's zeros, kept so that a NaN spoils the same outputs.
+    """
+    half = (len(window) - 1) // 2 if is_taps(window) else _ZERO_CROSSINGS * max(up, down)
+    lead = down - half % down
+    return lead, lead + half
 
 
 def aligned_filter(window: Any, up: int, down: int, x: Array, *dtypes: DType) -> AlignedFilter:
-    """The filter for x, whose dtype is the first of `dtypes`; the others also count towards the result's.
-
-    Its centre falls on the first sample. It opens with the zeros that SciPy's does, so that a NaN spoils the
-    same outputs.
-    """
-    given = checked_taps(window, "window") if is_taps(window) else None
-    half = half_length(window, up, down)
-    lead = down - half % down
-    if given is None:
+    """The filter for x, whose dtype is the first of `dtypes`; the others also count towards the result's."""
+    if not is_taps(window):
         precision = real_dtype(dtypes[0]) if dtypes[0].kind in "fc" else _FLOAT64
-        dtype = filtered_dtype(precision, *dtypes)
-        return AlignedFilter(_designed(window, up, down, lead, precision, dtype), lead + half, dtype)
-    dtype = filtered_dtype(given[1], *dtypes)
-    taps = beside(given[0], x, operand_dtype(given[1], dtype))
+        design = window, up, down, precision, filtered_dtype(precision, *dtypes)
+        try:
+            taps = _designs.get(design, lambda: _designed(*design))
+        except TypeError:  # a window tuple that holds an array is no key
+            taps = _designed(*design)
+        return AlignedFilter(taps, len(taps) - 1 - _ZERO_CROSSINGS * max(up, down), design[-1])
+    window, window_dtype = checked_taps(window, "window")
+    lead, centre = alignment(window, up, down)
+    dtype = filtered_dtype(window_dtype, *dtypes)
+    taps = beside(window, x, operand_dtype(window_dtype, dtype))
     library = library_of(taps)
     with library.working_on(taps):
         zeros = library.adopt(np.zeros(lead, library.dtype(taps)), taps)
-        return AlignedFilter(library.xp.concat([zeros, taps * up]), lead + half, dtype)
+        return AlignedFilter(library.xp.concat([zeros, taps * up]), centre, dtype)
 
 
-def _designed(window: Any, up: int, down: int, lead: int, precision: DType, result: DType) -> NDArray[Any]:
-    def design() -> NDArray[Any]:
-        rounded = low_pass(window, max(up, down)).astype(precision)
-        if precision.itemsize > 2 or up < 2048:  # half precision holds no larger gain
-            taps = rounded * precision.type(up)
-        else:
-            taps = rounded.astype(np.float32) * np.float32(up)
-        return frozen(np.concatenate([np.zeros(lead), taps], dtype=real_dtype(result)))
-
-    key = (window, up, down, precision, result)
-    try:
-        hash(key)
-    except TypeError:  # such as ("general_cosine", [0.5, 0.5])
-        return design()
-    return _designs.get(key, design)
+def _designed(window: Any, up: int, down: int, precision: DType, result: DType) -> NDArray[Any]:
+    """Taps are rounded to the signal's precision before they are scaled, as SciPy's are."""
+    rounded = _low_pass(window, max(up, down)).astype(precision)
+    if up > np.finfo(precision).max:  # only half precision overflows
+        rounded = rounded.astype(np.float32)
+    lead = np.zeros(alignment(window, up, down)[0])
+    return frozen(np.concatenate([lead, rounded * up], dtype=real_dtype(result)))
 
 
-def low_pass(window: Any, rate: int) -> NDArray[np.float64]:
+def _low_pass(window: Any, rate: int) -> NDArray[np.float64]:
     """A windowed sinc of unit gain that keeps 1 / rate of the band."""
     if rate > _MOST_DESIGNED_RATE:
         raise ValueError(

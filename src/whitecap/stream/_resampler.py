@@ -11,8 +11,8 @@ from .._ops.upfirdn import upfirdn
 from ..signal._resampling_filter import (
     AlignedFilter,
     aligned_filter,
+    alignment,
     checked_taps,
-    half_length,
     is_taps,
     lowest_terms,
 )
@@ -46,12 +46,12 @@ class Resampler:
         self.reset()
 
     @property
-    def delay(self) -> float:
-        """The number of output samples by which the output lags the input until `flush()`.
+    def delay(self) -> int:
+        """How many output samples the block holds back until `flush()`.
 
         The samples themselves are not shifted: output m lies at the time of input `m * down / up`.
         """
-        return 0.0 if self._up == self._down else half_length(self._window, self._up, self._down) / self._down
+        return 0 if self._up == self._down else alignment(self._window, self._up, self._down)[1] // self._down
 
     def reset(self) -> None:
         """Forget the stream so far."""

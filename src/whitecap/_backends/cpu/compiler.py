@@ -13,6 +13,7 @@ from numba.core.compiler import CompileResult
 
 from ... import _core
 from ..._core import disk_cache
+from .tuning import VECTOR_BYTES
 
 # Kernels allocate nothing, so they need no reference counts. Sums may be reordered, but NaN is honoured.
 _OPTIONS: dict[str, Any] = {
@@ -43,7 +44,7 @@ class _KernelCache(NullCache):
         self._name = name
 
     def _key(self, signature: Any, codegen: Any) -> tuple[object, ...]:
-        versions = numba.__version__, sys.implementation.cache_tag, _source_digest()
+        versions = numba.__version__, sys.implementation.cache_tag, _source_digest(), VECTOR_BYTES
         return self._name, str(signature), codegen.magic_tuple(), versions
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -11,7 +11,7 @@ from .compiler import kernel
 from .lines import JobFormat, Signal, line_address
 from .memory import converted, read
 
-_JOB = JobFormat(*Phases._fields)
+_JOB = JobFormat("lag_products", *Phases._fields)
 
 
 def lag_products(out: NDArray[Any], x: NDArray[Any], y: NDArray[Any], p: Polyphase) -> None:

@@ -3,6 +3,8 @@
 A complex line is two real ones, since every linear filter with real taps treats the parts alike.
 """
 
+import ctypes
+import functools
 import struct
 from typing import Any
 
@@ -10,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core import boundary
-from ..._core.arrays import real_dtype
+from ..._core.arrays import DType, real_dtype
 from ..._core.boundary import Boundary
 from ..._core.lines import Lines, lines_of
 from .compiler import helper
 from .memory import converted, read, size_of
 
 _boundary_terms = helper(boundary.boundary_terms)
+_word_at = ctypes.c_size_t.from_address
 _SIGNAL_FIELDS = (
     "x length step lines inner bundle extent0 extent1 extent2 stride0 stride1 stride2 stride3 "
     "parts boundary level history history_length"
@@ -26,15 +29,16 @@ _SIGNAL_FIELDS = (
 class JobFormat:
     """A record that passes a kernel its signal and further integers in one cheap argument."""
 
-    def __init__(self, *names: str) -> None:
-        integers = [*_SIGNAL_FIELDS.split(), *names]
+    def __init__(self, owner: str, *names: str) -> None:
+        # The owner's name tells the records apart; Numba warns when one merely extends another.
+        integers = [*_SIGNAL_FIELDS.split(), *names, f"end_of_{owner}"]
         self._dtype = np.dtype(
             [("fill_real", "f8"), ("fill_imag", "f8"), *((name, "i8") for name in integers)]
         )
         self._pack = struct.Struct(f"=2d{len(integers)}q").pack
 
     def __call__(self, signal: "Signal", *integers: int) -> NDArray[Any]:
-        return np.frombuffer(self._pack(*signal.fields, *integers), self._dtype)
+        return np.frombuffer(self._pack(*signal.fields, *integers, 0), self._dtype)
 
 
 class Signal:
@@ -59,7 +63,7 @@ class Signal:
         history = None if history is None else np.ascontiguousarray(_readable(history))
         self._arrays = x, level, history
         self.lines = lines
-        self.source = real_dtype(x.dtype).type(0)
+        self.source = zero_like(x.dtype)
         self.fields = (
             fill.real, fill.imag, address_of(x), *lines[:5], *lines.extents, *lines.strides,
             2 if x.dtype.kind == "c" else 1, mode, address_of(level),
@@ -68,7 +72,14 @@ class Signal:
 
 
 def address_of(array: NDArray[Any] | None) -> int:
-    return 0 if array is None else array.ctypes.data
+    """`array.ctypes.data` at a fifth of the cost: NumPy's ABI puts it right after the object's header."""
+    return 0 if array is None else _word_at(id(array) + object.__basicsize__).value
+
+
+@functools.cache
+def zero_like(dtype: DType) -> Any:
+    """The value that names the dtype's real type to a kernel."""
+    return real_dtype(dtype).type(0)
 
 
 def _readable(x: NDArray[Any]) -> NDArray[Any]:

@@ -13,7 +13,7 @@ from ..._core.memo import ArrayMemo, contents
 from ..._core.polyphase import Phases, Polyphase, phases_of
 from . import pool, tuning
 from .lanes import workspace
-from .lines import Signal, address_of
+from .lines import Signal, address_of, zero_like
 from .upfirdn_kernels import BAND, JOB, in_bands, one_by_one
 
 _banks = ArrayMemo()
@@ -41,7 +41,7 @@ def upfirdn(
         return
     signal = Signal(x, p.axis, p.boundary, p.fill, level, history)
     plan = _plan(signal.lines, p, taps.itemsize)
-    phases, real = plan.phases, taps.dtype.type(0)
+    phases, real = plan.phases, zero_like(taps.dtype)
     bank_key = contents(taps), p.up, phases.tap_step, phases.first_tap, plan.gap
     bank = _banks.get(bank_key, lambda: _bank(taps, phases, plan.gap))
     first_row, pitch = address_of(bank) + plan.gap * bank.itemsize, phases.depth + plan.gap

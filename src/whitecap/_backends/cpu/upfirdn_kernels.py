@@ -17,7 +17,7 @@ from .tuning import TILE_OUTPUTS, TILE_SAMPLES, VECTOR_BYTES
 from .vectors import add, multiply_add, read_vector, splat
 
 BAND = 6  # consecutive outputs that share each load of a sample
-JOB = JobFormat(*Phases._fields, "y", "bank", "bank_pitch", "segments", "segment_outputs")
+JOB = JobFormat("upfirdn", *Phases._fields, "y", "bank", "bank_pitch", "segments", "segment_outputs")
 
 
 @kernel

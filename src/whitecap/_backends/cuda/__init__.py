@@ -10,11 +10,8 @@ from . import runtime
 
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
-    shape, dtype = primitive.result(operands[0].shape, params)
-    if dtype.char in "gG":
-        raise TypeError("the result would be in long double, which GPUs lack; use float64 coefficients")
     with runtime.device_of(operands[0]):
-        out = runtime.empty(shape, dtype)
+        out = runtime.empty(*primitive.result(operands[0].shape, params))
         launch(primitive, out, operands, params)
     return out
 

@@ -51,7 +51,7 @@ def build(instance: Instance, architecture: int) -> Binary:
             raise RuntimeError(
                 f"cannot compile {instance.expression}:\n{nvrtc.getProgramLog(program)}"
             ) from error
-        image = nvrtc.getCUBIN(program) if native else nvrtc.getPTX(program) + b"\0"
+        image = (nvrtc.getCUBIN if native else nvrtc.getPTX)(program) + b"\0"  # CuPy strips the last zero
         return Binary(nvrtc.getLoweredName(program, instance.expression), image)
     finally:
         nvrtc.destroyProgram(program)

@@ -13,7 +13,8 @@ LAG_MOST_TERMS = 4096  # in one thread's sum, which also bounds its rounding err
 
 _LEAST_TILED_MULTIPLIES = 8_000_000  # below this, the launch outlasts even the direct kernel
 _LEAST_OVERLAP = 1.0  # windows under a sample
-_MOST_BRANCH_UP = 4
+_MOST_BRANCH_UP = 8
+SMALL_TABLE = 2**21  # taps that may be laid out for bands even if the result is smaller
 
 
 def upfirdn_tile(work: Work, limits: Limits) -> Tile:
@@ -26,7 +27,8 @@ def upfirdn_tile(work: Work, limits: Limits) -> Tile:
         tile = branch_tile(work, limits)
     else:
         tile = band_tile(work, limits)
-        if work.lines.total * tile.segments(work) < 16 or work.band_width(tile.band * tile.warps) > 2**24:
+        few_lanes = work.lines.total * tile.segments(work) < 16
+        if few_lanes or tile.table_size(work) > max(work.outputs, SMALL_TABLE):
             return direct_tile(work, limits)
     return tile if math.prod(tile.grid(work)) >= limits.processors // 8 else direct_tile(work, limits)
 
@@ -47,7 +49,7 @@ def branch_tile(
     tile_bytes: int = 24 << 10,
     threads: int = 128,
     packs: int = 0,
-    registers: int = 72,
+    registers: int = 80,
     line_bytes: int = 64,
 ) -> BranchTile:
     up, pack, bundle = work.phases.up, 16 // work.sample_bytes, work.lines.bundle
@@ -91,7 +93,7 @@ def branch_tile(
         up, run, span, lines, splits, branches, steps, rounds,
         abreast, along, _pitch(columns, abreast * branches, work.sample_bytes),
         out_abreast, out_along, _pitch(span * run, out_abreast * up, work.sum_bytes),
-        1,
+        1, branches == work.branches and steps * rounds >= depth,
     )  # fmt: skip
     if tile.shared_bytes(work) > limits.shared_bytes:
         return branch_tile(work, limits, tile_bytes // 2, 64, 1, registers, 16)
@@ -101,12 +103,12 @@ def branch_tile(
 def band_tile(
     work: Work,
     limits: Limits,
-    tile_bytes: int = 40 << 10,
+    tile_bytes: int = 48 << 10,
     band: int = 8,
     lane_bytes: int = 16,
     most_warps: int = 8,
-    along: int = 16,
-    registers: int = 64,
+    along: int = 8,
+    registers: int = 80,
 ) -> BandTile:
     phases, lines = work.phases, work.lines
     run = max(1, lane_bytes // work.sum_bytes)
@@ -118,10 +120,11 @@ def band_tile(
     abreast = _abreast(lines.bundle, 32)
     out_abreast = abreast if lines.inner > 1 else 1
     window = work.band_width(band) + phases.spread(band * (warps - 1) + 1)
-    chunk = _even_share(window, tile_bytes // (32 * run * work.sample_bytes))
+    chunk = round_up(_even_share(window, tile_bytes // (32 * run * work.sample_bytes)), 4)
     tile = BandTile(
-        band, run, warps, abreast, _power_of_two(along // abreast), out_abreast, _power_of_two(along // out_abreast), 1,
-        segment_outputs, 32 * run // abreast * abreast if lines.bundle < 32 else 32 * run, chunk,
+        band, run, warps, abreast, _power_of_two(along // abreast), out_abreast, _power_of_two(along // out_abreast),
+        chunk, 1, chunk >= window,
+        segment_outputs, 32 * run // abreast * abreast if lines.bundle < 32 else 32 * run,
     )  # fmt: skip
     if tile.shared_bytes(work) > limits.shared_bytes:
         return band_tile(

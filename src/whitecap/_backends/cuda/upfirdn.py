@@ -85,11 +85,11 @@ def _in_bands(problem: str, work: Work, tile: BandTile, nonzero: range | None) -
     slices, lane_groups = tile.grid(work)
     fields = words(
         segments, tile.segment_outputs, tile.segment_outputs // phases.up * phases.down, bands, width, *reach,
-        slices, tile.block_lanes, tile.chunk, tile.pitch,
+        slices, tile.block_lanes,
     )  # fmt: skip
-    table_size = bands * width * tile.band
+    table_size = tile.table_size(work)
     table = Instance("upfirdn_bands.cu", f"band_table<{problem}, {tile.band}>")
-    main = Instance("upfirdn_bands.cu", f"upfirdn_bands<{problem}, BandTile<{_arguments(tile[:8])}>>")
+    main = Instance("upfirdn_bands.cu", f"upfirdn_bands<{problem}, BandTile<{_arguments(tile[:10])}>>")
     launches = (
         Launch(table, ceil_div(table_size, tuning.PLAIN_THREADS), tuning.PLAIN_THREADS),
         Launch(main, slices * lane_groups, 32 * tile.warps, tile.shared_bytes(work)),
@@ -98,4 +98,4 @@ def _in_bands(problem: str, work: Work, tile: BandTile, nonzero: range | None) -
 
 
 def _arguments(integers: tuple[int, ...]) -> str:
-    return ", ".join(map(str, integers))
+    return ", ".join(str(int(each)) for each in integers)

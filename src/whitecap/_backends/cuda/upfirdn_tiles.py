@@ -71,6 +71,7 @@ class BranchTile(NamedTuple):
     out_along: int
     out_pitch: int
     blocks: int  # that one processor should have registers for
+    one_pass: bool  # sums then need no registers while samples are copied in
 
     @property
     def threads(self) -> int:
@@ -88,7 +89,7 @@ class BranchTile(NamedTuple):
 
 
 class BandTile(NamedTuple):
-    """The eight template arguments of upfirdn_bands.cu, in order, and then what may vary between calls."""
+    """The ten template arguments of upfirdn_bands.cu, in order, and then what may vary between calls."""
 
     band: int  # outputs a warp; whole 16-byte packs of taps
     run: int  # lanes a thread
@@ -97,14 +98,18 @@ class BandTile(NamedTuple):
     along: int  # threads that copy one lane in
     out_abreast: int
     out_along: int
+    chunk: int  # samples a lane in shared memory at once
     blocks: int  # that one processor should have registers for
+    one_pass: bool  # sums then need no registers while samples are copied in
     segment_outputs: int  # a multiple of `up`, unless a segment is the whole line
     block_lanes: int  # up to 32 * run
-    chunk: int  # samples a lane in shared memory at once
 
     @property
     def pitch(self) -> int:
         return self.chunk | 1  # odd, so that a warp's lanes lie in different banks
+
+    def table_size(self, work: Work) -> int:
+        return round_up(self.segment_outputs, self.band) * work.band_width(self.band)
 
     def segments(self, work: Work) -> int:
         return ceil_div(work.phases.outputs, self.segment_outputs)

@@ -19,8 +19,6 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Arr
 
 
 def _run_kernel(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
-    if primitive.result(operands[0].shape, params)[1].char in "gG":
-        raise TypeError("the result would be in long double, which torch lacks; use float64 coefficients")
     if operands[0].is_cuda:
         return load("torch.on_gpu", "run")(primitive, operands, params)
     views = [TORCH.to_numpy(each) if isinstance(each, torch.Tensor) else each for each in operands]

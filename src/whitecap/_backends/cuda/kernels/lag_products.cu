@@ -36,7 +36,7 @@ template <class Stored, class Sum> __global__ void lag_products(const __grid_con
         const i64 sample_jump = phases.down * job.x.step, weight_jump = phases.up * job.x.inner;
 #pragma unroll 8
         for (int left = to - from; left > 0; --left, sample += sample_jump, weight += weight_jump)
-            multiply_add(sum, conjugate(job.x.prepared(*sample, line)), *weight);
+            multiply_add(sum, conjugate(job.x.prepared(*sample, {})), *weight);
     }
     job.shares[share * job.share_pitch + phases.first_tap + tap * phases.tap_step] = sum;
 }

@@ -27,6 +27,9 @@ template <class T> __host__ __device__ constexpr T lesser(T a, T b) { return b <
 template <class T> __host__ __device__ constexpr T greater(T a, T b) { return a < b ? b : a; }
 __host__ __device__ constexpr int round_up(int value, int unit) { return (value + unit - 1) / unit * unit; }
 
+// A stride in bytes saves the scaling that pointer arithmetic would repeat at each step.
+template <class T> __device__ T* moved(T* pointer, i64 bytes) { return (T*)((const char*)pointer + bytes); }
+
 template <class T> __device__ Complex<T> operator+(Complex<T> a, Complex<T> b) { return {a.re + b.re, a.im + b.im}; }
 template <class T> __device__ Complex<T> operator-(Complex<T> a, Complex<T> b) { return {a.re - b.re, a.im - b.im}; }
 template <class T> __device__ Complex<T> operator+(Complex<T> a, T b) { return {a.re + b, a.im}; }

@@ -33,30 +33,32 @@ template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
     }
 
     // Every `team`-th term of an output, from its own window and nothing else.
-    __device__ Sum exact_terms(i64 line, i64 output, int member, int team) const {
+    // If it is SELDOM needed, it keeps to few registers.
+    template <bool SELDOM> __device__ Sum exact_terms(i64 line, i64 output, int member, int team) const {
         const Stored* start = x.start_of(line);
         const i64 oldest = phases.oldest(output), tap_jump = team * phases.up;
         i64 index = phases.origin + oldest + member;
         i64 tap_index = phases.start + output * phases.down + (phases.depth - 1 - oldest - member) * phases.up;
         const i64 end = phases.origin + oldest + phases.depth;
+        const Sample level = x.level_of(line);
         Sum sum{};
-        if (index >= 0 && end <= x.length) {
+        if (!SELDOM && index >= 0 && end <= x.length) {
 #pragma unroll 4
             for (; index < end; index += team, tap_index -= tap_jump)
-                multiply_add(sum, tap(tap_index), x.prepared(start[index * x.step], line));
+                multiply_add(sum, tap(tap_index), x.prepared(start[index * x.step], level));
             return sum;
         }
 #pragma unroll 1
         for (; index < end; index += team, tap_index -= tap_jump) {
-            if (x.is_inside(index)) multiply_add(sum, tap(tap_index), x.prepared(start[index * x.step], line));
+            if (x.is_inside(index)) multiply_add(sum, tap(tap_index), x.prepared(start[index * x.step], level));
             else if (!x.is_zero_outside() || (index < 0 && index >= -x.history_length))
                 multiply_add(sum, tap(tap_index), x.outside(line, start, index));
         }
         return sum;
     }
 
-    __device__ Sum finished(Sum sum, i64 line) const {
-        if constexpr (LEVELLED) return sum + x.levels[line];
+    __device__ static Sum finished(Sum sum, Sample level) {
+        if constexpr (LEVELLED) return sum + level;
         else return sum;
     }
 
@@ -64,15 +66,16 @@ template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
     // Tiled kernels pad windows with zero taps, which spread a NaN too far, so such sums are done again exactly.
     template <int STRIDE, int MOST, class SumOf>
     __device__ void store(Sum* to, i64 line, i64 output, int count, SumOf sum_of) const {
-        const i64 jump = STRIDE * x.inner;
+        const i64 jump = STRIDE * x.inner * i64(sizeof(Sum));
+        const Sample level = x.level_of(line);
         Sum* next = to;
         Sum total{};
 #pragma unroll
-        for (int i = 0; i < MOST; ++i, next += jump) {
+        for (int i = 0; i < MOST; ++i, next = moved(next, jump)) {
             if (i < count) {
                 const Sum sum = sum_of(i);
                 total = total + sum;
-                *next = finished(sum, line);
+                *next = finished(sum, level);
             }
         }
         if (!is_finite(total)) repair(to, line, output, STRIDE, lesser(count, MOST));
@@ -80,7 +83,8 @@ template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
 
   private:
     __device__ __noinline__ void repair(Sum* to, i64 line, i64 output, int stride, int count) const {
+#pragma unroll 1
         for (int i = 0; i < count; ++i, to += stride * x.inner, output += stride)
-            if (!is_finite(*to)) *to = finished(exact_terms(line, output, 0, 1), line);
+            if (!is_finite(*to)) *to = finished(exact_terms<true>(line, output, 0, 1), x.level_of(line));
     }
 };

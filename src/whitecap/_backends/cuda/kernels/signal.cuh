@@ -38,8 +38,10 @@ template <class Stored_, class Real_, bool LEVELLED_> struct Signal {
     __device__ bool is_inside(i64 index) const { return u64(index) < u64(length); }
     __device__ bool is_zero_outside() const { return boundary == CONSTANT && fill_real == 0 && fill_imag == 0; }
 
-    __device__ Sample prepared(Stored stored, i64 line) const {
-        if constexpr (LEVELLED) return widened<Sample>(stored) - levels[line];
+    __device__ Sample level_of(i64 line) const { return LEVELLED ? levels[line] : Sample{}; }
+
+    __device__ static Sample prepared(Stored stored, Sample level) {
+        if constexpr (LEVELLED) return widened<Sample>(stored) - level;
         else return widened<Sample>(stored);
     }
 
@@ -50,57 +52,46 @@ template <class Stored_, class Real_, bool LEVELLED_> struct Signal {
     }
 
     // Starts copying `count` samples of a line, `stride` apart from `index` on, into shared memory.
-    // MOST bounds `count` where that is known, so that the usual case unrolls; otherwise it is 0.
-    template <int TO_STRIDE, int MOST>
+    // LEAST and MOST bound `count`, so that the usual case unrolls.
+    template <int TO_STRIDE, int LEAST, int MOST>
     __device__ void stage(Sample* to, i64 line, const Stored* start, i64 index, i64 stride, int count) const {
-        constexpr bool VERBATIM = same_type<Stored, Sample> && !LEVELLED;
+        if (index < 0 || index + (count - 1) * stride >= length) {
+            stage_at_an_end(to, TO_STRIDE, line, start, index, stride, count);
+            return;
+        }
         const Stored* from = start + index * step;
-        const i64 jump = stride * step;
-        if (VERBATIM && index >= 0 && index + (count - 1) * stride < length) {
-            if constexpr (VERBATIM && MOST > 0) {
+        const i64 jump = stride * step * i64(sizeof(Stored));
+        if constexpr (VERBATIM) {
 #pragma unroll
-                for (int i = 0; i < MOST; ++i, from += jump)
-                    if (i < MOST - 1 || i < count) copy_async(to + i * TO_STRIDE, from);
-            } else if constexpr (VERBATIM) {
-#pragma unroll 4
-                for (int i = 0; i < count; ++i, from += jump) copy_async(to + i * TO_STRIDE, from);
-            }
-        } else if constexpr (VERBATIM) {
-#pragma unroll 1
-            for (int i = 0; i < count; ++i, from += jump, index += stride) {
-                if (is_inside(index)) copy_async(to + i * TO_STRIDE, from);
-                else to[i * TO_STRIDE] = outside(line, start, index);
-            }
+            for (int i = 0; i < MOST; ++i, from = moved(from, jump))
+                if (i < LEAST || i < count) copy_async(to + i * TO_STRIDE, from);
         } else {
-            stage_converted<TO_STRIDE>(to, line, start, index, stride, count);
+            // Loads go out in batches, since each conversion would otherwise wait for its own.
+            constexpr int BATCH = lesser<int>(MOST, lesser<int>(24, 96 / sizeof(Stored)));
+            const Sample level = level_of(line);
+#pragma unroll
+            for (int first = 0; first < MOST; first += BATCH) {
+                Stored stored[BATCH] = {};
+#pragma unroll
+                for (int i = first; i < lesser(first + BATCH, MOST); ++i, from = moved(from, jump))
+                    if (i < LEAST || i < count) stored[i - first] = *from;
+#pragma unroll
+                for (int i = first; i < lesser(first + BATCH, MOST); ++i)
+                    if (i < LEAST || i < count) to[i * TO_STRIDE] = prepared(stored[i - first], level);
+            }
         }
     }
 
   private:
-    // Loads go out in batches, since each conversion would otherwise wait for its own.
-    template <int TO_STRIDE>
-    __device__ void stage_converted(Sample* to, i64 line, const Stored* start, i64 index, i64 stride, int count) const {
-        constexpr int BATCH = 8;
-        const i64 jump = stride * step;
-        int i = 0;
+    static constexpr bool VERBATIM = same_type<Stored, Sample> && !LEVELLED;
+
+    __device__ __noinline__ void stage_at_an_end(Sample* to, int to_stride, i64 line, const Stored* start, i64 index,
+                                                 i64 stride, int count) const {
 #pragma unroll 1
-        while (i < count) {
-            const int batch = lesser(BATCH, count - i);
-            if (index >= 0 && index + (batch - 1) * stride < length) {
-                Stored stored[BATCH] = {};
-                const Stored* from = start + index * step;
-#pragma unroll
-                for (int k = 0; k < BATCH; ++k, from += jump)
-                    if (k < batch) stored[k] = *from;
-#pragma unroll
-                for (int k = 0; k < BATCH; ++k)
-                    if (k < batch) to[(i + k) * TO_STRIDE] = prepared(stored[k], line);
-                i += batch;
-                index += batch * stride;
-            } else {
-                to[i++ * TO_STRIDE] = is_inside(index) ? prepared(start[index * step], line) : outside(line, start, index);
-                index += stride;
-            }
+        for (; count > 0; --count, to += to_stride, index += stride) {
+            if (!is_inside(index)) *to = outside(line, start, index);
+            else if constexpr (VERBATIM) copy_async(to, start + index * step);
+            else *to = prepared(start[index * step], level_of(line));
         }
     }
 

@@ -4,11 +4,14 @@
 // A block is WARPS neighbouring bands of the same lanes, whose samples it holds in shared memory a chunk at a time.
 #include "polyphase.cuh"
 
-template <int BAND_, int RUN_, int WARPS_, int ABREAST_, int ALONG_, int OUT_ABREAST_, int OUT_ALONG_, int BLOCKS_>
+template <int BAND_, int RUN_, int WARPS_, int ABREAST_, int ALONG_, int OUT_ABREAST_, int OUT_ALONG_, int CHUNK_,
+          int BLOCKS_, bool ONE_PASS_>
 struct BandTile {  // tuning.py explains the fields
     static constexpr int BAND = BAND_, RUN = RUN_, WARPS = WARPS_, ABREAST = ABREAST_, ALONG = ALONG_,
-                         OUT_ABREAST = OUT_ABREAST_, OUT_ALONG = OUT_ALONG_, BLOCKS = BLOCKS_;
-    static constexpr int THREADS = 32 * WARPS, LANES = 32 * RUN, OUTPUTS = BAND * WARPS, OUT_PITCH = OUTPUTS | 1;
+                         OUT_ABREAST = OUT_ABREAST_, OUT_ALONG = OUT_ALONG_, CHUNK = CHUNK_, BLOCKS = BLOCKS_;
+    static constexpr bool ONE_PASS = ONE_PASS_;
+    static constexpr int THREADS = 32 * WARPS, LANES = 32 * RUN, OUTPUTS = BAND * WARPS;
+    static constexpr int PITCH = CHUNK | 1, OUT_PITCH = OUTPUTS | 1;
 };
 
 template <class Problem> struct BandJob {
@@ -16,13 +19,13 @@ template <class Problem> struct BandJob {
     typename Problem::Tap* table;  // [band of a segment][sample of its window][output of the band]
     i64 segments, segment_outputs, segment_samples, bands, width;
     i64 earliest, latest;  // counted from `origin`: no lane has anything but zeros outside these
-    i64 slices, block_lanes, chunk, pitch;
+    i64 slices, block_lanes;
 };
 
-template <class Problem> struct alignas(16) Lane {
-    const typename Problem::Stored* start;
-    typename Problem::Sum* target;
-    i64 line, index, output, outputs;
+// Offsets, not pointers: the compiler could not tell that a pointer read from here is to global memory.
+struct alignas(16) Lane {
+    i64 start, index, line, target, output;
+    int outputs;
 };
 
 // Neighbouring threads take ABREAST lanes, then ALONG places in each, so that they touch neighbouring memory.
@@ -51,9 +54,9 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(con
     const Problem& problem = job.problem;
     const Phases& phases = problem.phases;
     const unsigned thread = threadIdx.x, warp = thread / 32;
-    const int chunk = job.chunk, pitch = job.pitch, warp_packs = lesser(job.chunk, job.width) * PACKS;
+    const int warp_packs = lesser<i64>(Tile::CHUNK, job.width) * PACKS;
 
-    Lane<Problem>* lanes = reinterpret_cast<Lane<Problem>*>(shared_memory());
+    Lane* lanes = reinterpret_cast<Lane*>(shared_memory());
     Pack<Tap>* all_taps = reinterpret_cast<Pack<Tap>*>(lanes + Tile::LANES);
     Pack<Tap>* taps = all_taps + warp * warp_packs;
     Sample* samples = reinterpret_cast<Sample*>(all_taps + Tile::WARPS * warp_packs);
@@ -65,9 +68,10 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(con
         const u64 number = first_lane + lane, bundle = problem.x.bundle, bundles = number / bundle;
         const i64 segment = bundles % u64(job.segments), line = bundles / u64(job.segments) * bundle + number % bundle;
         const i64 skipped = first_band * BAND, output = segment * job.segment_outputs + skipped;
-        lanes[lane] = {problem.x.start_of(line), problem.y + problem.x.dense_index(line, output, phases.outputs), line,
-                       phases.origin + segment * job.segment_samples, output,
-                       lesser(lesser(job.segment_outputs - skipped, phases.outputs - output), i64(Tile::OUTPUTS))};
+        const i64 left = lesser(job.segment_outputs - skipped, phases.outputs - output);
+        lanes[lane] = {problem.x.start_of(line) - problem.x.data, phases.origin + segment * job.segment_samples, line,
+                       problem.x.dense_index(line, output, phases.outputs), output,
+                       int(greater(lesser<i64>(left, Tile::OUTPUTS), 0LL))};
     }
 
     // From here on, places count from the first sample of the block's window.
@@ -77,19 +81,20 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(con
     const int end = greater(lesser(phases.oldest(last_band * BAND) + job.width, job.latest) - window, 0LL);
     const int my_begin = band <= last_band ? phases.oldest(band * BAND) - window : end, my_end = my_begin + job.width;
     const Pack<Tap>* my_table = reinterpret_cast<const Pack<Tap>*>(job.table) + band * job.width * PACKS;
-    const Sample* my_samples = samples + thread % 32 * pitch;
+    const Sample* my_samples = samples + thread % 32 * Tile::PITCH;
     Sum sums[RUN][BAND] = {};
 
-    for (int base = begin; base < end; base += chunk) {
-        const int stop = lesser(base + chunk, end), low = greater(base, my_begin), high = lesser(stop, my_end);
+    for (int base = begin; Tile::ONE_PASS || base < end; base += Tile::CHUNK) {
+        const int stop = lesser(base + Tile::CHUNK, end), low = greater(base, my_begin), high = lesser(stop, my_end);
         __syncthreads();
         using In = LaneShare<Tile::THREADS, Tile::ABREAST, Tile::ALONG>;
         const In in(thread);
         const int count = (stop - base - in.place + Tile::ALONG - 1) / Tile::ALONG;
 #pragma unroll 1
         for (int lane = in.lane; lane < lane_count; lane += In::STRIDE)
-            problem.x.template stage<Tile::ALONG, 0>(samples + lane * pitch + in.place, lanes[lane].line, lanes[lane].start,
-                                                     lanes[lane].index + window + base + in.place, Tile::ALONG, count);
+            problem.x.template stage<Tile::ALONG, 0, (Tile::CHUNK + Tile::ALONG - 1) / Tile::ALONG>(
+                samples + lane * Tile::PITCH + in.place, lanes[lane].line, problem.x.data + lanes[lane].start,
+                lanes[lane].index + window + base + in.place, Tile::ALONG, count);
         for (int pack = thread % 32; pack < (high - low) * PACKS; pack += 32)
             copy_async(taps + pack, my_table + i64(low - my_begin) * PACKS + pack);
         await_copies();
@@ -100,7 +105,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(con
         for (int place = 0; place < high - low; ++place) {
             Sample sample[RUN];
 #pragma unroll
-            for (int r = 0; r < RUN; ++r) sample[r] = column[r * 32 * pitch + place];
+            for (int r = 0; r < RUN; ++r) sample[r] = column[r * 32 * Tile::PITCH + place];
 #pragma unroll
             for (int pack = 0; pack < PACKS; ++pack) {
                 const Pack<Tap> weights = taps[place * PACKS + pack];
@@ -110,6 +115,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(con
                     for (int r = 0; r < RUN; ++r) multiply_add(sums[r][pack * Pack<Tap>::SIZE + i], weights.items[i], sample[r]);
             }
         }
+        if (Tile::ONE_PASS) break;
     }
 
     // Sums go through shared memory, so that neighbouring threads store neighbouring outputs.
@@ -126,10 +132,10 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(con
     const Out out(thread);
 #pragma unroll 1
     for (int lane = out.lane; lane < lane_count; lane += Out::STRIDE) {
-        const Lane<Problem>& mine = lanes[lane];
+        const Lane& mine = lanes[lane];
         const Sum* row = staged + lane * Tile::OUT_PITCH + out.place;
         problem.template store<STRIDE, (Tile::OUTPUTS + STRIDE - 1) / STRIDE>(
-            mine.target + out.place * problem.x.inner, mine.line, mine.output + out.place,
-            (int(greater(mine.outputs, 0LL)) - out.place + STRIDE - 1) / STRIDE, [&](int i) { return row[i * STRIDE]; });
+            problem.y + mine.target + out.place * problem.x.inner, mine.line, mine.output + out.place,
+            (mine.outputs - out.place + STRIDE - 1) / STRIDE, [&](int i) { return row[i * STRIDE]; });
     }
 }

@@ -6,11 +6,13 @@
 #include "polyphase.cuh"
 
 template <int UP_, int RUN_, int SPAN_, int LINES_, int SPLITS_, int BRANCHES_, int STEPS_, int ROUNDS_,
-          int ABREAST_, int ALONG_, int PITCH_, int OUT_ABREAST_, int OUT_ALONG_, int OUT_PITCH_, int BLOCKS_>
+          int ABREAST_, int ALONG_, int PITCH_, int OUT_ABREAST_, int OUT_ALONG_, int OUT_PITCH_, int BLOCKS_,
+          bool ONE_PASS_>
 struct BranchTile {  // tuning.py explains the fields
     static constexpr int UP = UP_, RUN = RUN_, SPAN = SPAN_, LINES = LINES_, SPLITS = SPLITS_, BRANCHES = BRANCHES_,
                          STEPS = STEPS_, ROUNDS = ROUNDS_, ABREAST = ABREAST_, ALONG = ALONG_, PITCH = PITCH_,
                          OUT_ABREAST = OUT_ABREAST_, OUT_ALONG = OUT_ALONG_, OUT_PITCH = OUT_PITCH_, BLOCKS = BLOCKS_;
+    static constexpr bool ONE_PASS = ONE_PASS_;
     static constexpr int THREADS = SPAN * LINES * SPLITS, PERIODS = SPAN * RUN, DEPTH = STEPS * ROUNDS;
     static constexpr int COLUMNS = PERIODS + DEPTH - 1, TAP_PITCH = round_up(DEPTH * UP, 4);
 };
@@ -85,16 +87,16 @@ upfirdn_branches(const __grid_constant__ BranchJob<Problem> job) {
     Tap* taps = reinterpret_cast<Tap*>(samples + LINES * BRANCHES * Tile::PITCH);
     Sum sums[UP][Tile::RUN] = {};
 
-    for (i64 first_step = 0; first_step < job.depth; first_step += Tile::DEPTH) {
-        for (i64 first_branch = 0; first_branch < job.branches; first_branch += BRANCHES) {
-            const int branches = lesser<i64>(BRANCHES, job.branches - first_branch);
+    for (i64 first_step = 0; first_step < (Tile::ONE_PASS ? 1 : job.depth); first_step += Tile::DEPTH) {
+        for (i64 first_branch = 0; first_branch < (Tile::ONE_PASS ? 1 : job.branches); first_branch += BRANCHES) {
+            const int branches = Tile::ONE_PASS ? BRANCHES : lesser<i64>(BRANCHES, job.branches - first_branch);
             const i64 first_place = first_step * down + first_branch;
 #pragma unroll 1
             for (unsigned share = thread; share < LINES * BRANCHES * Tile::ALONG; share += THREADS) {
                 const In in(share);
                 if (in.line >= lines || in.part >= branches) continue;
                 const i64 line = first_line + in.line;
-                problem.x.template stage<Tile::ALONG, (Tile::COLUMNS + Tile::ALONG - 1) / Tile::ALONG>(
+                problem.x.template stage<Tile::ALONG, Tile::COLUMNS / Tile::ALONG, (Tile::COLUMNS + Tile::ALONG - 1) / Tile::ALONG>(
                     samples + in.row * Tile::PITCH + in.column, line, problem.x.start_of(line),
                     problem.phases.origin + first_place + (first_period + in.column) * down + in.part,
                     Tile::ALONG * down, (Tile::COLUMNS - in.column + Tile::ALONG - 1) / Tile::ALONG);

@@ -22,13 +22,13 @@ __global__ void __launch_bounds__(THREADS) upfirdn_direct(const __grid_constant_
         const u64 place = first + thread / (abreast * team) * abreast + thread % abreast;
         const u64 row = place / inner, line = row / outputs * inner + place % inner;
         Sum sum{};
-        if (place < total) sum = problem.exact_terms(line, row % outputs, member, team);
+        if (place < total) sum = problem.template exact_terms<false>(line, row % outputs, member, team);
         for (int half = team / 2; half > 0; half /= 2) {
             partial[thread] = sum;
             __syncthreads();
             if (member < half) sum = sum + partial[thread + half * abreast];
             __syncthreads();
         }
-        if (place < total && member == 0) problem.y[place] = problem.finished(sum, line);
+        if (place < total && member == 0) problem.y[place] = problem.finished(sum, problem.x.level_of(line));
     }
 }

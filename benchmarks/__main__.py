@@ -1,0 +1,79 @@
+"""Checks each chosen row against SciPy, times it beside its peers, and prints a Markdown table."""
+
+import argparse
+import sys
+
+import numpy as np
+import scipy.signal
+
+from whitecap import signal
+from whitecap._backends.cuda import probe
+
+from .devices import Cpu, Cuda
+from .peers import PEERS
+from .rows import FAMILIES, HEADLINE, Row, gaussian
+from .startup import startup_table
+
+_ROUNDINGS = 32  # allowed between our answer and SciPy's, relative to the largest value
+
+
+def measure(row: Row, device: Cpu) -> str:
+    host_x, host_h = row.make(device.name), gaussian((row.taps,), "f4")
+    x, h = device.put(host_x), device.put(host_h)
+    actual, expected = device.get(row.call(signal, x, h)), row.call(scipy.signal, host_x, host_h)
+    allowed = _ROUNDINGS * np.finfo(expected.dtype).eps * np.abs(expected).max()
+    same_type = (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
+    if not (same_type and np.abs(actual - expected).max() <= allowed):
+        sys.exit(f"{row.name}: the answer is not SciPy's")
+
+    ours = device.median_ms(lambda: row.call(signal, x, h))
+    peers = {}
+    for name, prepare in PEERS[device.name].items():
+        try:
+            if name in row.peers:
+                peers[name] = device.median_ms(prepare(row, x, h))
+        except (ImportError, NotImplementedError, ValueError) as error:
+            print(f"{row.name}: no time for {name}: {error}", file=sys.stderr)
+
+    floor = device.floor_ms(host_x.nbytes + expected.nbytes, row.operations(expected))
+    cells = [row.name, f"{ours:.3g}", *([] if floor is None else [f"{floor:.2g}"])]
+    if not peers:
+        return _table_row([*cells, "none", "", ""])
+    fastest, target = min(peers, key=peers.__getitem__), row.targets[device.name]
+    speed_up = peers[fastest] / ours
+    verdict = f"{target:.3g}" + ("" if speed_up >= target else " (short)")
+    return _table_row([*cells, f"{peers[fastest]:.3g} {fastest}", f"{speed_up:.1f}", verdict])
+
+
+def _table_row(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("rows", nargs="*", help="parts of the names of rows to run (default: all)")
+    parser.add_argument("--device", choices=["cpu", "cuda"], help="default: the GPU, if one is usable")
+    parser.add_argument("--families", action="store_true", help="also other sizes, ratios, dtypes and axes")
+    parser.add_argument("--startup", action="store_true", help="also the import and the first call")
+    options = parser.parse_args()
+
+    rows = HEADLINE + FAMILIES * options.families
+    rows = [row for row in rows if not options.rows or any(part in row.name for part in options.rows)]
+    if not rows:
+        parser.error(f"no such row; the headline rows are {', '.join(row.name for row in HEADLINE)}")
+    problem = None if options.device == "cpu" else probe.gpu_problem()
+    if problem and options.device == "cuda":
+        parser.error(problem)
+    device = Cpu() if problem or options.device == "cpu" else Cuda()
+
+    columns = ["Row", "whitecap, ms", *["Floor, ms"] * (device.name == "cuda")]
+    columns += ["Fastest peer, ms", "Speed-up", "Target"]
+    print(f"{device.describe()}\n\n{_table_row(columns)}\n|---|{'--:|' * (len(columns) - 1)}")
+    for row in rows:
+        print(measure(row, device), flush=True)
+    if options.startup:
+        print("", *startup_table(device.name), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""Each device: how data gets there, how a call is timed, and its floor."""
+
+import platform
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from whitecap._backends.cuda import probe
+from whitecap._core.settings import cpu_threads
+
+_MOST_CALLS, _LEAST_CALLS, _ENOUGH_SECONDS = 30, 3, 1.0
+
+
+class Cpu:
+    name = "cpu"
+
+    def describe(self) -> str:
+        info = Path("/proc/cpuinfo").read_text().splitlines() if Path("/proc/cpuinfo").exists() else []
+        models = [line.partition(":")[2].strip() for line in info if line.startswith("model name")]
+        return f"{models[0] if models else platform.processor()}, {cpu_threads()} threads"
+
+    def put(self, x: Any) -> Any:
+        return x
+
+    def get(self, x: Any) -> Any:
+        return x
+
+    def synchronise(self) -> None:
+        pass
+
+    def floor_ms(self, moved_bytes: int, operations: float) -> float | None:
+        return None
+
+    def median_ms(self, call: Callable[[], Any]) -> float:
+        """One warm-up, then the median of up to 30 calls, each with its allocation and a synchronise."""
+        call()
+        self.synchronise()
+        seconds: list[float] = []
+        while len(seconds) < _LEAST_CALLS or (len(seconds) < _MOST_CALLS and sum(seconds) < _ENOUGH_SECONDS):
+            start = time.perf_counter()
+            call()
+            self.synchronise()
+            seconds.append(time.perf_counter() - start)
+        return 1e3 * statistics.median(seconds)
+
+
+class Cuda(Cpu):
+    name = "cuda"
+    _OPERATIONS_PER_MS = 60e9  # an H100's
+    _LAUNCH_MS = 0.015
+
+    def __init__(self) -> None:
+        import cupy
+
+        self._cupy = cupy
+        source = cupy.random.random(2**27, np.float32)
+        target = cupy.empty_like(source)
+        copies = 10
+        copying_ms = self.median_ms(lambda: [cupy.copyto(target, source) for _ in range(copies)])
+        self._bytes_per_ms = copies * 2 * source.nbytes / copying_ms
+
+    def describe(self) -> str:
+        card = probe.gpu_descriptions()[self._cupy.cuda.Device().id]
+        return f"{card}, copying at {self._bytes_per_ms / 1e6:.0f} GB/s"
+
+    def put(self, x: Any) -> Any:
+        return self._cupy.asarray(x)
+
+    def get(self, x: Any) -> Any:
+        return x.get()
+
+    def synchronise(self) -> None:
+        self._cupy.cuda.runtime.deviceSynchronize()
+
+    def floor_ms(self, moved_bytes: int, operations: float) -> float:
+        return max(moved_bytes / self._bytes_per_ms, operations / self._OPERATIONS_PER_MS, self._LAUNCH_MS)

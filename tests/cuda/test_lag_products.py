@@ -1,0 +1,25 @@
+"""The taps' gradient kernel. Tensors cannot be emulated, so it is compared with the definition."""
+
+import numpy as np
+import pytest
+
+from tests import kinds
+from tests.oracle import assert_same, noise
+from whitecap._core.polyphase import Polyphase
+from whitecap._ops.upfirdn import lag_products
+
+
+@kinds.on(*kinds.LEAVES)
+@pytest.mark.parametrize(("x_dtype", "dtype"), [("f4", "f4"), ("i2", "c16"), ("c16", "c16")])
+@pytest.mark.parametrize(
+    ("up", "down", "start", "outputs", "taps"),
+    [(2, 3, 0, 210, 31), (4, 6, 9, 150, 30), (1, 7, -20, 60, 100), (160, 147, 1700, 90, 3348), (9, 1, 5, 2800, 4)],
+)
+def test_against_the_definition(kind, x_dtype, dtype, up, down, start, outputs, taps):
+    x, y = noise((2, 300, 3), x_dtype)[::-1], noise((2, outputs, 3), dtype, seed=1)
+    joining = start + np.arange(outputs)[:, None] * down - np.arange(300) * up
+    products = np.einsum("amb,ajb->mj", y, x.conj(), dtype="c16" if y.dtype.kind == "c" else "f8")
+    expected, joined = np.zeros(taps, products.dtype), (joining >= 0) & (joining < taps)
+    np.add.at(expected, joining[joined], products[joined])
+    params = Polyphase(up, down, start, outputs, taps, 1, np.dtype(dtype))
+    assert_same(kind.call(lag_products, x, kind.wrap(y), params), expected.astype(dtype))

@@ -1,0 +1,90 @@
+"""What no emulator can show: streams, huge arrays, and exchange between GPU libraries."""
+
+import numpy as np
+import pytest
+import scipy.signal
+
+from tests import kinds
+from tests.oracle import assert_same, check_resample_poly, noise
+from whitecap import signal
+
+_SPIN = 'extern "C" __global__ void spin(long long n) { for (long long t = clock64(); clock64() - t < n;); }'
+_BUSY_CYCLES = 400_000_000
+
+
+@kinds.on("cupy")
+@pytest.mark.parametrize(("length", "up", "down"), [(3, 1, 1), (2_000_000, 2, 3), (2_000_000, 160, 147)])
+def test_cupy_side_stream_is_followed(kind, length, up, down):
+    import cupy
+
+    host, taps = noise(length, "f4"), noise(20 * up + 1, "f4")
+    source, x = cupy.asarray(host), cupy.zeros(length, "f4")
+    signal.upfirdn(taps, x, up, down)  # compiled now, so that the stream is still busy at the real call
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as side:
+        cupy.RawKernel(_SPIN, "spin")((1,), (1,), (_BUSY_CYCLES,))
+        x[...] = source
+        y = signal.upfirdn(taps, x, up, down)
+        assert cupy.cuda.get_current_stream() is side
+        assert not side.done
+        actual = y.get()
+    assert_same(actual, scipy.signal.upfirdn(taps, host, up, down))
+
+
+@kinds.on("torch_cuda")
+def test_torch_side_stream_is_followed(kind):
+    import cupy
+    import torch
+
+    source, x = torch.tensor([1.0, 2, 3], device="cuda"), torch.zeros(3, device="cuda")
+    signal.upfirdn([1, 1], x)
+    torch.cuda.synchronize()
+    side, cupy_stream = torch.cuda.Stream(), cupy.cuda.get_current_stream()
+    with torch.cuda.stream(side):
+        torch.cuda._sleep(_BUSY_CYCLES)
+        x.copy_(source)
+        y = signal.upfirdn([1, 1], x)
+        assert (torch.cuda.current_stream(), cupy.cuda.get_current_stream()) == (side, cupy_stream)
+        assert not side.query()
+        assert y.tolist() == [1, 3, 5, 3]
+
+
+@kinds.on("torch_cuda")
+def test_taps_of_the_other_gpu_library(kind):
+    import cupy
+
+    x, h = noise(50), noise(7, "f4")
+    expected = scipy.signal.upfirdn(h, x, 2, 3)
+    assert_same(signal.upfirdn(cupy.asarray(h), kind.wrap(x), 2, 3).cpu().numpy(), expected)
+    assert_same(signal.upfirdn(kind.wrap(h), cupy.asarray(x), 2, 3).get(), expected)
+
+
+@kinds.on("cupy", "torch_cuda")
+@pytest.mark.parametrize(
+    ("shape", "axis", "up", "down"),
+    [((3_000_001,), 0, 2, 3), ((3_000_001,), 0, 1, 50), ((37, 90_001), 1, 160, 147), ((9001, 301), 0, 1, 2), ((50_001, 50), 1, 3, 2)],
+)
+def test_sizes_that_fill_the_gpu(kind, shape, axis, up, down):
+    check_resample_poly(kind, noise(shape, "f4"), up, down, axis)
+
+
+@kinds.on("cupy")
+@pytest.mark.parametrize(("up", "down", "taps"), [(2, 3, 61), (160, 147, 3201), (1, 3, 2), (1, 1, 2)])
+def test_more_than_2_to_the_31_samples(kind, up, down, taps):
+    import cupy
+
+    cupy.get_default_memory_pool().free_all_blocks()
+    if cupy.cuda.Device().mem_info[0] < 24 << 30:
+        pytest.skip("needs 24 GiB of GPU memory")
+    # A periodic signal gives a periodic result, so SciPy's answer for three periods covers every output.
+    period, h = noise(1009 * down, "f4"), noise(taps, "f4", seed=1)
+    repeats = (2**31 + 2**24) // len(period)
+    x = cupy.empty((repeats, len(period)), "f4")
+    x[...] = cupy.asarray(period)
+    y = signal.upfirdn(h, x.reshape(-1), up, down)
+    expected, span = scipy.signal.upfirdn(h, np.tile(period, 3), up, down), 1009 * up
+    assert_same(y[:span].get(), expected[:span])
+    assert_same(y[(repeats - 1) * span :].get(), expected[2 * span :])
+    middle = y[span : (repeats - 1) * span].reshape(-1, span)
+    assert_same(middle.min(axis=0).get(), expected[span : 2 * span])
+    assert_same(middle.max(axis=0).get(), expected[span : 2 * span])
