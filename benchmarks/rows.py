@@ -65,7 +65,9 @@ def odd(make: Callable[[str], Array]) -> Callable[[str], Array]:
     return lambda device: make(device)[..., 12345:].copy()
 
 
-_chirp = Row("resample_chirp", "resample_poly", chirp, 2, 3, {"cuda": 5.5, "cpu": 5}, {"window": ("kaiser", 0.5)})
+_chirp = Row(
+    "resample_chirp", "resample_poly", chirp, 2, 3, {"cuda": 5.5, "cpu": 5}, {"window": ("kaiser", 0.5)}
+)
 _audio = Row(
     "resample_audio", "resample_poly", noise("f4", 64, -1), 160, 147, {"cuda": 8, "cpu": 4}, {"axis": -1},
     peers=("scipy", "soxr", "cupyx", "torchaudio"),

@@ -12,7 +12,9 @@ STATISTICS = ["mean", "median", "minimum", "maximum"]
 def noise(shape, dtype="f8", seed=0):
     rng, dtype = np.random.default_rng(seed), np.dtype(dtype)
     if dtype.kind in "biu":
-        return rng.integers(-100 if dtype.kind == "i" else 0, 2 if dtype.kind == "b" else 100, shape).astype(dtype)
+        return rng.integers(-100 if dtype.kind == "i" else 0, 2 if dtype.kind == "b" else 100, shape).astype(
+            dtype
+        )
     real = rng.standard_normal(shape)
     return (real + 1j * rng.standard_normal(shape) if dtype.kind == "c" else real).astype(dtype)
 
@@ -30,4 +32,6 @@ def check_upfirdn(kind, h, x, *args, **kwargs):
 
 
 def check_resample_poly(kind, x, *args, **kwargs):
-    assert_same(kind.call(signal.resample_poly, x, *args, **kwargs), scipy.signal.resample_poly(x, *args, **kwargs))
+    assert_same(
+        kind.call(signal.resample_poly, x, *args, **kwargs), scipy.signal.resample_poly(x, *args, **kwargs)
+    )

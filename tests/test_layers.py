@@ -45,7 +45,9 @@ print(sorted(heavy & set(sys.modules)))
 whitecap.signal.resample_poly([1.0, 2.0], 2, 3)
 print(sorted(heavy & set(sys.modules)))
 """
-    lines = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.splitlines()
+    lines = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.splitlines()
     assert lines == ["[]", "['numpy']", "['numba', 'numpy']"]
 
 

@@ -4,7 +4,8 @@ import importlib as _importlib
 import typing as _typing
 
 if _typing.TYPE_CHECKING:
-    from . import signal, stream
+    from . import signal as signal
+    from . import stream as stream
 
 __version__ = "0.1.0"
 __all__ = ["signal", "stream"]

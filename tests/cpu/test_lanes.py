@@ -34,7 +34,9 @@ def test_lengths_around_a_tile(kind, edge):
         check_upfirdn(kind, noise(5, "f4"), noise((33, length), "f4"))
 
 
-@pytest.mark.parametrize(("up", "down"), [(160, 147), (400, 1333), (1, 300), (147, 8000), (50, 1), (4801, 4410)])
+@pytest.mark.parametrize(
+    ("up", "down"), [(160, 147), (400, 1333), (1, 300), (147, 8000), (50, 1), (4801, 4410)]
+)
 def test_ratios(kind, up, down):
     check_resample_poly(kind, noise(70_001 if up < 2 * down else 3001, "c8"), up, down, padtype="mean")
 

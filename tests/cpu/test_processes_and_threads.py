@@ -25,7 +25,11 @@ def check():
 
 def run(code, **environment):
     done = subprocess.run(
-        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True, timeout=300
+        [sys.executable, "-c", code],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
     )
     assert done.returncode == 0, done.stderr
     return done.stdout.split()
@@ -35,7 +39,10 @@ def run(code, **environment):
 def test_many_callers_at_once(kind):
     def check(seed):
         x = noise(200_000 + seed, "f4", seed)
-        assert_same(kind.call(signal.resample_poly, x, 2 + seed % 3, 7), scipy.signal.resample_poly(x, 2 + seed % 3, 7))
+        assert_same(
+            kind.call(signal.resample_poly, x, 2 + seed % 3, 7),
+            scipy.signal.resample_poly(x, 2 + seed % 3, 7),
+        )
 
     with ThreadPoolExecutor(8) as callers:
         list(callers.map(check, range(32)))
@@ -43,7 +50,15 @@ def test_many_callers_at_once(kind):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_after_fork_and_at_exit():
-    code = "import atexit, os\ncheck()\nif os.fork() == 0:\n  check(); os._exit(0)\nos.wait(); atexit.register(check)"
+    code = """
+import atexit, os
+check()
+if os.fork() == 0:
+    check()
+    os._exit(0)
+os.wait()
+atexit.register(check)
+"""
     assert run(CHECK + code, WHITECAP_NUM_THREADS="3") == ["right"] * 3
 
 
@@ -61,7 +76,14 @@ print(tuning.VECTOR_BYTES)
 
 
 def test_cache_is_used_survives_damage_and_may_be_unwritable(tmp_path):
-    code = CHECK + "check()\nfrom whitecap._backends.cpu.upfirdn import in_bands\nprint(len(in_bands.stats.cache_hits))"
+    code = (
+        CHECK
+        + """
+check()
+from whitecap._backends.cpu.upfirdn import in_bands
+print(len(in_bands.stats.cache_hits))
+"""
+    )
     cache = {"WHITECAP_CACHE_DIR": str(tmp_path)}
     assert run(code, **cache) == ["right", "0"]
     assert run(code, **cache) == ["right", "1"]

@@ -30,8 +30,15 @@ def test_every_kernel_compiles_for_the_oldest_and_newest_gpus(kind, monkeypatch,
     for planner in (tuning.direct_tile, tuning.branch_tile, tuning.band_tile):
         tuning.upfirdn_tile = planner
         upfirdn._plan.cache_clear()
-        for dtype, tap_dtype, padtype in [("f4", "f4", "edge"), ("c16", "c16", "mean"), ("f2", "c8", "edge"), ("i2", "f8", "mean")]:
-            signal.resample_poly(kind.wrap(noise(5000, dtype)), 2, 3, window=noise(61, tap_dtype), padtype=padtype)
+        for dtype, tap_dtype, padtype in [
+            ("f4", "f4", "edge"),
+            ("c16", "c16", "mean"),
+            ("f2", "c8", "edge"),
+            ("i2", "f8", "mean"),
+        ]:
+            signal.resample_poly(
+                kind.wrap(noise(5000, dtype)), 2, 3, window=noise(61, tap_dtype), padtype=padtype
+            )
     upfirdn._plan.cache_clear()
     for dtype in ("f4", "c16"):
         x = kind.wrap(noise(9, dtype))
@@ -72,7 +79,10 @@ def test_plans_fit_the_gpu(limits):
         outputs = ((shape[1] - 1) * up + taps - 1) // down + 1
         if max(shape[1], outputs) * shape[0] * shape[2] > 2**35:
             continue
-        stored, tap = np.dtype(rng.choice(["i2", "f4", "f8", "c8", "c16"])), np.dtype(rng.choice(["f4", "f8", "c16"]))
+        stored, tap = (
+            np.dtype(rng.choice(["i2", "f4", "f8", "c8", "c16"])),
+            np.dtype(rng.choice(["f4", "f8", "c16"])),
+        )
         dtype = np.result_type(stored, tap)
         tap = dtype if tap.kind == "c" else np.empty(0, dtype).real.dtype
         strides = tuple(math.prod(shape[axis + 1 :]) * stored.itemsize for axis in range(3))

@@ -13,7 +13,13 @@ from whitecap._ops.upfirdn import lag_products
 @pytest.mark.parametrize(("x_dtype", "dtype"), [("f4", "f4"), ("i2", "c16"), ("c16", "c16")])
 @pytest.mark.parametrize(
     ("up", "down", "start", "outputs", "taps"),
-    [(2, 3, 0, 210, 31), (4, 6, 9, 150, 30), (1, 7, -20, 60, 100), (160, 147, 1700, 90, 3348), (9, 1, 5, 2800, 4)],
+    [
+        (2, 3, 0, 210, 31),
+        (4, 6, 9, 150, 30),
+        (1, 7, -20, 60, 100),
+        (160, 147, 1700, 90, 3348),
+        (9, 1, 5, 2800, 4),
+    ],
 )
 def test_against_the_definition(kind, x_dtype, dtype, up, down, start, outputs, taps):
     x, y = noise((2, 300, 3), x_dtype)[::-1], noise((2, outputs, 3), dtype, seed=1)

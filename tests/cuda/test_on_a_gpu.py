@@ -62,7 +62,13 @@ def test_taps_of_the_other_gpu_library(kind):
 @kinds.on("cupy", "torch_cuda")
 @pytest.mark.parametrize(
     ("shape", "axis", "up", "down"),
-    [((3_000_001,), 0, 2, 3), ((3_000_001,), 0, 1, 50), ((37, 90_001), 1, 160, 147), ((9001, 301), 0, 1, 2), ((50_001, 50), 1, 3, 2)],
+    [
+        ((3_000_001,), 0, 2, 3),
+        ((3_000_001,), 0, 1, 50),
+        ((37, 90_001), 1, 160, 147),
+        ((9001, 301), 0, 1, 2),
+        ((50_001, 50), 1, 3, 2),
+    ],
 )
 def test_sizes_that_fill_the_gpu(kind, shape, axis, up, down):
     check_resample_poly(kind, noise(shape, "f4"), up, down, axis)

@@ -78,7 +78,9 @@ def test_every_length_around_a_tile(kind):
 
 @each_kernel
 def test_levels(kind):
-    check_resample_poly(kind, noise((5, 3001), "c8") + np.arange(5, dtype="f4")[:, None], 3, 2, axis=1, padtype="mean")
+    check_resample_poly(
+        kind, noise((5, 3001), "c8") + np.arange(5, dtype="f4")[:, None], 3, 2, axis=1, padtype="mean"
+    )
 
 
 @each_kernel

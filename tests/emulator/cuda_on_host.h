@@ -1,6 +1,6 @@
-// Just enough of CUDA for the host compiler to run our kernels. Blocks run one at a time, and each thread of a
-// block is a fiber that runs from barrier to barrier. To expose races, the caller picks the order of threads,
-// shared memory starts as poison, and an asynchronous copy lands only when its thread waits for it.
+// Just enough of CUDA for the host compiler to run our kernels. Blocks run one at a time, and each thread of
+// a block is a fiber that runs from barrier to barrier. To expose races, the caller picks the order of
+// threads, shared memory starts as poison, and an asynchronous copy lands only when its thread waits for it.
 #pragma once
 #include <math.h>
 #include <setjmp.h>
@@ -21,10 +21,16 @@ namespace emulator {
 
 enum Outcome { DONE, WRONG_JOB_SIZE, SHARED_OVERRUN, DIVERGENT_BARRIER, BAD_COPY };
 constexpr int MOST_COPIES = 4096, STACK_BYTES = 64 << 10, GUARD_BYTES = 4096;
-constexpr unsigned char POISON = 0x5a;  // huge but finite, since kernels repair what is not finite
+constexpr unsigned char POISON = 0x5a; // huge but finite, since kernels repair what is not finite
 
-struct Index { unsigned x; };
-struct Copy { void* to; const void* from; size_t bytes; };
+struct Index {
+    unsigned x;
+};
+struct Copy {
+    void* to;
+    const void* from;
+    size_t bytes;
+};
 struct Fiber {
     jmp_buf resume;
     bool finished;
@@ -68,7 +74,7 @@ __attribute__((noinline)) inline void create(Fiber* fiber) {
     if (!_setjmp(scheduler)) setcontext(&context);
 }
 
-}  // namespace emulator
+} // namespace emulator
 
 inline emulator::Index threadIdx, blockIdx, blockDim, gridDim;
 
@@ -96,7 +102,8 @@ template <class T> void copy_async(T* to, const T* from) {
 
 inline void await_copies() {
     emulator::Fiber& fiber = *emulator::current;
-    for (int i = 0; i < fiber.copy_count; ++i) memcpy(fiber.copies[i].to, fiber.copies[i].from, fiber.copies[i].bytes);
+    for (int i = 0; i < fiber.copy_count; ++i)
+        memcpy(fiber.copies[i].to, fiber.copies[i].from, fiber.copies[i].bytes);
     fiber.copy_count = 0;
 }
 
@@ -104,7 +111,8 @@ namespace emulator {
 
 inline void run_block(int threads, bool reversed) {
     memset(shared - GUARD_BYTES, POISON, shared_bytes + 2 * GUARD_BYTES);
-    for (int thread = 0; thread < threads; ++thread) fibers[thread].finished = false, fibers[thread].copy_count = 0;
+    for (int thread = 0; thread < threads; ++thread)
+        fibers[thread].finished = false, fibers[thread].copy_count = 0;
     for (int finished = 0; finished < threads && outcome == DONE;) {
         for (int turn = 0; turn < threads; ++turn) {
             threadIdx.x = reversed ? threads - 1 - turn : turn;
@@ -118,7 +126,8 @@ inline void run_block(int threads, bool reversed) {
 }
 
 template <class Job>
-int launch(void (*kernel)(Job), const void* bytes, size_t size, int blocks, int threads, size_t shared_size, bool reversed) {
+int launch(void (*kernel)(Job), const void* bytes, size_t size, int blocks, int threads, size_t shared_size,
+           bool reversed) {
     if (size != sizeof(Job)) return WRONG_JOB_SIZE;
     static void (*chosen)(Job);
     Job copy;
@@ -139,4 +148,4 @@ int launch(void (*kernel)(Job), const void* bytes, size_t size, int blocks, int 
     return outcome;
 }
 
-}  // namespace emulator
+} // namespace emulator

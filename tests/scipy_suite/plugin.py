@@ -22,7 +22,8 @@ def _stand_in(name, kind):
         _calls.append(name)
         position = _SIGNAL_POSITION[name]
         return kind.call(
-            lambda x: getattr(signal, name)(*args[:position], x, *args[position + 1 :], **kwargs), args[position]
+            lambda x: getattr(signal, name)(*args[:position], x, *args[position + 1 :], **kwargs),
+            args[position],
         )
 
     return function
@@ -46,7 +47,9 @@ def pytest_configure(config):
 
 
 def pytest_terminal_summary(terminalreporter):
-    reached = sum(("reached", True) in report.user_properties for report in terminalreporter.stats.get("passed", []))
+    reached = sum(
+        ("reached", True) in report.user_properties for report in terminalreporter.stats.get("passed", [])
+    )
     terminalreporter.write_line(f"passed on whitecap: {reached}")
 
 

@@ -17,7 +17,16 @@ def test_scipys_own_tests_pass(kind, tmp_path):
     search_path = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
     environment = os.environ | {"SUITE_KIND": kind.name, "PYTHONPATH": search_path}
     environment.pop("SCIPY_ARRAY_API", None)
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "tests.scipy_suite.plugin", "-p", "no:cacheprovider"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "tests.scipy_suite.plugin",
+        "-p",
+        "no:cacheprovider",
+    ]
     command += ["-k", SELECTION, "--pyargs", *MODULES]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr

@@ -83,6 +83,11 @@ def test_nan_and_infinity_spoil_only_what_they_do_in_scipy(kind, up, down):
     check_upfirdn(kind, noise(31), x, up, down, mode="edge")
 
 
+@pytest.mark.parametrize("rows", [1, 40])
+def test_filter_dwarfs_the_signal(kind, rows):
+    check_upfirdn(kind, noise(300_000 // rows), noise((rows, 11)), 2, 3)
+
+
 def test_subnormals_are_kept(kind):
     x = np.full(50, 1e-40, "f4")
     np.testing.assert_array_equal(kind.call(lambda x: signal.upfirdn(np.ones(1, "f4"), x), x), x)
@@ -91,7 +96,9 @@ def test_subnormals_are_kept(kind):
 def test_every_half_precision_value(kind):
     x = np.arange(2**16, dtype="u2").view("f2")
     with np.errstate(invalid="ignore"):
-        np.testing.assert_array_equal(kind.call(lambda x: signal.upfirdn(np.ones(1, "f4"), x), x), x.astype("f4"))
+        np.testing.assert_array_equal(
+            kind.call(lambda x: signal.upfirdn(np.ones(1, "f4"), x), x), x.astype("f4")
+        )
 
 
 class TestWhereSciPyIsWrong:

@@ -14,7 +14,9 @@ DTYPES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8",
 @pytest.mark.parametrize("name", signal.__all__)
 def test_signature(name):
     def described(module):
-        return [(p.name, p.kind, p.default) for p in inspect.signature(getattr(module, name)).parameters.values()]
+        return [
+            (p.name, p.kind, p.default) for p in inspect.signature(getattr(module, name)).parameters.values()
+        ]
 
     assert described(signal) == described(scipy.signal)
 
@@ -30,7 +32,9 @@ def test_random_problems(kind, seed):
         up, down = (int(rate) for rate in rng.choice([1, 1, 2, 3, 4, 6, 7, 10, 64], 2))
         h = noise(int(rng.integers(1, 70)), rng.choice(["f4", "f8", "c8"]), case + 100)
         check_upfirdn(kind, h, x, up, down, axis, str(rng.choice(MODES)))
-        check_resample_poly(kind, x, up, down + (up == down), axis, padtype=str(rng.choice(MODES + STATISTICS)))
+        check_resample_poly(
+            kind, x, up, down + (up == down), axis, padtype=str(rng.choice(MODES + STATISTICS))
+        )
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -80,12 +84,17 @@ def test_cval(kind, x_dtype, cval):
 def test_windows(window):
     for up, down in [(5, 3), (2, 7), (12, 4)]:
         x = noise(60)
-        assert_same(signal.resample_poly(x, up, down, window=window), scipy.signal.resample_poly(x, up, down, window=window))
+        assert_same(
+            signal.resample_poly(x, up, down, window=window),
+            scipy.signal.resample_poly(x, up, down, window=window),
+        )
 
 
 def test_taps_of_the_signals_own_kind(kind):
     x, h = noise((3, 50), "c8"), noise(12, "f4")[::-1]
-    assert_same(kind.call(lambda x: signal.upfirdn(kind.wrap(h), x, 4, 6), x), scipy.signal.upfirdn(h, x, 4, 6))
+    assert_same(
+        kind.call(lambda x: signal.upfirdn(kind.wrap(h), x, 4, 6), x), scipy.signal.upfirdn(h, x, 4, 6)
+    )
     expected = scipy.signal.resample_poly(x, 3, 2, 1, h)
     assert_same(kind.call(signal.resample_poly, x, 3, 2, 1, kind.wrap(h)), expected)
     assert_same(signal.resample_poly(x, 3, 2, 1, kind.wrap(h)), expected)
@@ -113,4 +122,7 @@ def test_equal_rates_copy(kind):
 
 
 def test_lists_tuples_and_whole_floats():
-    assert_same(signal.upfirdn((1, 2), [[1, 2, 3]], 2.0, np.int8(1), mode="WRAP"), scipy.signal.upfirdn([1, 2], [[1, 2, 3]], 2, mode="wrap"))
+    assert_same(
+        signal.upfirdn((1, 2), [[1, 2, 3]], 2.0, np.int8(1), mode="WRAP"),
+        scipy.signal.upfirdn([1, 2], [[1, 2, 3]], 2, mode="wrap"),
+    )

@@ -40,7 +40,12 @@ def test_phase_carries_across_chunks():
     block = stream.Resampler(1, 2, window=[1, 1])
     assert np.concatenate([*map(block, ([1, 2, 3], [], [4], [5])), block.flush()]).tolist() == [1, 5, 9]
     block = stream.Resampler(1, 3, window=[1])
-    assert np.concatenate([*map(block, np.split(np.arange(10), [4, 8])), block.flush()]).tolist() == [0, 3, 6, 9]
+    assert np.concatenate([*map(block, np.split(np.arange(10), [4, 8])), block.flush()]).tolist() == [
+        0,
+        3,
+        6,
+        9,
+    ]
 
 
 @pytest.mark.parametrize(("up", "down"), [(2, 3), (160, 147), (4, 1), (3, 3)])
@@ -92,7 +97,8 @@ def test_a_bad_chunk_leaves_the_stream_whole():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"), [((0, 1), "up must"), ((1, 2.5), "down must"), ((1, 2, []), "empty"), ((1, 2, "x"), "window")]
+    ("arguments", "cause"),
+    [((0, 1), "up must"), ((1, 2.5), "down must"), ((1, 2, []), "empty"), ((1, 2, "x"), "window")],
 )
 def test_bad_arguments_fail_at_once(arguments, cause):
     with pytest.raises(ValueError, match=cause):

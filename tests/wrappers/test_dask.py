@@ -11,7 +11,10 @@ da = pytest.importorskip("dask.array")
 
 def randomly_chunked(x, rng):
     """Chunks of any size, empty and single samples among them."""
-    cuts = (np.sort([0, *rng.integers(0, length + 1, rng.integers(0, length // 3 + 2)), length]) for length in x.shape)
+    cuts = (
+        np.sort([0, *rng.integers(0, length + 1, rng.integers(0, length // 3 + 2)), length])
+        for length in x.shape
+    )
     return da.from_array(x, chunks=tuple(tuple(np.diff(each).tolist()) for each in cuts))
 
 
@@ -19,7 +22,10 @@ def computed(y):
     """Also checks that each chunk has the shape and dtype that the array claims."""
     blocks = dask.compute(*y.to_delayed().ravel(), scheduler="sync")
     for index, block in zip(np.ndindex(y.numblocks), blocks, strict=True):
-        assert (block.shape, block.dtype) == (tuple(c[i] for c, i in zip(y.chunks, index, strict=True)), y.dtype)
+        assert (block.shape, block.dtype) == (
+            tuple(c[i] for c, i in zip(y.chunks, index, strict=True)),
+            y.dtype,
+        )
     return y.compute()
 
 
@@ -43,7 +49,9 @@ def test_nothing_computes_unasked(padtype):
 
     with dask.config.set(scheduler=refuse):
         y = signal.resample_poly(da.ones(90, chunks=20), 2, 3, window=da.ones(9, chunks=4), padtype=padtype)
-    assert_same(y.compute(), scipy.signal.resample_poly(np.ones(90), 2, 3, window=np.ones(9), padtype=padtype))
+    assert_same(
+        y.compute(), scipy.signal.resample_poly(np.ones(90), 2, 3, window=np.ones(9), padtype=padtype)
+    )
 
 
 def test_graph_grows_in_step_with_the_chunks_and_keeps_them_apart():
@@ -56,7 +64,16 @@ def test_graph_grows_in_step_with_the_chunks_and_keeps_them_apart():
 def test_task_names_depend_on_every_argument():
     x = da.ones((9, 9), chunks=3)
     usual = {"h": [1, 2, 3], "x": x, "up": 2, "down": 3}
-    changes = [{}, {"h": [1, 2, 4]}, {"x": x + 1}, {"up": 4}, {"down": 5}, {"axis": 0}, {"mode": "wrap"}, {"cval": 1}]
+    changes = [
+        {},
+        {"h": [1, 2, 4]},
+        {"x": x + 1},
+        {"up": 4},
+        {"down": 5},
+        {"axis": 0},
+        {"mode": "wrap"},
+        {"cval": 1},
+    ]
     names = [signal.upfirdn(**usual | change).name for change in changes]
     assert len(set(names)) == len(names)
     assert signal.upfirdn(**usual).name == names[0]

@@ -55,7 +55,10 @@ def test_gradients_at_full_size(kind):
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32])
 def test_gradients_keep_each_operands_dtype_and_device(kind, dtype):
-    x, h = kind.wrap(noise(20)).to(dtype).requires_grad_(), torch.ones(3, dtype=torch.float64, requires_grad=True)
+    x, h = (
+        kind.wrap(noise(20)).to(dtype).requires_grad_(),
+        torch.ones(3, dtype=torch.float64, requires_grad=True),
+    )
     signal.upfirdn(h, x).sum().backward()
     assert torch.equal(x.grad, torch.full_like(x, 3))
     assert torch.allclose(h.grad, x.double().sum().cpu().expand(3))
@@ -82,6 +85,8 @@ def test_nothing_detaches_silently(kind):
         signal.upfirdn(tracked, np.ones(5))
     with pytest.raises(TypeError, match="cval requires a gradient"):
         signal.upfirdn([1], tracked, cval=tracked[0])
+    with torch.autograd.forward_ad.dual_level(), pytest.raises(NotImplementedError, match="forward mode"):
+        signal.upfirdn([1], torch.autograd.forward_ad.make_dual(tracked.detach(), tracked.detach()))
 
 
 def test_tensors_that_hold_no_plain_data(kind):

@@ -12,7 +12,7 @@ MOST_UPSAMPLED = 2**61
 
 
 class Polyphase(NamedTuple):
-    """The parameters of `y[m] = sum(x[j] * h[start + m * down - j * up] for all j)`, for m below `outputs`."""
+    """Parameters of `y[m] = sum(x[j] * h[start + m * down - j * up] for all j)`, for m below `outputs`."""
 
     up: int
     down: int
@@ -28,6 +28,10 @@ class Polyphase(NamedTuple):
     def depth(self) -> int:
         """Samples under each output. As in SciPy, a NaN among them spoils it even where the taps ran out."""
         return -(-self.tap_count // self.up)
+
+    @property
+    def is_zero_outside(self) -> bool:
+        return self.boundary is Boundary.CONSTANT and self.fill == 0
 
     def window(self, first: int, stop: int) -> tuple[int, int]:
         """The range of samples under the outputs from `first` up to `stop`."""

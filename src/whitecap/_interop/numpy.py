@@ -23,9 +23,7 @@ class _NumPy(Library):
                 f"{name} has masked samples, which a filter cannot skip; fill them with .filled()"
             )
         if hasattr(x, "__cuda_array_interface__"):
-            raise TypeError(
-                f"{name} is a {type(x).__name__} in GPU memory; wrap it with cupy.asarray, which does not copy"
-            )
+            raise TypeError(f"{name} is a {type(x).__name__} in GPU memory; view it with cupy.asarray first")
         return np.asarray(x)
 
 

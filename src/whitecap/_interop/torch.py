@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.autograd import forward_ad
 
 from .._core.arrays import Array, DType
 from .library import Library
@@ -37,7 +38,8 @@ class _Torch(Library):
         return x.get_device() if x.is_cuda else None
 
     def tracks_gradient(self, x: Array) -> bool:
-        return x.requires_grad and torch.is_grad_enabled()
+        backward = x.requires_grad and torch.is_grad_enabled()
+        return backward or forward_ad.unpack_dual(x).tangent is not None
 
     def to_numpy(self, x: Array) -> NDArray[Any]:
         return x.numpy(force=True)

@@ -51,7 +51,7 @@ class _Upfirdn(Primitive[Polyphase]):
 
     def unfused(self, operands: Operands, params: Polyphase) -> Array | None:
         x, taps, level, history = operands
-        if level is None and history is None and params.boundary is Boundary.CONSTANT and params.fill == 0:
+        if level is None and history is None and params.is_zero_outside:
             return None
         library, axis, length = library_of(x), params.axis, x.shape[params.axis]
         plain = params._replace(boundary=Boundary.CONSTANT, fill=0)

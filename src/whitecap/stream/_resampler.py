@@ -104,7 +104,7 @@ class Resampler:
         return out
 
     def _matched(self, chunk: Array, axis: int) -> tuple[Array, Array, bool]:
-        """The history and the chunk in one dtype, as joining them would give, and whether it is the old one."""
+        """History and chunk in the dtype that joining them would give, and whether that is the old one."""
         history, library = self._history, library_of(chunk)
         if history is None:
             return cut(chunk, axis, 0, 0), chunk, False
@@ -112,10 +112,8 @@ class Resampler:
         if earlier is not library or earlier.gpu(history) != library.gpu(chunk):
             raise TypeError(f"this chunk is {_describe(chunk)}, but earlier ones were {_describe(history)}")
         if resized(tuple(chunk.shape), axis, 0) != resized(tuple(history.shape), axis, 0):
-            expected = ", ".join(map(str, resized(tuple(history.shape), self._axis % history.ndim, -1)))
-            raise ValueError(
-                f"this chunk has shape {tuple(chunk.shape)}, but earlier ones had ({expected.replace('-1', 'n')})"
-            )
+            expected = str(resized(tuple(history.shape), self._axis % history.ndim, -1)).replace("-1", "n")
+            raise ValueError(f"this chunk has shape {tuple(chunk.shape)}, but earlier ones had {expected}")
         old, new = library.dtype(history), library.dtype(chunk)
         if old == new:
             return history, chunk, True

@@ -23,5 +23,7 @@ RUNS_PER_THREAD = 4
 TILE_SAMPLES = 256
 TILE_OUTPUTS = 240
 
-# A filter that shares fewer than this many samples a step leaves nothing for neighbours to reuse.
+# With fewer windows than this over each sample, outputs have nothing to share.
 LEAST_OVERLAP = 0.25
+# A window this many times as long as the signal is not worth running over its zeros.
+MOST_OUTSIDE = 4

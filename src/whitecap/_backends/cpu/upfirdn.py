@@ -40,7 +40,7 @@ def upfirdn(
         _with_complex_taps(out, x, taps, level, history, p)
         return
     signal = Signal(x, p.axis, p.boundary, p.fill, level, history)
-    plan = _plan(signal.lines, p, taps.itemsize)
+    plan = _plan(signal.lines, p, taps.itemsize, 0 if history is None else history.shape[p.axis])
     phases, real = plan.phases, zero_like(taps.dtype)
     bank_key = contents(taps), p.up, phases.tap_step, phases.first_tap, plan.gap
     bank = _banks.get(bank_key, lambda: _bank(taps, phases, plan.gap))
@@ -89,16 +89,21 @@ def _bank(taps: NDArray[Any], phases: Phases, gap: int) -> NDArray[Any]:
 
 
 @functools.lru_cache(maxsize=512)
-def _plan(lines: Lines, p: Polyphase, itemsize: int) -> _Plan:
+def _plan(lines: Lines, p: Polyphase, itemsize: int, before: int) -> _Plan:
     phases = phases_of(p)
     up, down, depth, outputs = phases.up, phases.down, phases.depth, phases.outputs
+    terms = min(depth, before + lines.length) if p.is_zero_outside else depth
     moves = (outputs + min(lines.length, outputs * depth)) * tuning.MULTIPLIES_PER_MOVE
-    threads = pool.threads_for(lines.total * (outputs * depth + moves) * itemsize // 4)
-    if depth * up < tuning.LEAST_OVERLAP * down:
+    threads = pool.threads_for(lines.total * (outputs * terms + moves) * itemsize // 4)
+    lanes = tuning.VECTOR_BYTES // itemsize
+    # Bands can skip the zeros outside a signal only where each lane has a whole line.
+    mostly_outside = depth > tuning.MOST_OUTSIDE * terms
+    if depth * up < tuning.LEAST_OVERLAP * down or (mostly_outside and lines.total < lanes // 2):
         return _Plan(phases, threads, 0, 0, 0, 0)
 
-    lanes = tuning.VECTOR_BYTES // itemsize
-    if lines.bundle >= lanes:
+    if mostly_outside:
+        segments = 1
+    elif lines.bundle >= lanes:
         # Short segments make a thread sweep across the channels while their pages are at hand.
         segments = -(-outputs // tuning.TILE_OUTPUTS)
     else:

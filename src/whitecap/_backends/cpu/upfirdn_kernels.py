@@ -101,7 +101,7 @@ def _start_tile(job: Any, space: Any, first: int, count: int, real: Any) -> None
 
 @helper
 def _accumulate(space: Any, band: int, base: int, low: int, high: int, real: Any) -> Any:
-    """Add samples `low` up to `high` to a band's sums. Returns a vector that is finite only if they all are."""
+    """Add samples `low` up to `high` to a band's sums. The result is finite only if all of them are."""
     taps, sums = space.taps, space.sums + band * VECTOR_BYTES
     taps0, sum0 = taps[band], read_vector(sums, real)
     taps1, sum1 = taps[band + 1], read_vector(sums + VECTOR_BYTES, real)
@@ -137,7 +137,7 @@ def _accumulate(space: Any, band: int, base: int, low: int, high: int, real: Any
 def one_by_one(jobs: Any, source: Any, real: Any, only_spoiled: bool, first: int, stop: int) -> None:
     """Each output from exactly its own window, in the order of the result's memory.
 
-    It serves filters so short that windows barely overlap, and repairs outputs that are not finite.
+    It serves windows that barely overlap or that dwarf the signal, and repairs outputs that are not finite.
     """
     job = jobs[0]
     size, step, depth, inner = size_of(real), job.step, job.depth, job.inner
@@ -154,13 +154,13 @@ def one_by_one(jobs: Any, source: Any, real: Any, only_spoiled: bool, first: int
             for index in range(max(oldest, 0), min(oldest + depth, job.length)):
                 sample = converted(read(address + index * step, source), real) - level
                 total += sample * read(taps + index * size, real)
-            if oldest < 0 or oldest + depth > job.length:
-                for index in range(oldest, oldest + depth):
-                    inside = 0 <= index < job.length
-                    if not inside and (-job.history_length <= index < 0 or not is_zero_outside(job)):
-                        total += outside(job, line, address, index, source, real) * read(
-                            taps + index * size, real
-                        )
+            begin, end = oldest, oldest + depth
+            if is_zero_outside(job):
+                begin, end = max(begin, -job.history_length), min(end, 0)
+            for low, high in ((begin, min(end, 0)), (max(begin, job.length), end)):
+                for index in range(low, high):
+                    sample = outside(job, line, address, index, source, real)
+                    total += sample * read(taps + index * size, real)
             write(target, total + level)
         channel += 1
         if channel == inner:

@@ -10,7 +10,7 @@ KERNELS = Path(__file__).parent / "kernels"
 
 
 class Instance(NamedTuple):
-    """A kernel with its template arguments. These come from our own tables and integers, never from a user."""
+    """A kernel with its template arguments. These are our own names and integers, never a user's text."""
 
     file: str
     expression: str

@@ -84,7 +84,8 @@ def gpu_descriptions() -> list[str]:
     runtime = cupy.cuda.runtime
     cards = [runtime.getDeviceProperties(index) for index in range(runtime.getDeviceCount())]
     return [
-        f"{card['name'].decode()}, sm_{card['major']}{card['minor']}, {card['totalGlobalMem'] / 2**30:.0f} GiB"
+        f"{card['name'].decode()}, sm_{card['major']}{card['minor']}, "
+        f"{card['totalGlobalMem'] / 2**30:.0f} GiB"
         for card in cards
     ]
 

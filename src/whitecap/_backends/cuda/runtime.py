@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import threading
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -66,8 +67,10 @@ def compact(x: Array) -> Array:
     """x on the GPU, aligned and in C order. Small host arrays are uploaded once for each stream."""
     cupy = _cupy()
     if isinstance(x, np.ndarray):
-        stream = cupy.cuda.get_current_stream()
-        return _uploads.get((cupy.cuda.runtime.getDevice(), stream.ptr, contents(x)), lambda: _upload(x))
+        stream = cupy.cuda.get_current_stream().ptr
+        if stream == cupy.cuda.runtime.streamPerThread:  # one handle, but a stream for each thread
+            stream = stream, threading.get_ident()
+        return _uploads.get((cupy.cuda.runtime.getDevice(), stream, contents(x)), lambda: _upload(x))
     if is_aligned(x):
         return x if x.flags.c_contiguous else x.copy()
     # CuPy's own kernels would fault on it, so it is copied as bytes.

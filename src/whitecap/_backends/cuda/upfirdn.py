@@ -4,7 +4,6 @@ import functools
 from typing import NamedTuple
 
 from ..._core.arrays import Array, DType, operand_dtype
-from ..._core.boundary import Boundary
 from ..._core.lines import Lines
 from ..._core.polyphase import Polyphase, phases_of
 from . import runtime, tuning
@@ -47,14 +46,14 @@ def _plan(
 ) -> tuple[bytes, _Plan]:
     phases = phases_of(p)
     sample_bytes = operand_dtype(stored, p.dtype).itemsize
-    work = Work(lines, phases, stored.itemsize, sample_bytes, tap.itemsize, p.dtype.itemsize)
+    nonzero = range(-before, lines.length) if p.is_zero_outside else None
+    work = Work(lines, phases, nonzero, sample_bytes, tap.itemsize, p.dtype.itemsize)
     problem = f"Polyphase<{cpp_type(stored)}, {cpp_type(tap)}, {str(levelled).lower()}>"
     tile = tuning.upfirdn_tile(work, limits)
     if isinstance(tile, BranchTile):
         plan = _in_branches(problem, work, tile)
     elif isinstance(tile, BandTile):
-        zero_outside = p.boundary is Boundary.CONSTANT and p.fill == 0
-        plan = _in_bands(problem, work, tile, range(-before, lines.length) if zero_outside else None)
+        plan = _in_bands(problem, work, tile)
     else:
         plan = _directly(problem, work, tile)
     return signal_tail(lines, stored.itemsize) + words(*phases), plan
@@ -76,12 +75,12 @@ def _in_branches(problem: str, work: Work, tile: BranchTile) -> _Plan:
     return _Plan((launch,), words(work.branches, work.branch_depth, tiles, line_groups))
 
 
-def _in_bands(problem: str, work: Work, tile: BandTile, nonzero: range | None) -> _Plan:
+def _in_bands(problem: str, work: Work, tile: BandTile) -> _Plan:
     phases, width = work.phases, work.band_width(tile.band)
     segments, bands = tile.segments(work), ceil_div(tile.segment_outputs, tile.band)
     reach = (-_UNBOUNDED, _UNBOUNDED)
-    if segments == 1 and nonzero is not None:
-        reach = (nonzero.start - phases.origin, nonzero.stop - phases.origin)
+    if segments == 1 and work.nonzero is not None:
+        reach = (work.nonzero.start - phases.origin, work.nonzero.stop - phases.origin)
     slices, lane_groups = tile.grid(work)
     fields = words(
         segments, tile.segment_outputs, tile.segment_outputs // phases.up * phases.down, bands, width, *reach,

@@ -19,7 +19,7 @@ def round_up(value: int, unit: int) -> int:
 class Work(NamedTuple):
     lines: Lines
     phases: Phases
-    stored_bytes: int
+    nonzero: range | None  # the samples that matter, if all others are zero
     sample_bytes: int
     tap_bytes: int
     sum_bytes: int
@@ -27,6 +27,11 @@ class Work(NamedTuple):
     @property
     def outputs(self) -> int:
         return self.lines.total * self.phases.outputs
+
+    @property
+    def terms(self) -> int:
+        """The most products that one output needs."""
+        return self.phases.depth if self.nonzero is None else min(self.phases.depth, len(self.nonzero))
 
     def band_width(self, band: int) -> int:
         """The most samples under this many consecutive outputs."""
@@ -59,15 +64,14 @@ class BranchTile(NamedTuple):
     up: int
     run: int  # periods a thread; an odd number of 16-byte packs, so that loads meet no bank twice
     span: int  # threads along a line
-    lines: int
+    lines: int  # more than one only if their samples interleave in memory
     splits: int  # threads that share out the branches
     branches: int  # in one pass
     steps: int  # taps a phase and branch in one unrolled round; a multiple of 4 if there are several rounds
     rounds: int  # in one pass
-    abreast: int  # lines whose samples interleave in memory; divides `lines`
     along: int  # threads that copy one row in
     pitch: int  # of rows in shared memory; whole packs
-    out_abreast: int
+    out_abreast: int  # `lines` if their outputs interleave too, or else 1
     out_along: int
     out_pitch: int
     blocks: int  # that one processor should have registers for
@@ -96,7 +100,7 @@ class BandTile(NamedTuple):
     warps: int
     abreast: int  # lanes whose samples interleave in memory
     along: int  # threads that copy one lane in
-    out_abreast: int
+    out_abreast: int  # the same two for outputs
     out_along: int
     chunk: int  # samples a lane in shared memory at once
     blocks: int  # that one processor should have registers for

@@ -7,7 +7,7 @@ import torch
 from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive
 from ..._interop.torch import TORCH, TORCH_DTYPES
-from .. import cuda
+from ..cuda import launch, runtime
 from ..cuda.probe import install_advice
 
 try:
@@ -21,20 +21,22 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Arr
     shape, dtype = primitive.result(tuple(data.shape), params)
     out = torch.empty(shape, dtype=TORCH_DTYPES[dtype], device=data.device)
     gpu = data.get_device()
-    with cupy.cuda.Device(gpu), _stream(gpu, torch.cuda.current_stream(gpu).cuda_stream):
+    if out.numel() == 0:
+        return out
+    out_view = _view(out)
+    with runtime.device_of(out_view), _stream(gpu, torch.cuda.current_stream(gpu).cuda_stream):
         views = [_view(each) if isinstance(each, torch.Tensor) else each for each in operands]
-        cuda.launch(primitive, _view(out), views, params)
+        launch(primitive, out_view, views, params)
     return out
 
 
 def _view(tensor: Array) -> Array:
     """DLPack would cost more than a small call's kernel, and would synchronise the stream with itself."""
-    tensor = tensor.detach().resolve_conj().resolve_neg()
+    if tensor.is_conj() or tensor.is_neg():
+        tensor = tensor.resolve_conj().resolve_neg()
     dtype = TORCH.dtype(tensor)
     strides = [stride * dtype.itemsize for stride in tensor.stride()]
-    span = sum((length - 1) * stride for length, stride in zip(tensor.shape, strides, strict=True))
-    size = span + dtype.itemsize if tensor.numel() else 0
-    memory = cupy.cuda.UnownedMemory(tensor.data_ptr(), size, tensor, tensor.get_device())
+    memory = cupy.cuda.UnownedMemory(tensor.data_ptr(), tensor.nbytes, tensor, tensor.get_device())
     return cupy.ndarray(tuple(tensor.shape), dtype, cupy.cuda.MemoryPointer(memory, 0), strides)
 
 

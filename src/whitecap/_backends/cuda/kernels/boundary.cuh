@@ -9,7 +9,8 @@ template <class Real> struct BoundaryTerms {
     Real sign, push, drift;
 };
 
-template <class Real> __device__ BoundaryTerms<Real> boundary_terms(Boundary boundary, i64 index, i64 length) {
+template <class Real>
+__device__ BoundaryTerms<Real> boundary_terms(Boundary boundary, i64 index, i64 length) {
     const i64 last = length - 1, beyond = index < 0 ? -index : index - last;
     BoundaryTerms<Real> terms{last, last, 1, 0, 0};
     if (boundary == WRAP) {

@@ -6,19 +6,20 @@
 template <class Stored, class Sum> struct LagJob {
     Signal<Stored, typename RealPart<Sum>::type, false> x;
     Phases phases;
-    const Sum* weights;  // shaped like the outputs, in C order
-    Sum* shares;         // [share][tap]
+    const Sum* weights; // shaped like the outputs, in C order
+    Sum* shares;        // [share][tap]
     i64 share_pitch, share_count, share_periods;
-    i64 period_outputs, periods;  // of a line
+    i64 period_outputs, periods; // of a line
 };
 
-template <class Stored, class Sum> __global__ void lag_products(const __grid_constant__ LagJob<Stored, Sum> job) {
+template <class Stored, class Sum>
+__global__ void lag_products(const __grid_constant__ LagJob<Stored, Sum> job) {
     const Phases& phases = job.phases;
     const u64 thread = u64(blockIdx.x) * blockDim.x + threadIdx.x;
     const i64 age = thread % phases.depth, row = thread / phases.depth;
     const i64 first_output = row % job.period_outputs, share = row / job.period_outputs;
     const i64 oldest = phases.oldest(first_output), first_index = phases.origin + oldest + age;
-    const i64 tap = phases.start + first_output * phases.down + (phases.depth - 1 - oldest - age) * phases.up;
+    const i64 tap = phases.tap_index(first_output, oldest + age);
     if (share >= job.share_count || tap >= phases.tap_count) return;
 
     // The periods in which both the sample and the output exist.
@@ -27,12 +28,15 @@ template <class Stored, class Sum> __global__ void lag_products(const __grid_con
     const i64 high = lesser(periods_below(job.x.length - first_index, phases.down),
                             periods_below(phases.outputs - first_output, phases.up));
 
-    const i64 begin = share * job.share_periods, end = lesser(begin + job.share_periods, job.x.lines * job.periods);
+    const i64 begin = share * job.share_periods,
+              end = lesser(begin + job.share_periods, job.x.lines * job.periods);
     Sum sum{};
     for (i64 line = begin / job.periods; line * job.periods < end; ++line) {
-        const i64 from = greater(low, begin - line * job.periods), to = lesser(high, end - line * job.periods);
+        const i64 from = greater(low, begin - line * job.periods),
+                  to = lesser(high, end - line * job.periods);
         const Stored* sample = job.x.start_of(line) + (first_index + from * phases.down) * job.x.step;
-        const Sum* weight = job.weights + job.x.dense_index(line, first_output + from * phases.up, phases.outputs);
+        const Sum* weight =
+            job.weights + job.x.dense_index(line, first_output + from * phases.up, phases.outputs);
         const i64 sample_jump = phases.down * job.x.step, weight_jump = phases.up * job.x.inner;
 #pragma unroll 8
         for (int left = to - from; left > 0; --left, sample += sample_jump, weight += weight_jump)

@@ -4,18 +4,30 @@
 using i64 = long long;
 using u64 = unsigned long long;
 
-template <class T> struct alignas(2 * sizeof(T)) Complex { T re, im; };
-struct Half { unsigned short bits; };
+template <class T> struct alignas(2 * sizeof(T)) Complex {
+    T re, im;
+};
+struct Half {
+    unsigned short bits;
+};
 
 template <class A, class B> constexpr bool same_type = false;
 template <class A> constexpr bool same_type<A, A> = true;
 template <class T> constexpr bool is_complex = false;
 template <class T> constexpr bool is_complex<Complex<T>> = true;
 
-template <class T> struct RealPart { using type = T; };
-template <class T> struct RealPart<Complex<T>> { using type = T; };
-template <class Real, bool COMPLEX> struct Number { using type = Real; };
-template <class Real> struct Number<Real, true> { using type = Complex<Real>; };
+template <class T> struct RealPart {
+    using type = T;
+};
+template <class T> struct RealPart<Complex<T>> {
+    using type = T;
+};
+template <class Real, bool COMPLEX> struct Number {
+    using type = Real;
+};
+template <class Real> struct Number<Real, true> {
+    using type = Complex<Real>;
+};
 
 // What one 16-byte load or store moves.
 template <class T> struct alignas(16) Pack {
@@ -30,8 +42,12 @@ __host__ __device__ constexpr int round_up(int value, int unit) { return (value 
 // A stride in bytes saves the scaling that pointer arithmetic would repeat at each step.
 template <class T> __device__ T* moved(T* pointer, i64 bytes) { return (T*)((const char*)pointer + bytes); }
 
-template <class T> __device__ Complex<T> operator+(Complex<T> a, Complex<T> b) { return {a.re + b.re, a.im + b.im}; }
-template <class T> __device__ Complex<T> operator-(Complex<T> a, Complex<T> b) { return {a.re - b.re, a.im - b.im}; }
+template <class T> __device__ Complex<T> operator+(Complex<T> a, Complex<T> b) {
+    return {a.re + b.re, a.im + b.im};
+}
+template <class T> __device__ Complex<T> operator-(Complex<T> a, Complex<T> b) {
+    return {a.re - b.re, a.im - b.im};
+}
 template <class T> __device__ Complex<T> operator+(Complex<T> a, T b) { return {a.re + b, a.im}; }
 template <class T> __device__ Complex<T> operator*(T a, Complex<T> b) { return {a * b.re, a * b.im}; }
 
@@ -47,7 +63,9 @@ template <class T> __device__ void multiply_add(Complex<T>& sum, T a, Complex<T>
     sum.re += a * b.re;
     sum.im += a * b.im;
 }
-template <class T> __device__ void multiply_add(Complex<T>& sum, Complex<T> a, T b) { multiply_add(sum, b, a); }
+template <class T> __device__ void multiply_add(Complex<T>& sum, Complex<T> a, T b) {
+    multiply_add(sum, b, a);
+}
 template <class T> __device__ void multiply_add(Complex<T>& sum, Complex<T> a, Complex<T> b) {
     multiply_add(sum, a.re, b);
     multiply_add(sum, a.im, Complex<T>{-b.im, b.re});

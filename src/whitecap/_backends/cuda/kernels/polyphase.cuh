@@ -8,6 +8,11 @@ struct Phases {
 
     // The oldest sample under an output, counted from `origin`.
     __device__ i64 oldest(i64 output) const { return u64(start + output * down) / u64(up); }
+
+    // The tap by which sample `origin + place` counts towards an output, if there is such a tap.
+    __device__ i64 tap_index(i64 output, i64 place) const {
+        return start + output * down + (depth - 1 - place) * up;
+    }
 };
 
 template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
@@ -27,19 +32,17 @@ template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
         return u64(index) < u64(phases.tap_count) ? taps[phases.first_tap + index * phases.tap_step] : Tap{};
     }
 
-    // The tap by which sample `origin + place` counts towards an output, or zero.
-    __device__ Tap tap_between(i64 output, i64 place) const {
-        return tap(phases.start + output * phases.down + (phases.depth - 1 - place) * phases.up);
-    }
+    __device__ Tap tap_between(i64 output, i64 place) const { return tap(phases.tap_index(output, place)); }
 
     // Every `team`-th term of an output, from its own window and nothing else.
     // If it is SELDOM needed, it keeps to few registers.
     template <bool SELDOM> __device__ Sum exact_terms(i64 line, i64 output, int member, int team) const {
         const Stored* start = x.start_of(line);
-        const i64 oldest = phases.oldest(output), tap_jump = team * phases.up;
-        i64 index = phases.origin + oldest + member;
-        i64 tap_index = phases.start + output * phases.down + (phases.depth - 1 - oldest - member) * phases.up;
-        const i64 end = phases.origin + oldest + phases.depth;
+        i64 index = phases.origin + phases.oldest(output), end = index + phases.depth;
+        if (x.is_zero_outside()) index = greater(index, -x.history_length), end = lesser(end, x.length);
+        index += member;
+        i64 tap_index = phases.tap_index(output, index - phases.origin);
+        const i64 tap_jump = team * phases.up;
         const Sample level = x.level_of(line);
         Sum sum{};
         if (!SELDOM && index >= 0 && end <= x.length) {
@@ -50,9 +53,9 @@ template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
         }
 #pragma unroll 1
         for (; index < end; index += team, tap_index -= tap_jump) {
-            if (x.is_inside(index)) multiply_add(sum, tap(tap_index), x.prepared(start[index * x.step], level));
-            else if (!x.is_zero_outside() || (index < 0 && index >= -x.history_length))
-                multiply_add(sum, tap(tap_index), x.outside(line, start, index));
+            const Sample sample =
+                x.is_inside(index) ? x.prepared(start[index * x.step], level) : x.outside(line, start, index);
+            multiply_add(sum, tap(tap_index), sample);
         }
         return sum;
     }
@@ -63,7 +66,8 @@ template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
     }
 
     // Stores `sum_of(0)` up to `sum_of(count)` as outputs of a line, STRIDE apart from `output` on, at `to`.
-    // Tiled kernels pad windows with zero taps, which spread a NaN too far, so such sums are done again exactly.
+    // Tiled kernels pad windows with zero taps, which spread a NaN too far, so such sums are done again
+    // exactly.
     template <int STRIDE, int MOST, class SumOf>
     __device__ void store(Sum* to, i64 line, i64 output, int count, SumOf sum_of) const {
         const i64 jump = STRIDE * x.inner * i64(sizeof(Sum));

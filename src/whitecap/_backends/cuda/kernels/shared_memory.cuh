@@ -1,7 +1,7 @@
 // A block's dynamic shared memory, and copies into it that pass through no register (sm_80 and later).
 #pragma once
 
-#ifndef WHITECAP_EMULATED  // the tests' emulator has its own twins of these
+#ifndef WHITECAP_EMULATED // the tests' emulator has its own twins of these
 
 __device__ inline unsigned char* shared_memory() {
     extern __shared__ __align__(16) unsigned char bytes[];
@@ -11,8 +11,9 @@ __device__ inline unsigned char* shared_memory() {
 // The copy is done only after `await_copies`, and other threads see it only after a barrier as well.
 template <class T> __device__ void copy_async(T* shared, const T* global) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(unsigned(__cvta_generic_to_shared(shared))),
-                 "l"(global), "n"(sizeof(T)));
+    asm volatile(
+        "cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(unsigned(__cvta_generic_to_shared(shared))),
+        "l"(global), "n"(sizeof(T)));
 #else
     *shared = *global;
 #endif

@@ -17,7 +17,7 @@ template <class Stored_, class Real_, bool LEVELLED_> struct Signal {
     i64 history_length;
     Boundary boundary;
     double fill_real, fill_imag;
-    i64 length, step, lines, inner, bundle, extents[3], strides[4];  // as in _core/lines.py, in elements
+    i64 length, step, lines, inner, bundle, extents[3], strides[4]; // as in _core/lines.py, in elements
 
     __device__ const Stored* start_of(i64 line) const {
         i64 offset = 0;
@@ -36,7 +36,9 @@ template <class Stored_, class Real_, bool LEVELLED_> struct Signal {
     }
 
     __device__ bool is_inside(i64 index) const { return u64(index) < u64(length); }
-    __device__ bool is_zero_outside() const { return boundary == CONSTANT && fill_real == 0 && fill_imag == 0; }
+    __device__ bool is_zero_outside() const {
+        return boundary == CONSTANT && fill_real == 0 && fill_imag == 0;
+    }
 
     __device__ Sample level_of(i64 line) const { return LEVELLED ? levels[line] : Sample{}; }
 
@@ -46,7 +48,8 @@ template <class Stored_, class Real_, bool LEVELLED_> struct Signal {
     }
 
     __device__ Sample outside(i64 line, const Stored* start, i64 index) const {
-        if (boundary != CONSTANT || (index < 0 && index >= -history_length)) return extended(line, start, index);
+        if (boundary != CONSTANT || (index < 0 && index >= -history_length))
+            return extended(line, start, index);
         if constexpr (is_complex<Sample>) return {Real(fill_real), Real(fill_imag)};
         else return Real(fill_real);
     }
@@ -85,8 +88,8 @@ template <class Stored_, class Real_, bool LEVELLED_> struct Signal {
   private:
     static constexpr bool VERBATIM = same_type<Stored, Sample> && !LEVELLED;
 
-    __device__ __noinline__ void stage_at_an_end(Sample* to, int to_stride, i64 line, const Stored* start, i64 index,
-                                                 i64 stride, int count) const {
+    __device__ __noinline__ void stage_at_an_end(Sample* to, int to_stride, i64 line, const Stored* start,
+                                                 i64 index, i64 stride, int count) const {
 #pragma unroll 1
         for (; count > 0; --count, to += to_stride, index += stride) {
             if (!is_inside(index)) *to = outside(line, start, index);
@@ -96,7 +99,8 @@ template <class Stored_, class Real_, bool LEVELLED_> struct Signal {
     }
 
     __device__ __noinline__ Sample extended(i64 line, const Stored* start, i64 index) const {
-        if (boundary == CONSTANT) return widened<Sample>(history[dense_index(line, history_length + index, history_length)]);
+        if (boundary == CONSTANT)
+            return widened<Sample>(history[dense_index(line, history_length + index, history_length)]);
         const auto at = [&](i64 inside) { return widened<Sample>(start[inside * step]); };
         const BoundaryTerms<Real> terms = boundary_terms<Real>(boundary, index, length);
         const Sample anchored = at(terms.anchor);

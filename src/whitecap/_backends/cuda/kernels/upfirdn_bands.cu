@@ -1,12 +1,13 @@
 // For any ratio and layout. Lines are cut into segments that all start at the same phase, and a lane is one
-// segment. Taps are then the same in every lane, and the work is a banded matrix product: a warp takes a band of
-// BAND consecutive outputs, each thread keeps it for RUN lanes, and both run over the union of the band's windows.
-// A block is WARPS neighbouring bands of the same lanes, whose samples it holds in shared memory a chunk at a time.
+// segment. Taps are then the same in every lane, and the work is a banded matrix product: a warp takes a band
+// of BAND consecutive outputs, each thread keeps it for RUN lanes, and both run over the union of the band's
+// windows. A block is WARPS neighbouring bands of the same lanes, whose samples it holds in shared memory a
+// chunk at a time.
 #include "polyphase.cuh"
 
-template <int BAND_, int RUN_, int WARPS_, int ABREAST_, int ALONG_, int OUT_ABREAST_, int OUT_ALONG_, int CHUNK_,
-          int BLOCKS_, bool ONE_PASS_>
-struct BandTile {  // tuning.py explains the fields
+template <int BAND_, int RUN_, int WARPS_, int ABREAST_, int ALONG_, int OUT_ABREAST_, int OUT_ALONG_,
+          int CHUNK_, int BLOCKS_, bool ONE_PASS_>
+struct BandTile { // upfirdn_tiles.py explains the fields
     static constexpr int BAND = BAND_, RUN = RUN_, WARPS = WARPS_, ABREAST = ABREAST_, ALONG = ALONG_,
                          OUT_ABREAST = OUT_ABREAST_, OUT_ALONG = OUT_ALONG_, CHUNK = CHUNK_, BLOCKS = BLOCKS_;
     static constexpr bool ONE_PASS = ONE_PASS_;
@@ -16,9 +17,9 @@ struct BandTile {  // tuning.py explains the fields
 
 template <class Problem> struct BandJob {
     Problem problem;
-    typename Problem::Tap* table;  // [band of a segment][sample of its window][output of the band]
+    typename Problem::Tap* table; // [band of a segment][sample of its window][output of the band]
     i64 segments, segment_outputs, segment_samples, bands, width;
-    i64 earliest, latest;  // counted from `origin`: no lane has anything but zeros outside these
+    i64 earliest, latest; // counted from `origin`: no lane has anything but zeros outside these
     i64 slices, block_lanes;
 };
 
@@ -42,11 +43,13 @@ template <class Problem, int BAND> __global__ void band_table(const __grid_const
     const u64 entry = u64(blockIdx.x) * blockDim.x + threadIdx.x, row = entry / BAND;
     const i64 first = row / job.width * BAND;
     if (first < job.bands * BAND)
-        job.table[entry] = job.problem.tap_between(first + entry % BAND, job.problem.phases.oldest(first) + row % job.width);
+        job.table[entry] =
+            job.problem.tap_between(first + entry % BAND, job.problem.phases.oldest(first) + row % job.width);
 }
 
 template <class Problem, class Tile>
-__global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(const __grid_constant__ BandJob<Problem> job) {
+__global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS)
+    upfirdn_bands(const __grid_constant__ BandJob<Problem> job) {
     using Sample = typename Problem::Sample;
     using Tap = typename Problem::Tap;
     using Sum = typename Problem::Sum;
@@ -66,11 +69,15 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(con
     const int lane_count = lesser(job.block_lanes, problem.x.lines * job.segments - first_lane);
     for (int lane = thread; lane < lane_count; lane += Tile::THREADS) {
         const u64 number = first_lane + lane, bundle = problem.x.bundle, bundles = number / bundle;
-        const i64 segment = bundles % u64(job.segments), line = bundles / u64(job.segments) * bundle + number % bundle;
+        const i64 segment = bundles % u64(job.segments),
+                  line = bundles / u64(job.segments) * bundle + number % bundle;
         const i64 skipped = first_band * BAND, output = segment * job.segment_outputs + skipped;
         const i64 left = lesser(job.segment_outputs - skipped, phases.outputs - output);
-        lanes[lane] = {problem.x.start_of(line) - problem.x.data, phases.origin + segment * job.segment_samples, line,
-                       problem.x.dense_index(line, output, phases.outputs), output,
+        lanes[lane] = {problem.x.start_of(line) - problem.x.data,
+                       phases.origin + segment * job.segment_samples,
+                       line,
+                       problem.x.dense_index(line, output, phases.outputs),
+                       output,
                        int(greater(lesser<i64>(left, Tile::OUTPUTS), 0LL))};
     }
 
@@ -79,13 +86,15 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(con
     const i64 window = phases.oldest(first_band * BAND);
     const int begin = lesser(greater(job.earliest - window, 0LL), 1LL << 30);
     const int end = greater(lesser(phases.oldest(last_band * BAND) + job.width, job.latest) - window, 0LL);
-    const int my_begin = band <= last_band ? phases.oldest(band * BAND) - window : end, my_end = my_begin + job.width;
+    const int my_begin = band <= last_band ? phases.oldest(band * BAND) - window : end,
+              my_end = my_begin + job.width;
     const Pack<Tap>* my_table = reinterpret_cast<const Pack<Tap>*>(job.table) + band * job.width * PACKS;
     const Sample* my_samples = samples + thread % 32 * Tile::PITCH;
     Sum sums[RUN][BAND] = {};
 
     for (int base = begin; Tile::ONE_PASS || base < end; base += Tile::CHUNK) {
-        const int stop = lesser(base + Tile::CHUNK, end), low = greater(base, my_begin), high = lesser(stop, my_end);
+        const int stop = lesser(base + Tile::CHUNK, end), low = greater(base, my_begin),
+                  high = lesser(stop, my_end);
         __syncthreads();
         using In = LaneShare<Tile::THREADS, Tile::ABREAST, Tile::ALONG>;
         const In in(thread);
@@ -112,7 +121,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(con
 #pragma unroll
                 for (int i = 0; i < Pack<Tap>::SIZE; ++i)
 #pragma unroll
-                    for (int r = 0; r < RUN; ++r) multiply_add(sums[r][pack * Pack<Tap>::SIZE + i], weights.items[i], sample[r]);
+                    for (int r = 0; r < RUN; ++r)
+                        multiply_add(sums[r][pack * Pack<Tap>::SIZE + i], weights.items[i], sample[r]);
             }
         }
         if (Tile::ONE_PASS) break;
@@ -124,7 +134,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS) upfirdn_bands(con
 #pragma unroll
     for (int r = 0; r < RUN; ++r)
 #pragma unroll
-        for (int i = 0; i < BAND; ++i) staged[(r * 32 + thread % 32) * Tile::OUT_PITCH + warp * BAND + i] = sums[r][i];
+        for (int i = 0; i < BAND; ++i)
+            staged[(r * 32 + thread % 32) * Tile::OUT_PITCH + warp * BAND + i] = sums[r][i];
     __syncthreads();
 
     using Out = LaneShare<Tile::THREADS, Tile::OUT_ABREAST, Tile::OUT_ALONG>;

@@ -6,12 +6,13 @@
 #include "polyphase.cuh"
 
 template <int UP_, int RUN_, int SPAN_, int LINES_, int SPLITS_, int BRANCHES_, int STEPS_, int ROUNDS_,
-          int ABREAST_, int ALONG_, int PITCH_, int OUT_ABREAST_, int OUT_ALONG_, int OUT_PITCH_, int BLOCKS_,
+          int ALONG_, int PITCH_, int OUT_ABREAST_, int OUT_ALONG_, int OUT_PITCH_, int BLOCKS_,
           bool ONE_PASS_>
-struct BranchTile {  // tuning.py explains the fields
-    static constexpr int UP = UP_, RUN = RUN_, SPAN = SPAN_, LINES = LINES_, SPLITS = SPLITS_, BRANCHES = BRANCHES_,
-                         STEPS = STEPS_, ROUNDS = ROUNDS_, ABREAST = ABREAST_, ALONG = ALONG_, PITCH = PITCH_,
-                         OUT_ABREAST = OUT_ABREAST_, OUT_ALONG = OUT_ALONG_, OUT_PITCH = OUT_PITCH_, BLOCKS = BLOCKS_;
+struct BranchTile { // upfirdn_tiles.py explains the fields
+    static constexpr int UP = UP_, RUN = RUN_, SPAN = SPAN_, LINES = LINES_, SPLITS = SPLITS_,
+                         BRANCHES = BRANCHES_, STEPS = STEPS_, ROUNDS = ROUNDS_, ALONG = ALONG_,
+                         PITCH = PITCH_, OUT_ABREAST = OUT_ABREAST_, OUT_ALONG = OUT_ALONG_,
+                         OUT_PITCH = OUT_PITCH_, BLOCKS = BLOCKS_;
     static constexpr bool ONE_PASS = ONE_PASS_;
     static constexpr int THREADS = SPAN * LINES * SPLITS, PERIODS = SPAN * RUN, DEPTH = STEPS * ROUNDS;
     static constexpr int COLUMNS = PERIODS + DEPTH - 1, TAP_PITCH = round_up(DEPTH * UP, 4);
@@ -19,22 +20,22 @@ struct BranchTile {  // tuning.py explains the fields
 
 template <class Problem> struct BranchJob {
     Problem problem;
-    i64 branches, depth;  // that have taps, and periods that a branch's taps span
+    i64 branches, depth; // that have taps, and periods that a branch's taps span
     i64 tiles, line_groups;
 };
 
-// Rows lie in the order of memory, so that neighbouring threads copy neighbouring elements. A row is a branch of
-// the input or a phase of the output, and ALONG threads share it.
+// Rows lie in the order of memory, so that neighbouring threads copy neighbouring elements. A row is a branch
+// of the input or a phase of the output, and ALONG threads share it.
 template <int ROWS, int ABREAST, int ALONG> struct RowShare {
     int line, part, column, row;
 
     __device__ explicit RowShare(unsigned share)
-        : line(share / (ABREAST * ROWS * ALONG) * ABREAST + share % ABREAST),
-          part(share / ABREAST % ROWS),
-          column(share / (ABREAST * ROWS) % ALONG),
-          row(row_of(line, part)) {}
+        : line(share / (ABREAST * ROWS * ALONG) * ABREAST + share % ABREAST), part(share / ABREAST % ROWS),
+          column(share / (ABREAST * ROWS) % ALONG), row(row_of(line, part)) {}
 
-    __device__ static int row_of(unsigned line, int part) { return (line / ABREAST * ROWS + part) * ABREAST + line % ABREAST; }
+    __device__ static int row_of(unsigned line, int part) {
+        return (line / ABREAST * ROWS + part) * ABREAST + line % ABREAST;
+    }
 };
 
 template <int COUNT, class T> __device__ void load_packs(T (&to)[COUNT], const T* from) {
@@ -58,26 +59,27 @@ __device__ void slide(Sum (&sums)[Tile::UP][Tile::RUN], const Sample* row, const
 #pragma unroll
         for (int phase = 0; phase < Tile::UP; ++phase)
 #pragma unroll
-            for (int r = 0; r < Tile::RUN; ++r) multiply_add(sums[phase][r], taps[step * Tile::UP + phase], window[step + r]);
+            for (int r = 0; r < Tile::RUN; ++r)
+                multiply_add(sums[phase][r], taps[step * Tile::UP + phase], window[step + r]);
 }
 
 template <class Problem, class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS)
-upfirdn_branches(const __grid_constant__ BranchJob<Problem> job) {
+    upfirdn_branches(const __grid_constant__ BranchJob<Problem> job) {
     using Sample = typename Problem::Sample;
     using Tap = typename Problem::Tap;
     using Sum = typename Problem::Sum;
-    using In = RowShare<Tile::BRANCHES, Tile::ABREAST, Tile::ALONG>;
+    using In = RowShare<Tile::BRANCHES, Tile::LINES, Tile::ALONG>;
     using Out = RowShare<Tile::UP, Tile::OUT_ABREAST, Tile::OUT_ALONG>;
     constexpr int UP = Tile::UP, LINES = Tile::LINES, BRANCHES = Tile::BRANCHES, THREADS = Tile::THREADS;
     const Problem& problem = job.problem;
     const i64 down = problem.phases.down;
 
     // Blocks that run together should read neighbouring memory.
-    const unsigned across = Tile::ABREAST > 1 ? job.line_groups : job.tiles;
+    const unsigned across = Tile::LINES > 1 ? job.line_groups : job.tiles;
     const unsigned near = blockIdx.x % across, far = blockIdx.x / across;
-    const i64 first_line = i64(Tile::ABREAST > 1 ? near : far) * LINES;
-    const i64 first_period = i64(Tile::ABREAST > 1 ? far : near) * Tile::PERIODS;
+    const i64 first_line = i64(Tile::LINES > 1 ? near : far) * LINES;
+    const i64 first_period = i64(Tile::LINES > 1 ? far : near) * Tile::PERIODS;
     const int lines = lesser<i64>(LINES, problem.x.lines - first_line);
 
     const unsigned thread = threadIdx.x;
@@ -88,15 +90,18 @@ upfirdn_branches(const __grid_constant__ BranchJob<Problem> job) {
     Sum sums[UP][Tile::RUN] = {};
 
     for (i64 first_step = 0; first_step < (Tile::ONE_PASS ? 1 : job.depth); first_step += Tile::DEPTH) {
-        for (i64 first_branch = 0; first_branch < (Tile::ONE_PASS ? 1 : job.branches); first_branch += BRANCHES) {
-            const int branches = Tile::ONE_PASS ? BRANCHES : lesser<i64>(BRANCHES, job.branches - first_branch);
+        for (i64 first_branch = 0; first_branch < (Tile::ONE_PASS ? 1 : job.branches);
+             first_branch += BRANCHES) {
+            const int branches =
+                Tile::ONE_PASS ? BRANCHES : lesser<i64>(BRANCHES, job.branches - first_branch);
             const i64 first_place = first_step * down + first_branch;
 #pragma unroll 1
             for (unsigned share = thread; share < LINES * BRANCHES * Tile::ALONG; share += THREADS) {
                 const In in(share);
                 if (in.line >= lines || in.part >= branches) continue;
                 const i64 line = first_line + in.line;
-                problem.x.template stage<Tile::ALONG, Tile::COLUMNS / Tile::ALONG, (Tile::COLUMNS + Tile::ALONG - 1) / Tile::ALONG>(
+                problem.x.template stage<Tile::ALONG, Tile::COLUMNS / Tile::ALONG,
+                                         (Tile::COLUMNS + Tile::ALONG - 1) / Tile::ALONG>(
                     samples + in.row * Tile::PITCH + in.column, line, problem.x.start_of(line),
                     problem.phases.origin + first_place + (first_period + in.column) * down + in.part,
                     Tile::ALONG * down, (Tile::COLUMNS - in.column + Tile::ALONG - 1) / Tile::ALONG);
@@ -126,7 +131,8 @@ upfirdn_branches(const __grid_constant__ BranchJob<Problem> job) {
     Sum* staged = reinterpret_cast<Sum*>(shared_memory());
 #pragma unroll
     for (int phase = 0; phase < UP; ++phase) {
-        Sum* row = staged + my_split * SPLIT_PITCH + Out::row_of(my_line, phase) * Tile::OUT_PITCH + my_column;
+        Sum* row =
+            staged + my_split * SPLIT_PITCH + Out::row_of(my_line, phase) * Tile::OUT_PITCH + my_column;
 #pragma unroll
         for (int first = 0; first < Tile::RUN; first += Pack<Sum>::SIZE) {
             Pack<Sum> pack;
@@ -151,7 +157,8 @@ upfirdn_branches(const __grid_constant__ BranchJob<Problem> job) {
             (outputs - first + STRIDE - 1) / STRIDE, [&](int i) {
                 Sum sum = row[i * Tile::OUT_ALONG];
 #pragma unroll
-                for (int split = 1; split < Tile::SPLITS; ++split) sum = sum + row[split * SPLIT_PITCH + i * Tile::OUT_ALONG];
+                for (int split = 1; split < Tile::SPLITS; ++split)
+                    sum = sum + row[split * SPLIT_PITCH + i * Tile::OUT_ALONG];
                 return sum;
             });
     }

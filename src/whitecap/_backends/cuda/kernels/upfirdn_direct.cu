@@ -5,8 +5,8 @@
 
 template <class Problem> struct DirectJob {
     Problem problem;
-    i64 team;     // a power of two
-    i64 abreast;  // neighbouring threads take this many neighbouring outputs before they share one
+    i64 team;    // a power of two
+    i64 abreast; // neighbouring threads take this many neighbouring outputs before they share one
 };
 
 template <class Problem, int THREADS>
@@ -18,7 +18,8 @@ __global__ void __launch_bounds__(THREADS) upfirdn_direct(const __grid_constant_
     const u64 inner = problem.x.inner, outputs = problem.phases.outputs, total = problem.x.lines * outputs;
     Sum* partial = reinterpret_cast<Sum*>(shared_memory());
 
-    for (u64 first = u64(blockIdx.x) * (THREADS / team); first < total; first += u64(gridDim.x) * (THREADS / team)) {
+    for (u64 first = u64(blockIdx.x) * (THREADS / team); first < total;
+         first += u64(gridDim.x) * (THREADS / team)) {
         const u64 place = first + thread / (abreast * team) * abreast + thread % abreast;
         const u64 row = place / inner, line = row / outputs * inner + place % inner;
         Sum sum{};

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# cuda12 or cuda13 if there is an NVIDIA driver; otherwise empty.
+CUDA_EXTRA := $(shell $(PYTHON) -I src/whitecap/_backends/cuda/probe.py)
+TORCH ?= torch==2.13.0
+
+.PHONY: demo test lint bench sanitize
+
+demo: .venv/installed-$(CUDA_EXTRA)
+	$(BIN)/whitecap demo
+
+test: .venv/installed-for-tests-$(CUDA_EXTRA)
+	$(BIN)/pytest -q -n auto --maxprocesses 8
+
+lint: .venv/installed-for-tests-$(CUDA_EXTRA)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed-for-tests-$(CUDA_EXTRA)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Needs a GPU and the CUDA toolkit. TOOL may also be racecheck, initcheck or synccheck.
+TOOL ?= memcheck
+sanitize: .venv/installed-for-tests-$(CUDA_EXTRA)
+	compute-sanitizer --tool $(TOOL) --error-exitcode 1 $(BIN)/python -m pytest -q -p tests.cuda.no_pool \
+		-k cupy tests/cuda/test_tiles.py tests/cuda/test_lag_products.py
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed-$(CUDA_EXTRA): pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".$(if $(CUDA_EXTRA),[$(CUDA_EXTRA)])"
+	touch $@
+
+# The tests compile every kernel with NVRTC, so they take a CUDA extra even without a driver.
+# CUDA has no packages for macOS, where those tests skip.
+TEST_CUDA := $(or $(CUDA_EXTRA),$(if $(filter Linux,$(shell uname -s)),cuda13))
+
+.venv/installed-for-tests-$(CUDA_EXTRA): pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet "$(TORCH)"
+	$(BIN)/pip install --quiet --editable ".[test$(TEST_CUDA:%=,%)]"
+	touch $@
