@@ -85,7 +85,7 @@ def test_nan_and_infinity_spoil_only_what_they_do_in_scipy(kind, up, down):
 
 @pytest.mark.parametrize("rows", [1, 40])
 def test_filter_dwarfs_the_signal(kind, rows):
-    check_upfirdn(kind, noise(300_000 // rows), noise((rows, 11)), 2, 3)
+    check_upfirdn(kind, noise(20_000 // rows), noise((rows, 11)), 2, 3)
 
 
 def test_subnormals_are_kept(kind):

@@ -10,6 +10,7 @@ from typing import Any
 import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.extending import intrinsic
 
 from ... import _core
 from ..._core import disk_cache
@@ -22,6 +23,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"contract", "reassoc", "nsz"},
     "no_cfunc_wrapper": True,
+    "no_rewrites": True,
 }
 
 
@@ -35,6 +37,17 @@ def kernel(function: Callable[..., Any]) -> Any:
     dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = _KernelCache(f"{function.__module__}.{function.__qualname__}")
     return dispatcher
+
+
+@intrinsic
+def keep_compact(typing: Any) -> Any:
+    """For helpers that gain nothing from being inlined, unrolled or vectorised, which slows compiling."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        for attribute in ("noinline", "optsize"):
+            builder.function.attributes.add(attribute)
+
+    return numba.void(), emit
 
 
 class _KernelCache(NullCache):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiler import helper
+from .compiler import helper, keep_compact
 from .lines import address_of, outside
 from .memory import converted, read, size_of, write
 from .transpose import BLOCK_BYTES, gather_block, scatter_block
@@ -47,6 +47,7 @@ def workspace() -> NDArray[Any]:
 @helper
 def load_samples(job: Any, space: Any, begin: int, end: int, source: Any, real: Any) -> None:
     """Fill the tile with each lane's samples from `begin` up to `end`, less its level."""
+    keep_compact()
     size = size_of(real)
     block = BLOCK_BYTES // size
     samples, step, indices, sources = space.samples, job.step, space.index, space.source
@@ -77,6 +78,7 @@ def load_samples(job: Any, space: Any, begin: int, end: int, source: Any, real: 
 def _load_singly(
     job: Any, space: Any, lane: int, column: int, begin: int, end: int, source: Any, real: Any
 ) -> None:
+    keep_compact()
     index, address, step, length = space.index[lane], space.source[lane], job.step, job.length
     for place in range(begin, end):
         if 0 <= index + place < length:
@@ -89,6 +91,7 @@ def _load_singly(
 @helper
 def store_sums(job: Any, space: Any, begin: int, count: int, real: Any) -> None:
     """Write the tile's `count` sums as each lane's outputs from `begin` on, as far as it has outputs."""
+    keep_compact()
     size = size_of(real)
     block = BLOCK_BYTES // size
     step, outputs, targets = job.inner * size, space.outputs, space.target

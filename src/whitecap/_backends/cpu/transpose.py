@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .compiler import helper
+from .compiler import helper, keep_compact
 from .memory import pointer
 from .tuning import VECTOR_BYTES
 from .vectors import shuffled
@@ -24,6 +24,7 @@ _INDEX = ir.IntType(64)
 @helper
 def lines_abreast(addresses: Any, first: int, lanes: int, size: int, step: int) -> int:
     """How the block's lines interleave, or 0 if in no way that shuffles can undo."""
+    keep_compact()
     neighbours = 1
     while neighbours < lanes and addresses[first + neighbours] == addresses[first] + neighbours * size:
         neighbours += 1

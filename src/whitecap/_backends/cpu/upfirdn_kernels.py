@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from ..._core.polyphase import Phases
-from .compiler import helper, kernel
+from .compiler import helper, keep_compact, kernel
 from .lanes import load_samples, store_sums
 from .lines import JobFormat, dense_index, is_zero_outside, level_of, line_address, outside
 from .memory import converted, read, size_of, write
@@ -61,6 +61,7 @@ def in_bands(jobs: Any, workspaces: Any, source: Any, real: Any, first_vector: i
 @helper
 def _assign_lanes(job: Any, space: Any, vector: int, source: Any, real: Any) -> int:
     """Returns the most outputs that a lane has. Spare lanes repeat the last bundle's work."""
+    keep_compact()
     size = size_of(real)
     lanes, block, bundle = VECTOR_BYTES // size, BLOCK_BYTES // size, job.bundle
     longest = 0

@@ -86,8 +86,8 @@ def branch_tile(work: Work, limits: Limits, tile_bytes: int = 36 << 10) -> Branc
     out_along = max(ceil_div(32, out_abreast * up), threads // (lines * up))
     out_pitch = _pitch(span * run, out_abreast * up, work.sum_bytes)
     tile = BranchTile(
-        up, run, span, lines, splits, branches, steps, rounds, along, pitch, out_abreast, out_along, out_pitch,
-        1, one_pass,
+        up, run, span, lines, splits, branches, steps, rounds, along, pitch, out_abreast, out_along,
+        out_pitch, 1, one_pass,
     )  # fmt: skip
     if tile.shared_bytes(work) > limits.shared_bytes and tile_bytes > 1 << 10:
         return branch_tile(work, limits, tile_bytes // 2)
