@@ -1,41 +1,39 @@
 """Checks each chosen row against SciPy, times it beside its peers, and prints a Markdown table."""
 
 import argparse
+import functools
 import sys
 
-import numpy as np
 import scipy.signal
 
 from whitecap import signal
 from whitecap._backends.cuda import probe
 
+from .checking import agrees, arrays_in
 from .devices import Cpu, Cuda
-from .peers import PEERS
-from .rows import FAMILIES, HEADLINE, Row, gaussian
+from .row import Row
+from .rows import FAMILIES, HEADLINE
 from .startup import startup_table
-
-_ROUNDINGS = 32  # allowed between our answer and SciPy's, relative to the largest value
 
 
 def measure(row: Row, device: Cpu) -> str:
-    host_x, host_h = row.make(device.name), gaussian((row.taps,), "f4")
-    x, h = device.put(host_x), device.put(host_h)
-    actual, expected = device.get(row.call(signal, x, h)), row.call(scipy.signal, host_x, host_h)
-    allowed = _ROUNDINGS * np.finfo(expected.dtype).eps * np.abs(expected).max()
-    same_type = (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
-    if not (same_type and np.abs(actual - expected).max() <= allowed):
+    on_host = [make(device.name) for make in row.inputs]
+    inputs = [device.put(each) for each in on_host]
+    expected = row.call(scipy.signal, *on_host)
+    if not agrees(device, row.call(signal, *inputs), expected, row.roundings):
         sys.exit(f"{row.name}: the answer is not SciPy's")
 
-    ours = device.median_ms(lambda: row.call(signal, x, h))
+    ours = device.median_ms(lambda: row.call(signal, *inputs))
     peers = {}
-    for name, prepare in PEERS[device.name].items():
+    namesake = {device.peer_name: lambda *inputs: functools.partial(row.call, device.peer_module(), *inputs)}
+    for name, prepare in {**namesake, **row.peers.get(device.name, {})}.items():
         try:
-            if name in row.peers:
-                peers[name] = device.median_ms(prepare(row, x, h))
-        except (ImportError, NotImplementedError, ValueError) as error:
+            peers[name] = device.median_ms(prepare(*inputs))
+        except Exception as error:  # peers refuse what they lack in many ways
             print(f"{row.name}: no time for {name}: {error}", file=sys.stderr)
 
-    floor = device.floor_ms(host_x.nbytes + expected.nbytes, row.operations(expected))
+    moved = sum(each.nbytes for each in [*on_host, *arrays_in(expected)])
+    floor = device.floor_ms(moved, row.operations(expected))
     cells = [row.name, f"{ours:.3g}", *([] if floor is None else [f"{floor:.2g}"])]
     if not peers:
         return _table_row([*cells, "none", "", ""])

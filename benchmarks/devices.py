@@ -17,6 +17,12 @@ _MOST_CALLS, _LEAST_CALLS, _ENOUGH_SECONDS = 30, 3, 1.0
 
 class Cpu:
     name = "cpu"
+    peer_name = "scipy"
+
+    def peer_module(self) -> Any:
+        import scipy.signal
+
+        return scipy.signal
 
     def describe(self) -> str:
         info = Path("/proc/cpuinfo").read_text().splitlines() if Path("/proc/cpuinfo").exists() else []
@@ -50,6 +56,7 @@ class Cpu:
 
 class Cuda(Cpu):
     name = "cuda"
+    peer_name = "cupyx"
     _OPERATIONS_PER_MS = 60e9  # an H100's
     _LAUNCH_MS = 0.015
 
@@ -63,6 +70,11 @@ class Cuda(Cpu):
         copying_ms = self.median_ms(lambda: [cupy.copyto(target, source) for _ in range(copies)])
         self._bytes_per_ms = copies * 2 * source.nbytes / copying_ms
 
+    def peer_module(self) -> Any:
+        import cupyx.scipy.signal
+
+        return cupyx.scipy.signal
+
     def describe(self) -> str:
         card = probe.gpu_descriptions()[self._cupy.cuda.Device().id]
         return f"{card}, copying at {self._bytes_per_ms / 1e6:.0f} GB/s"
@@ -71,7 +83,7 @@ class Cuda(Cpu):
         return self._cupy.asarray(x)
 
     def get(self, x: Any) -> Any:
-        return x.get()
+        return self._cupy.asnumpy(x)
 
     def synchronise(self) -> None:
         self._cupy.cuda.runtime.deviceSynchronize()

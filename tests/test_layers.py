@@ -12,8 +12,8 @@ import whitecap
 PACKAGE = Path(whitecap.__file__).parent
 LAYERS = ["cli", "io", "stream", "signal", "_ops", "_backends", "_interop", "_core"]
 SOURCES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.glob("*/**/*.py"))
-# These may call SciPy's signal package: filter design and the demo's comparison.
-SCIPY_USERS = {"signal/_resampling_filter.py", "cli/_demo.py"}
+# Only these may import SciPy's signal package: filter design, and the demo's comparison.
+SCIPY_USERS = ("signal/_design/", "signal/_resampling_filter.py", "cli/_demo.py")
 
 
 def imports_of(source):
@@ -32,7 +32,7 @@ def test_imports_point_down(source):
     for name in imports_of(source):
         assert name[0] != "whitecap" or name[1] in [*allowed, "__version__"], name
         assert name[0] != "cupyx"
-        assert name[:2] != ["scipy", "signal"] or source.as_posix() in SCIPY_USERS
+        assert name[:2] != ["scipy", "signal"] or source.as_posix().startswith(SCIPY_USERS)
 
 
 def test_libraries_are_imported_only_when_needed():

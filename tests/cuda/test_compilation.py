@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from tests import emulator, kinds
+from tests.cuda.compiling import assert_compiles
 from tests.oracle import noise
 from whitecap import signal
-from whitecap._backends.cuda import compiler, probe, runtime, tuning, upfirdn
+from whitecap._backends.cuda import compiler, runtime, tuning, upfirdn
 from whitecap._core.lines import lines_of
 from whitecap._core.polyphase import Polyphase
 from whitecap._ops.upfirdn import lag_products
@@ -23,7 +24,7 @@ def nvrtc():
 
 
 @kinds.on("emulated")
-def test_every_kernel_compiles_for_the_oldest_and_newest_gpus(kind, monkeypatch, nvrtc):
+def test_resampling_kernels_compile(kind, monkeypatch, nvrtc):
     launched = set()
     monkeypatch.setattr(runtime, "launch", lambda plan, job: launched.add(plan.instance))
     monkeypatch.setattr(tuning, "upfirdn_tile", None)
@@ -44,10 +45,7 @@ def test_every_kernel_compiles_for_the_oldest_and_newest_gpus(kind, monkeypatch,
         x = kind.wrap(noise(9, dtype))
         lag_products(x, x, Polyphase(1, 1, 0, 9, 3, 0, np.dtype(dtype)))
 
-    assert {instance.file for instance in launched} == {file.name for file in compiler.KERNELS.glob("*.cu")}
-    for instance in launched:
-        for architecture in (probe.OLDEST_ARCHITECTURE, max(nvrtc.getSupportedArchs())):
-            assert compiler.build(instance, architecture).image.startswith(b"\x7fELF")
+    assert_compiles(launched, "upfirdn_*.cu", "lag_products.cu")
 
 
 def test_gpu_newer_than_the_compiler_gets_ptx(nvrtc):

@@ -12,9 +12,11 @@ import shutil
 import subprocess
 import tempfile
 import threading
+import weakref
 from pathlib import Path
 
 import numpy as np
+import scipy.fft
 
 from whitecap import _interop
 from whitecap._backends.cuda import compiler, runtime
@@ -39,6 +41,9 @@ class _Emulated(Library):
     backend = "cuda"
     namespace_module = "tests.emulator.namespace"
 
+    def fft(self, name, x, **options):
+        return getattr(scipy.fft, name)(np.asarray(x), **options).view(EmulatedArray)
+
     def adopt(self, small, like):
         return small.view(EmulatedArray)
 
@@ -49,7 +54,7 @@ _interop._library_of_type[EmulatedArray] = _Emulated()
 class Emulator:
     def __init__(self):
         self.launched = []
-        self._allocations = []
+        self._allocations = weakref.WeakValueDictionary()
 
     def install(self, monkeypatch):
         monkeypatch.setattr(runtime, "device_of", lambda x: contextlib.nullcontext())
@@ -61,7 +66,7 @@ class Emulator:
     def empty(self, shape, dtype):
         size = int(np.prod(shape)) * np.dtype(dtype).itemsize
         memory = np.full(size + 2 * _GUARD_BYTES, _POISON, np.uint8)
-        self._allocations = [*self._allocations[-7:], memory]
+        self._allocations[id(memory)] = memory
         return memory[_GUARD_BYTES : _GUARD_BYTES + size].view(dtype).reshape(shape).view(EmulatedArray)
 
     def compact(self, x):
@@ -70,21 +75,26 @@ class Emulator:
         return copy
 
     def launch(self, plan, job):
-        """Runs the kernel in both orders of threads and blocks, which must write the very same bytes."""
+        """Runs the kernel in both orders of threads and blocks, which must write the very same bytes.
+
+        Only arrays from `empty` are put back between the two runs, so kernels must write to no others.
+        """
         assert plan.blocks > 0
         assert 0 < plan.threads <= 1024
         assert plan.shared_bytes <= LIMITS.shared_bytes
         self.launched.append(plan.instance)
         with _one_at_a_time:
-            allocations, written = self._allocations, []
+            allocations, written = list(self._allocations.values()), []
+            before = [memory.copy() for memory in allocations]
             for reverse in (False, True):
+                for memory, original in zip(allocations, before, strict=True):
+                    memory[...] = original
                 outcome = _load(plan.instance)(
                     job, len(job), plan.blocks, plan.threads, plan.shared_bytes, reverse
                 )
                 assert outcome == 0, f"{_OUTCOMES[outcome]} in {plan}"
                 written.append([memory.tobytes() for memory in allocations])
-        if threading.current_thread() is threading.main_thread():  # other threads allocate meanwhile
-            assert written[0] == written[1], f"the result of {plan} depends on the order of threads"
+        assert written[0] == written[1], f"the result of {plan} depends on the order of threads"
         for memory in allocations:
             assert (memory[:_GUARD_BYTES] == _POISON).all(), f"{plan} wrote before an array"
             assert (memory[-_GUARD_BYTES:] == _POISON).all(), f"{plan} wrote after an array"
@@ -99,7 +109,9 @@ def _load(instance):
         int launch(const void* job, int size, int blocks, int threads, int shared, int reversed) {{
             return emulator::launch(&{instance.expression}, job, size, blocks, threads, shared, reversed);
         }}"""
-    digest = disk_cache.digest([Path(__file__), _HEADER, *compiler.KERNELS.iterdir()])
+    digest = disk_cache.digest(
+        [Path(__file__), *_HEADER.parent.glob("*.h"), *compiler.sources_of(instance.file)]
+    )
     library = (
         settings.cache_directory()
         / "emulator"

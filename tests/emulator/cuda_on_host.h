@@ -15,6 +15,8 @@
 #define __global__
 #define __grid_constant__
 #define __noinline__
+#define __forceinline__ inline
+#define __constant__
 #define __launch_bounds__(...)
 
 namespace emulator {
@@ -22,6 +24,8 @@ namespace emulator {
 enum Outcome { DONE, WRONG_JOB_SIZE, SHARED_OVERRUN, DIVERGENT_BARRIER, BAD_COPY };
 constexpr int MOST_COPIES = 4096, STACK_BYTES = 64 << 10, GUARD_BYTES = 4096;
 constexpr unsigned char POISON = 0x5a; // huge but finite, since kernels repair what is not finite
+
+enum State { AT_WARP_STEP, AT_BARRIER, FINISHED };
 
 struct Index {
     unsigned x;
@@ -33,7 +37,8 @@ struct Copy {
 };
 struct Fiber {
     jmp_buf resume;
-    bool finished;
+    State state;
+    uint64_t offered[2]; // to the other lanes of its warp
     int copy_count;
     Copy copies[MOST_COPIES];
     alignas(16) char stack[STACK_BYTES];
@@ -55,7 +60,7 @@ inline void fiber_main() {
     for (;;) {
         yield();
         run_kernel(job);
-        current->finished = true;
+        current->state = FINISHED;
     }
 }
 
@@ -78,13 +83,18 @@ __attribute__((noinline)) inline void create(Fiber* fiber) {
 
 inline emulator::Index threadIdx, blockIdx, blockDim, gridDim;
 
-inline void __syncthreads() { emulator::yield(); }
-
-inline float __uint_as_float(unsigned bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+inline void __syncthreads() {
+    emulator::current->state = emulator::AT_BARRIER;
+    emulator::yield();
 }
+
+// Warp functions need the whole warp: masks are taken to be full.
+inline void __syncwarp(unsigned = ~0u) {
+    emulator::current->state = emulator::AT_WARP_STEP;
+    emulator::yield();
+}
+
+#include "intrinsics.h"
 
 inline unsigned char* shared_memory() { return emulator::shared; }
 
@@ -109,17 +119,29 @@ inline void await_copies() {
 
 namespace emulator {
 
+// Runs a warp up to its next barrier, one warp function at a time, and returns where it stopped.
+inline State run_warp(int first, int lanes, bool reversed) {
+    for (;;) {
+        for (int turn = 0; turn < lanes; ++turn) {
+            threadIdx.x = first + (reversed ? lanes - 1 - turn : turn);
+            resume(fibers + threadIdx.x);
+        }
+        for (int lane = 1; lane < lanes; ++lane)
+            if (fibers[first + lane].state != fibers[first].state) outcome = DIVERGENT_BARRIER;
+        if (fibers[first].state != AT_WARP_STEP || outcome != DONE) return fibers[first].state;
+    }
+}
+
 inline void run_block(int threads, bool reversed) {
     memset(shared - GUARD_BYTES, POISON, shared_bytes + 2 * GUARD_BYTES);
-    for (int thread = 0; thread < threads; ++thread)
-        fibers[thread].finished = false, fibers[thread].copy_count = 0;
-    for (int finished = 0; finished < threads && outcome == DONE;) {
-        for (int turn = 0; turn < threads; ++turn) {
-            threadIdx.x = reversed ? threads - 1 - turn : turn;
-            resume(fibers + threadIdx.x);
-            finished += fibers[threadIdx.x].finished;
+    for (int thread = 0; thread < threads; ++thread) fibers[thread].copy_count = 0;
+    const int warps = (threads + 31) / 32;
+    for (int finished = 0; finished < warps && outcome == DONE;) {
+        for (int turn = 0; turn < warps && outcome == DONE; ++turn) {
+            const int first = 32 * (reversed ? warps - 1 - turn : turn);
+            finished += run_warp(first, threads - first < 32 ? threads - first : 32, reversed) == FINISHED;
         }
-        if (finished != 0 && finished != threads) outcome = DIVERGENT_BARRIER;
+        if (finished != 0 && finished != warps) outcome = DIVERGENT_BARRIER;
     }
     for (int i = 0; i < GUARD_BYTES; ++i)
         if (shared[-1 - i] != POISON || shared[shared_bytes + i] != POISON) outcome = SHARED_OVERRUN;

@@ -6,5 +6,13 @@ from . import EmulatedArray
 
 
 def __getattr__(name):
-    function = getattr(np, name)
-    return lambda *args, **kwargs: np.asarray(function(*args, **kwargs)).view(EmulatedArray)
+    member = getattr(np, name)
+    if isinstance(member, type) or not callable(member):
+        return member
+    return lambda *args, **kwargs: _emulated(member(*args, **kwargs))
+
+
+def _emulated(result):
+    if isinstance(result, tuple | list):
+        return tuple(map(_emulated, result))
+    return np.asarray(result).view(EmulatedArray) if isinstance(result, np.ndarray | np.generic) else result

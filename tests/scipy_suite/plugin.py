@@ -1,9 +1,19 @@
-"""A pytest plugin that points SciPy's own tests at whitecap, on the array kind named in SUITE_KIND."""
+"""A pytest plugin that points SciPy's own tests at whitecap, on the array kind named in SUITE_KIND.
+
+    SUITE_KIND=numpy pytest -p tests.scipy_suite.plugin -m "not slow" --pyargs scipy.signal.tests.test_upfirdn
+
+Each line of a file in `expected_failures` is `kinds | file::test pattern | reason`, where kinds is `all`
+or some of those in `tests/kinds.py`, and `*` is the only wildcard. Such tests must fail.
+"""
 
 import functools
+import inspect
 import os
+import re
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
 import scipy.signal
 from scipy._lib._array_api import xp_capabilities_table
@@ -11,26 +21,55 @@ from scipy._lib._array_api import xp_capabilities_table
 from tests import kinds
 from whitecap import signal
 
-_SIGNAL_POSITION = {"upfirdn": 1, "resample_poly": 0}
-_raises = pytest.raises
+# The parameters that hold the user's data rather than coefficients.
+_DATA = {
+    "x", "y", "in1", "in2", "volume", "input", "im", "data", "signal", "t", "events", "Zxx", "Iin", "cj",
+    "newx", "vector", "peaks",
+}  # fmt: skip
+_OTHER_DATA = {"order_filter": {"a"}}
+_raises, _warns = pytest.raises, pytest.warns
 _calls = []
 
 
 def _stand_in(name, kind):
-    @functools.wraps(getattr(signal, name))
+    ours = getattr(signal, name)
+    signature = inspect.signature(ours)
+    wrapped_type = type(kind.wrap(np.zeros(1)))
+
+    def wrap(value):
+        if isinstance(value, list | tuple | np.ndarray):
+            array = np.asarray(value)
+            if array.dtype.kind in "biufc" and array.dtype.char not in "gG":
+                return kind.wrap(array)
+        return value
+
+    def unwrap(result):
+        if isinstance(result, dict):
+            return {key: unwrap(value) for key, value in result.items()}
+        if isinstance(result, tuple | list):
+            return type(result)(map(unwrap, result))
+        return kind.unwrap(result)[()] if isinstance(result, wrapped_type) else result
+
+    @functools.wraps(ours)
     def function(*args, **kwargs):
         _calls.append(name)
-        position = _SIGNAL_POSITION[name]
-        return kind.call(
-            lambda x: getattr(signal, name)(*args[:position], x, *args[position + 1 :], **kwargs),
-            args[position],
-        )
+        if kind.name == "numpy":
+            return ours(*args, **kwargs)
+        bound = signature.bind(*args, **kwargs)
+        for parameter in _OTHER_DATA.get(name, _DATA).intersection(bound.arguments):
+            bound.arguments[parameter] = wrap(bound.arguments[parameter])
+        return unwrap(ours(*bound.args, **bound.kwargs))
 
     return function
 
 
-def _raises_with_any_message(*args, match=None, **kwargs):
-    return _raises(*args, **kwargs)
+def _counting(cls):
+    def count(self, *args, **kwargs):
+        _calls.append(cls.__name__)
+        initialise(self, *args, **kwargs)
+
+    initialise, cls.__init__ = cls.__init__, count
+    return cls
 
 
 def pytest_configure(config):
@@ -38,19 +77,34 @@ def pytest_configure(config):
         config.addinivalue_line("markers", f"{mark}: SciPy's")
     patches = pytest.MonkeyPatch()
     kind = kinds.kind_named(os.environ["SUITE_KIND"], patches)
-    patches.setattr(pytest, "raises", _raises_with_any_message)
-    for name in signal.__all__:
-        ours = _stand_in(name, kind)
-        xp_capabilities_table[ours] = xp_capabilities_table[getattr(scipy.signal, name)]
-        for module in ("scipy.signal", "scipy.signal._upfirdn", "scipy.signal._signaltools"):
-            patches.setattr(sys.modules[module], name, ours, raising=False)
+    # Our messages are our own, so only types are checked.
+    patches.setattr(pytest, "raises", lambda *args, match=None, **kwargs: _raises(*args, **kwargs))
+    patches.setattr(pytest, "warns", lambda *args, match=None, **kwargs: _warns(*args, **kwargs))
+    modules = [module for name, module in sys.modules.items() if name.startswith("scipy.signal._")]
+    for name in (name for family in signal._FAMILIES for name in family.__all__):
+        theirs = getattr(scipy.signal, name)
+        ours = _counting(getattr(signal, name)) if inspect.isclass(theirs) else _stand_in(name, kind)
+        if theirs in xp_capabilities_table:
+            xp_capabilities_table[ours] = xp_capabilities_table[theirs]
+        for module in (scipy.signal, *modules):
+            if callable(vars(module).get(name)) and inspect.unwrap(vars(module)[name]) is inspect.unwrap(
+                theirs
+            ):
+                patches.setattr(module, name, ours)
 
 
-def pytest_terminal_summary(terminalreporter):
-    reached = sum(
-        ("reached", True) in report.user_properties for report in terminalreporter.stats.get("passed", [])
-    )
-    terminalreporter.write_line(f"passed on whitecap: {reached}")
+def pytest_collection_modifyitems(items):
+    lines = [
+        line
+        for file in Path(__file__).with_name("expected_failures").glob("*.txt")
+        for line in file.read_text().splitlines()
+    ]
+    for applies_to, pattern, reason in (map(str.strip, line.split(" | ")) for line in lines if line):
+        if {"all", os.environ["SUITE_KIND"]}.intersection(applies_to.split()):
+            matcher = re.compile(re.escape(pattern).replace(r"\*", ".*"))
+            for item in items:
+                if matcher.fullmatch(f"{item.path.name}::{item.nodeid.partition('::')[2]}"):
+                    item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -60,3 +114,12 @@ def pytest_runtest_call(item):
         return (yield)
     finally:
         item.user_properties.append(("reached", bool(_calls)))
+
+
+def pytest_terminal_summary(terminalreporter):
+    def reached(outcome):
+        reports = terminalreporter.stats.get(outcome, [])
+        return sum(("reached", True) in report.user_properties for report in reports)
+
+    failed = reached("failed") + reached("xfailed")
+    terminalreporter.write_line(f"passed on whitecap: {reached('passed')}; failed: {failed}")

@@ -1,5 +1,3 @@
-import inspect
-
 import numpy as np
 import pytest
 import scipy.signal
@@ -9,16 +7,6 @@ from tests.oracle import MODES, STATISTICS, assert_same, check_resample_poly, ch
 from whitecap import signal
 
 DTYPES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16"]
-
-
-@pytest.mark.parametrize("name", signal.__all__)
-def test_signature(name):
-    def described(module):
-        return [
-            (p.name, p.kind, p.default) for p in inspect.signature(getattr(module, name)).parameters.values()
-        ]
-
-    assert described(signal) == described(scipy.signal)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -43,12 +43,12 @@ class ArrayMemo:
 
 
 def frozen(vector: NDArray[Any]) -> NDArray[Any]:
-    """An immutable copy, for which `contents` costs nothing."""
+    """An immutable copy of a 1-D array, for which `contents` costs nothing."""
     return np.frombuffer(vector.tobytes(), vector.dtype)
 
 
-def contents(vector: NDArray[Any]) -> Hashable:
-    """A key that is equal for equal vectors."""
-    base: Any = vector.base
-    is_frozen = type(base) is bytes and len(base) == vector.nbytes and vector.strides == (vector.itemsize,)
-    return vector.dtype, base if is_frozen else vector.tobytes()
+def contents(array: NDArray[Any]) -> Hashable:
+    """A key that is equal for equal arrays."""
+    base: Any = array.base
+    is_frozen = type(base) is bytes and len(base) == array.nbytes and array.strides == (array.itemsize,)
+    return array.dtype, array.shape, base if is_frozen else array.tobytes()

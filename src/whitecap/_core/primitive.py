@@ -1,13 +1,19 @@
 """What the back ends may ask of a primitive."""
 
 import abc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .arrays import Array, DType, Shape
 
 Params = TypeVar("Params")
+Result = tuple[Shape, DType]
 Operands = Sequence[Array]  # the data, then coefficients and optional arrays (None if absent)
+
+
+def is_empty(out: Array) -> bool:
+    """Whether a result, or every array of a tuple of them, has nothing to fill."""
+    return all(each.size == 0 for each in out) if isinstance(out, tuple) else out.size == 0
 
 
 class Piece(NamedTuple):
@@ -32,12 +38,28 @@ class Primitive(abc.ABC, Generic[Params]):
     name: str  # also the name of its module and function in the CPU and CUDA back ends
 
     @abc.abstractmethod
-    def result(self, shape: Shape, params: Params) -> tuple[Shape, DType]:
-        """Shape and dtype of the result, for data of this shape."""
+    def result(self, shape: Shape, params: Params) -> Result | list[Result]:
+        """Shape and dtype of the result, for data of this shape; a list if the result is a tuple."""
 
-    @abc.abstractmethod
+    def results(self, shape: Shape, params: Params) -> list[Result]:
+        described = self.result(shape, params)
+        return described if isinstance(described, list) else [described]
+
+    def allocate(self, shape: Shape, params: Params, empty: Callable[[Shape, DType], Array]) -> Array:
+        """The result's array, or tuple of arrays, for a kernel to fill."""
+        described = self.result(shape, params)
+        return tuple(empty(*each) for each in described) if isinstance(described, list) else empty(*described)
+
     def gradient(self, index: int, grad: Array, operands: Operands, params: Params) -> Array:
-        """The gradient for `operands[index]`, by torch's convention for complex numbers."""
+        """The gradient for `operands[index]`, by torch's convention for complex numbers.
+
+        `grad` is a tuple if the result is. A primitive that has no gradient leaves this method alone.
+        """
+        raise NotImplementedError
+
+    @property
+    def has_gradient(self) -> bool:
+        return type(self).gradient is not Primitive.gradient
 
     def unfused(self, operands: Operands, params: Params) -> Array | None:
         """The result by way of array code and a plain call, or None if this call is plain already.
@@ -48,4 +70,4 @@ class Primitive(abc.ABC, Generic[Params]):
 
     def reach(self, chunks: tuple[Shape, ...], params: Params) -> Halo:
         """How to compute the result from data in these chunks."""
-        raise TypeError(f"{self.name} cannot run on a chunked array")
+        raise NotImplementedError(f"whitecap's {self.name} cannot run on a Dask array; call .compute() first")

@@ -23,6 +23,11 @@ class Library:
         """Its functions under the array API standard's names."""
         return importlib.import_module(self.namespace_module)
 
+    def fft(self, name: str, x: Array, **options: Any) -> Array:
+        """A transform by its name and options in the array API, such as "rfft" with `n` and `axis`."""
+        with self.working_on(x):
+            return getattr(self.xp.fft, name)(x, **options)
+
     def accept(self, x: Any, name: str) -> Array:
         """x in the form that the rest of whitecap handles, or an error that calls it `name`."""
         return x

@@ -6,13 +6,22 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array
+from .._core.settings import cpu_threads
 from .library import Library
+
+_LEAST_THREADED_FFT = 2**15
 
 
 class _NumPy(Library):
     name = "NumPy"
     backend = "cpu"
     namespace_module = "numpy"
+
+    def fft(self, name: str, x: Array, **options: Any) -> Array:
+        import scipy.fft
+
+        workers = cpu_threads() if x.size >= _LEAST_THREADED_FFT else 1
+        return getattr(scipy.fft, name)(x, workers=workers, **options)
 
     def accept(self, x: Any, name: str) -> Array:
         if type(x) is np.ndarray:

@@ -11,6 +11,8 @@ from .._interop import accepted, beside, library_of
 from .._ops import upfirdn as _op
 from ._resampling_filter import aligned_filter, checked_rate, checked_taps, lowest_terms
 
+__all__ = ["resample_poly", "upfirdn"]
+
 _MODES = {boundary.name.lower(): boundary for boundary in Boundary}
 _STATISTICS = {"mean": "mean", "median": "median", "minimum": "min", "maximum": "max"}
 

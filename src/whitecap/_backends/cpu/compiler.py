@@ -2,6 +2,7 @@
 
 import functools
 import pickle
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -12,10 +13,10 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.extending import intrinsic
 
-from ... import _core
 from ..._core import disk_cache
 from .tuning import VECTOR_BYTES
 
+_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 # Kernels allocate nothing, so they need no reference counts. Sums may be reordered, but NaN is honoured.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
@@ -35,7 +36,7 @@ def helper(function: Callable[..., Any]) -> Any:
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a serial function that Python calls, and that runs without the GIL."""
     dispatcher = numba.njit(**_OPTIONS)(function)
-    dispatcher._cache = _KernelCache(f"{function.__module__}.{function.__qualname__}")
+    dispatcher._cache = _KernelCache(function.__module__, function.__qualname__)
     return dispatcher
 
 
@@ -53,11 +54,11 @@ def keep_compact(typing: Any) -> Any:
 class _KernelCache(NullCache):
     """Numba's own cache misses changes to helpers in other files, and fails on a damaged entry."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, module: str, name: str) -> None:
+        self._module, self._name = module, name
 
     def _key(self, signature: Any, codegen: Any) -> tuple[object, ...]:
-        versions = numba.__version__, sys.implementation.cache_tag, _source_digest(), VECTOR_BYTES
+        versions = numba.__version__, sys.implementation.cache_tag, _source_digest(self._module), VECTOR_BYTES
         return self._name, str(signature), codegen.magic_tuple(), versions
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -69,6 +70,15 @@ class _KernelCache(NullCache):
 
 
 @functools.cache
-def _source_digest() -> str:
-    folders = Path(__file__).parent, Path(_core.__file__).parent
-    return disk_cache.digest(file for folder in folders for file in folder.glob("*.py"))
+def _source_digest(module: str) -> str:
+    """Covers the module and all that it reaches by relative imports."""
+    files, waiting = set(), [Path(sys.modules[module].__file__ or "")]
+    while waiting:
+        file = waiting.pop()
+        if file.exists() and file not in files:
+            files.add(file)
+            for dots, path, names in _RELATIVE_IMPORT.findall(file.read_text(encoding="utf-8")):
+                source = file.parents[len(dots) - 1].joinpath(*path.split("."))
+                members = (source / f"{name}.py" for name in re.findall(r"\w+", names))
+                waiting += members if source.is_dir() else [source.with_suffix(".py")]
+    return disk_cache.digest(files)

@@ -1,6 +1,7 @@
 """Builds one instance of a kernel template with NVRTC, which needs no GPU."""
 
 import functools
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ class Binary(NamedTuple):
 def binary(instance: Instance, architecture: int) -> Binary:
     from cupy.cuda import nvrtc
 
-    key = instance, architecture, nvrtc.getVersion(), _source_digest()
+    key = instance, architecture, nvrtc.getVersion(), _source_digest(instance.file)
     cached = disk_cache.load(key)
     if cached is None:
         built = build(instance, architecture)
@@ -57,6 +58,12 @@ def build(instance: Instance, architecture: int) -> Binary:
         nvrtc.destroyProgram(program)
 
 
+def sources_of(file: str) -> set[Path]:
+    """A kernel file and the headers that it includes, at any depth."""
+    included = re.findall(r'^#include "(.+)"', (KERNELS / file).read_text(), re.MULTILINE)
+    return {KERNELS / file}.union(*map(sources_of, included))
+
+
 @functools.cache
-def _source_digest() -> str:
-    return disk_cache.digest([Path(__file__), *KERNELS.glob("*.cu*")])
+def _source_digest(file: str) -> str:
+    return disk_cache.digest([Path(__file__), *sources_of(file)])

@@ -49,7 +49,7 @@ def map_with_halo(primitive: Primitive[Params], operands: Operands, params: Para
             graph[key] = Task(key, _PieceRunner(primitive, axis, piece.params), List(*parts), *shared)
 
     chunks = (*x.chunks[:axis], tuple(piece.outputs for piece in halo.pieces), *x.chunks[axis + 1 :])
-    meta = np.empty_like(x._meta, dtype=primitive.result(x.shape, params)[1])
+    meta = np.empty_like(x._meta, dtype=primitive.results(x.shape, params)[0][1])
     return dask.array.Array(
         HighLevelGraph.from_collections(name, graph, collections), name, chunks, meta=meta
     )

@@ -15,14 +15,23 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Arr
     if not any(isinstance(each, torch.Tensor) and TORCH.tracks_gradient(each) for each in operands):
         return _run_kernel(primitive, operands, params)
     unfused = primitive.unfused(operands, params)
-    return _Differentiable.apply(primitive, params, *operands) if unfused is None else unfused
+    if unfused is not None:
+        return unfused
+    if primitive.has_gradient:
+        return _Differentiable.apply(primitive, params, *operands)
+    if any(dtype.kind in "fc" for _, dtype in primitive.results(tuple(operands[0].shape), params)):
+        raise NotImplementedError(
+            f"whitecap's {primitive.name} has no gradient; detach its inputs or use torch.no_grad()"
+        )
+    return _run_kernel(primitive, operands, params)
 
 
 def _run_kernel(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
     if operands[0].is_cuda:
         return load("torch.on_gpu", "run")(primitive, operands, params)
     views = [TORCH.to_numpy(each) if isinstance(each, torch.Tensor) else each for each in operands]
-    return torch.from_numpy(cpu.run(primitive, views, params))
+    out = cpu.run(primitive, views, params)
+    return tuple(map(torch.from_numpy, out)) if isinstance(out, tuple) else torch.from_numpy(out)
 
 
 class _Differentiable(torch.autograd.Function):
@@ -34,7 +43,8 @@ class _Differentiable(torch.autograd.Function):
         return _run_kernel(primitive, operands, params)
 
     @staticmethod
-    def backward(ctx: Any, grad: Array) -> tuple[Array | None, ...]:
+    def backward(ctx: Any, *grads: Array) -> tuple[Array | None, ...]:
+        grad = grads if len(grads) > 1 else grads[0]
         pairs = zip(ctx.saved_tensors, ctx.host_operands, strict=True)
         operands = [host if tensor is None else tensor for tensor, host in pairs]
 

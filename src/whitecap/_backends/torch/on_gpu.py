@@ -18,15 +18,13 @@ except ImportError as error:
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
     data = operands[0]
-    shape, dtype = primitive.result(tuple(data.shape), params)
-    out = torch.empty(shape, dtype=TORCH_DTYPES[dtype], device=data.device)
+    out = primitive.allocate(
+        tuple(data.shape), params, lambda shape, dtype: data.new_empty(shape, dtype=TORCH_DTYPES[dtype])
+    )
+    views = [_view(each) if isinstance(each, torch.Tensor) else each for each in operands]
     gpu = data.get_device()
-    if out.numel() == 0:
-        return out
-    out_view = _view(out)
-    with runtime.device_of(out_view), _stream(gpu, torch.cuda.current_stream(gpu).cuda_stream):
-        views = [_view(each) if isinstance(each, torch.Tensor) else each for each in operands]
-        launch(primitive, out_view, views, params)
+    with runtime.device_of(views[0]), _stream(gpu, torch.cuda.current_stream(gpu).cuda_stream):
+        launch(primitive, tuple(map(_view, out)) if isinstance(out, tuple) else _view(out), views, params)
     return out
 
 

@@ -1,0 +1,14 @@
+"""One module a family of functions.
+
+Each has `HEADLINE` and `FAMILIES`, lists of rows, and `NAMESAKES`, which gives one ordinary call for each
+function: `lambda signal, data: ...`, where `data(dtype, *shape)` is noise on the device, made once for each
+distinct request, and a length of -1 fills up the size.
+"""
+
+import importlib
+import pkgutil
+
+_MODULES = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+HEADLINE = [row for module in _MODULES for row in module.HEADLINE]
+FAMILIES = [row for module in _MODULES for row in module.FAMILIES]
+NAMESAKES = {name: call for module in _MODULES for name, call in module.NAMESAKES.items()}

@@ -1,0 +1,3 @@
+"""Functions made of whole Fourier transforms."""
+
+__all__: list[str] = []

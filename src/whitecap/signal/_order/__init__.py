@@ -1,0 +1,3 @@
+"""Order statistics and peaks."""
+
+__all__: list[str] = []

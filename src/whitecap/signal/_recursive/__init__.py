@@ -1,0 +1,3 @@
+"""Recursive filters."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Spectra and FFT convolution, on fused kernels."""
+
+__all__: list[str] = []

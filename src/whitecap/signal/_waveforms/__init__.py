@@ -1,0 +1,3 @@
+"""Waveforms and other pointwise functions."""
+
+__all__: list[str] = []

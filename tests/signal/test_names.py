@@ -1,0 +1,18 @@
+import inspect
+
+import pytest
+import scipy.signal
+
+from whitecap import signal
+
+
+@pytest.mark.parametrize("name", signal.__all__)
+def test_signature(name):
+    def described(module):
+        member = getattr(module, name)
+        if inspect.ismodule(member) or (inspect.isclass(member) and issubclass(member, Warning)):
+            return None
+        return [(p.name, p.kind, p.default) for p in inspect.signature(member).parameters.values()]
+
+    if not inspect.isbuiltin(getattr(scipy.signal, name)):
+        assert described(signal) == described(scipy.signal)
