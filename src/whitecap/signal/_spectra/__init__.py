@@ -1,3 +1,5 @@
 """Spectra and FFT convolution, on fused kernels."""
 
-__all__: list[str] = []
+from .fft_convolution import fftconvolve, oaconvolve
+
+__all__ = ["fftconvolve", "oaconvolve"]

@@ -1,0 +1,101 @@
+"""Convolution by way of the FFT."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array, Shape, operand_dtype
+from ..._interop import library_of
+from ..._ops.whole_convolution import convolve_whole
+from .._design import scipy_design
+from .operands import accepted_pair, adopted, has_no_kernel, transform_dtype
+
+_MODES = ("full", "same", "valid")
+
+
+def fftconvolve(in1: Any, in2: Any, mode: str = "full", axes: Any = None) -> Array:
+    """Convolve two arrays of the same rank by way of the FFT.
+
+    `mode` keeps the "full" result, the middle part that has the "same" shape as `in1`, or the "valid" part
+    that needs no padding. Only `axes` are convolved, all by default; the others broadcast. Integers give
+    float64. An input much shorter than the other is applied block by block.
+    """
+    if has_no_kernel(in1, in2):
+        return scipy_design().fftconvolve(in1, in2, mode, axes)
+    return _convolve(in1, in2, mode, axes)
+
+
+def oaconvolve(in1: Any, in2: Any, mode: str = "full", axes: Any = None) -> Array:
+    """Convolve a long array with a short one, block by block.
+
+    The same as `fftconvolve`, since both choose between blocks and one transform from the shapes.
+    """
+    if has_no_kernel(in1, in2):
+        return scipy_design().oaconvolve(in1, in2, mode, axes)
+    return _convolve(in1, in2, mode, axes)
+
+
+def _convolve(in1: Any, in2: Any, mode: str, axes: Any) -> Array:
+    in1, in2, like = accepted_pair(in1, in2, ("in1", "in2"))
+    library = library_of(like)
+    shapes = tuple(in1.shape), tuple(in2.shape)
+    dtypes = [library_of(each).dtype(each) for each in (in1, in2)]
+    if in1.ndim != in2.ndim:
+        raise ValueError(f"in1 has {in1.ndim} dimensions and in2 has {in2.ndim}, but they must have as many")
+    if 0 in shapes[0] or 0 in shapes[1]:
+        return library.adopt(np.empty(0), like)
+    convolved = _convolved_axes(axes, *shapes) if in1.ndim else ()
+    kept = _kept_ranges(mode, convolved, *shapes) if in1.ndim else ()
+    with library.working_on(like):
+        if not convolved:
+            dtype = np.result_type(*dtypes)
+            product = adopted(in1, like, dtype) * adopted(in2, like, dtype)
+            return product[tuple(slice(each.start, each.stop) for each in kept)] if kept else product
+        dtype = np.result_type(*map(transform_dtype, dtypes))
+        in1, in2 = (
+            adopted(x, like, operand_dtype(own, dtype)) for x, own in zip((in1, in2), dtypes, strict=True)
+        )
+        return convolve_whole(in1, in2, convolved, kept)
+
+
+def _convolved_axes(axes: Any, first: Shape, second: Shape) -> tuple[int, ...]:
+    """Along an axis where either input has one sample, convolving is broadcasting."""
+    ndim = len(first)
+    if axes is None:
+        axes = range(ndim)
+    else:
+        try:
+            axes = [operator.index(axis) for axis in (axes if np.iterable(axes) else [axes])]
+        except TypeError:
+            raise ValueError(f"axes must be an integer or a sequence of integers, not {axes!r}") from None
+        if not axes:
+            raise ValueError("axes is empty; pass None to convolve along every axis")
+        if not all(-ndim <= axis < ndim for axis in axes):
+            raise ValueError(f"axes is {axes}, but the inputs have {ndim} dimensions")
+        axes = [axis % ndim for axis in axes]
+        if len(set(axes)) < len(axes):
+            raise ValueError(f"axes names an axis twice: {axes}")
+    longer_than_one = [axis for axis in range(ndim) if first[axis] > 1 and second[axis] > 1]
+    if any(first[axis] != second[axis] for axis in longer_than_one if axis not in axes):
+        raise ValueError(f"the shapes {first} and {second} do not broadcast along the axes not convolved")
+    return tuple(axis for axis in longer_than_one if axis in axes)
+
+
+def _kept_ranges(mode: str, axes: tuple[int, ...], first: Shape, second: Shape) -> tuple[range, ...]:
+    """For each axis, the part of the full convolution that the mode keeps."""
+    if mode not in _MODES:
+        raise ValueError(f"mode is {mode!r}, but the choices are {', '.join(_MODES)}")
+    if (
+        mode == "valid"
+        and len({first[axis] > second[axis] for axis in axes if first[axis] != second[axis]}) > 1
+    ):
+        raise ValueError(
+            f"mode 'valid' needs one input to cover the other, but they are {first} and {second}"
+        )
+    kept = []
+    for axis, (one, other) in enumerate(zip(first, second, strict=True)):
+        full = one + other - 1 if axis in axes else max(one, other)
+        count = one if mode == "same" else abs(one - other) + 1 if mode == "valid" and axis in axes else full
+        kept.append(range((full - count) // 2, (full - count) // 2 + count))
+    return tuple(kept)
