@@ -13,7 +13,7 @@ PACKAGE = Path(whitecap.__file__).parent
 LAYERS = ["cli", "io", "stream", "signal", "_ops", "_backends", "_interop", "_core"]
 SOURCES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.glob("*/**/*.py"))
 # Only these may import SciPy's signal package: filter design, and the demo's comparison.
-SCIPY_USERS = ("signal/_design/", "signal/_resampling_filter.py", "cli/_demo.py")
+SCIPY_USERS = ("signal/_design/", "signal/windows.py", "cli/_demo.py")
 
 
 def imports_of(source):

@@ -75,13 +75,14 @@ def _counting(cls):
 def pytest_configure(config):
     for mark in ("fail_asan", "array_api_backends"):
         config.addinivalue_line("markers", f"{mark}: SciPy's")
+    signal._design.scipy_design()  # bound before the names change
     patches = pytest.MonkeyPatch()
     kind = kinds.kind_named(os.environ["SUITE_KIND"], patches)
     # Our messages are our own, so only types are checked.
     patches.setattr(pytest, "raises", lambda *args, match=None, **kwargs: _raises(*args, **kwargs))
     patches.setattr(pytest, "warns", lambda *args, match=None, **kwargs: _warns(*args, **kwargs))
     modules = [module for name, module in sys.modules.items() if name.startswith("scipy.signal._")]
-    for name in (name for family in signal._FAMILIES for name in family.__all__):
+    for name in signal._OURS:
         theirs = getattr(scipy.signal, name)
         ours = _counting(getattr(signal, name)) if inspect.isclass(theirs) else _stand_in(name, kind)
         if theirs in xp_capabilities_table:

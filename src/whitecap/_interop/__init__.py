@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core.arrays import Array, DType, check_numeric
 from .library import Library
-from .numpy import NUMPY
+from .numpy import NUMPY as NUMPY
 
 # Each adapter is imported when an array from the package of the same name first appears.
 _ARRAY_CLASSES = {"cupy": "ndarray", "torch": "Tensor", "dask": "Array"}

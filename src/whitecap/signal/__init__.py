@@ -1,9 +1,11 @@
 """SciPy's signal processing functions, for NumPy, CuPy, torch and Dask arrays."""
 
+import importlib as _importlib
 import typing as _typing
 
 from . import _convolution, _design, _fourier, _order, _recursive, _resampling, _spectra, _waveforms
 from ._convolution import *  # noqa: F403
+from ._design.names import __all__ as _FROM_SCIPY
 from ._fourier import *  # noqa: F403
 from ._order import *  # noqa: F403
 from ._recursive import *  # noqa: F403
@@ -15,14 +17,22 @@ if _typing.TYPE_CHECKING:
     from ._design.names import *  # noqa: F403
 
 _FAMILIES = _convolution, _fourier, _order, _recursive, _resampling, _spectra, _waveforms
-__all__ = sorted([*(name for family in _FAMILIES for name in family.__all__), *_design.NAMES])
+# These need scipy.signal, which takes a second to import, so they wait to be asked for.
+_LAZY = {
+    name: f"{family.__name__}.{module}"
+    for family in _FAMILIES
+    for name, module in getattr(family, "LAZY", {}).items()
+}
+_OURS = sorted([*(name for family in _FAMILIES for name in family.__all__), *_LAZY])
+__all__ = sorted([*_OURS, *_FROM_SCIPY])
 
 
 def __getattr__(name: str) -> _typing.Any:
-    """Filter design comes from SciPy, which takes a second to import, so it waits to be asked for."""
-    if name not in _design.NAMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return globals().setdefault(name, _design.load(name))
+    if name in _LAZY:
+        return globals().setdefault(name, getattr(_importlib.import_module(_LAZY[name]), name))
+    if name in _FROM_SCIPY:
+        return globals().setdefault(name, _design.load(name))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -10,6 +10,7 @@ from .._core.arrays import Array, DType, filtered_dtype, operand_dtype, real_dty
 from .._core.memo import ArrayMemo, frozen
 from .._core.polyphase import MOST_RATE
 from .._interop import accepted, beside, library_of
+from ._design import scipy_design
 
 _ZERO_CROSSINGS = 10  # of the designed filter, on each side
 _MOST_DESIGNED_RATE = 2**22
@@ -110,6 +111,4 @@ def _low_pass(window: Any, rate: int) -> NDArray[np.float64]:
         case ("kaiser", int() | float() as beta):
             taps = np.sinc(np.arange(-half, half + 1) / rate) * np.kaiser(2 * half + 1, beta)
             return taps / taps.sum()
-    from scipy.signal import firwin
-
-    return firwin(2 * half + 1, 1 / rate, window=window)
+    return scipy_design().firwin(2 * half + 1, 1 / rate, window=window)

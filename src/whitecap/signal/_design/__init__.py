@@ -1,16 +1,85 @@
 """Filter design, windows and linear systems: small host work, which SciPy does."""
 
+import functools
+import importlib
+import types
 from typing import Any
 
-NAMES: tuple[str, ...] = ()
+import numpy as np
+
+from ..._interop import NUMPY, library_of
 
 
+@functools.cache
 def scipy_design() -> Any:
-    """`scipy.signal`, for work on coefficients. It takes a second to import, so ask only when it is needed."""
+    """`scipy.signal`, for work on coefficients. It takes a second to import, so ask only when needed.
+
+    The names are bound once, in case SciPy's are later pointed at whitecap.
+    """
     import scipy.signal
 
-    return scipy.signal
+    return types.SimpleNamespace(**vars(scipy.signal))
+
+
+def on_host(value: Any) -> Any:
+    """An argument with its device arrays and tensors, also inside lists and tuples, copied to NumPy."""
+    if type(value) in (list, tuple):
+        return type(value)(map(on_host, value))
+    library = library_of(value)
+    if library is NUMPY:
+        return value
+    if library.tracks_gradient(value):
+        raise NotImplementedError(
+            "no gradient flows to these coefficients; detach them or use torch.no_grad()"
+        )
+    array: Any = np.asarray(library.to_numpy(library.accept(value, "an argument")))
+    return array[()]
 
 
 def load(name: str) -> Any:
-    raise AttributeError(name)
+    if name == "windows":
+        return importlib.import_module("..windows", __name__)
+    return taking_any_arrays(getattr(scipy_design(), name), __name__.rpartition(".")[0])
+
+
+def taking_any_arrays(theirs: Any, module: str) -> Any:
+    """SciPy's function or class, as a member of `module` whose arguments may be arrays of any kind."""
+    if isinstance(theirs, type) and issubclass(theirs, Warning):
+        return theirs
+
+    @functools.wraps(theirs, updated=())
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return theirs(*map(on_host, args), **{name: on_host(value) for name, value in kwargs.items()})
+
+    call.__module__ = module
+    return _ClassStandIn(call) if isinstance(theirs, type) else call
+
+
+class _ClassStandIn:
+    """Acts as SciPy's class and makes its instances. A subclass would break their factories."""
+
+    def __init__(self, construct: Any) -> None:
+        self._construct = construct
+        self.__wrapped__ = construct.__wrapped__
+        self.__doc__ = construct.__doc__
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._construct(*args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__wrapped__, name)
+
+    def __instancecheck__(self, instance: Any) -> bool:
+        return isinstance(instance, self.__wrapped__)
+
+    def __subclasscheck__(self, other: Any) -> bool:
+        return issubclass(getattr(other, "__wrapped__", other), self.__wrapped__)
+
+    def __mro_entries__(self, bases: Any) -> tuple[type]:
+        return (self.__wrapped__,)
+
+    def __reduce__(self) -> Any:
+        return load, (self.__wrapped__.__name__,)
+
+    def __repr__(self) -> str:
+        return repr(self.__wrapped__)
