@@ -1,3 +1,5 @@
 """Functions made of whole Fourier transforms."""
 
-__all__: list[str] = []
+from .trends import detrend
+
+__all__ = ["detrend"]

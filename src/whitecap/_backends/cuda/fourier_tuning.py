@@ -1,0 +1,15 @@
+"""Constants of the kernels around whole transforms, and of the waveforms. They change only speed."""
+
+THREADS = 256
+# Outputs of one thread in `rebin`, `overlap_add` and `waveform`.
+POINTWISE_OUTPUTS = 4
+
+TREND_SAMPLES_PER_THREAD = 16
+TREND_BLOCKS_PER_PROCESSOR = 8
+TREND_MOST_SHARES = 1024
+# Up to this many samples for each thread, a second launch costs more than splitting the lines saves.
+TREND_UNSHARED_SAMPLES = 128
+
+PHASOR_THREADS_PER_PROCESSOR = 4096
+PHASOR_LEAST_SAMPLES = 8  # of one thread
+PHASOR_MOST_SHARES = 1024
