@@ -1,0 +1,129 @@
+"""Plans and runs `correlate` on the CPU."""
+
+import functools
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.arrays import Shape, operand_dtype
+from ..._core.boundary import Boundary
+from ..._core.stencil import Stencil, arranged_axes
+from . import correlate_tuning as tuning
+from . import pool
+from .correlate_kernels import AXIS, JOB, STRIP_BYTES, in_tiles
+from .lines import address_of
+from .tuning import MULTIPLIES_PER_MOVE, RUNS_PER_THREAD, VECTOR_BYTES
+
+_PAD_MODES = {boundary: boundary.name.lower() for boundary in Boundary}
+
+
+class _Plan(NamedTuple):
+    job: NDArray[Any]
+    axes: NDArray[Any]
+    tiles: int
+    threads: int
+    buffer_bytes: int
+
+
+def correlate(out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stencil) -> None:
+    if p.dtype.char in "gGO":
+        _by_windows(out, x.astype(p.dtype, copy=False), taps, p)
+        return
+    x = x.astype(operand_dtype(x.dtype, p.dtype), copy=False)
+    if p.dtype.kind != "c":
+        _real(out, x, taps, p, p.fill, adds=False)
+        return
+    # Each product of two parts is a real correlation. Parts of x and of the taps are numbered as powers of i.
+    written = set()
+    for i, (samples, fill) in enumerate(zip(_parts(x), (p.fill.real, p.fill.imag), strict=False)):
+        for j, weights in enumerate(_parts(taps)):
+            part = (i + j) % 2
+            _real(_parts(out)[part], samples, -weights if i + j == 2 else weights, p, fill, part in written)
+            written.add(part)
+
+
+def _parts(array: NDArray[Any]) -> list[NDArray[Any]]:
+    return [array.real, array.imag] if array.dtype.kind == "c" else [array]
+
+
+def _real(
+    out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stencil, fill: complex, adds: bool
+) -> None:
+    taps = np.ascontiguousarray(taps)
+    plan = _plan(x.shape, x.strides, out.strides, taps.shape, p, out.itemsize, adds)
+    first_tap = address_of(taps) + (taps.nbytes - taps.itemsize if p.flipped else 0)
+    typed_fill = out.dtype.type(fill)
+    if out.dtype.kind == "i":  # the bits are the same without signs, so one compiled kernel serves both
+        typed_fill = typed_fill.view(f"u{out.itemsize}")
+
+    def run(first: int, stop: int, taps: object = taps) -> None:
+        buffers = np.zeros(plan.buffer_bytes + VECTOR_BYTES, np.uint8)
+        aligned = _round_up(address_of(buffers), VECTOR_BYTES)
+        in_tiles(
+            plan.job, plan.axes, address_of(x), first_tap, address_of(out), typed_fill, aligned, first, stop
+        )
+
+    pool.over_range(run, plan.tiles, plan.threads)
+
+
+@functools.lru_cache(maxsize=512)
+def _plan(
+    shape: Shape, strides: Shape, out_strides: Shape, tap_shape: Shape, p: Stencil, size: int, adds: bool
+) -> _Plan:
+    axes = arranged_axes(shape, strides, out_strides, tap_shape, p)
+    *outer, rows, columns = axes
+    multiplies = math.prod(p.outputs) * (math.prod(tap_shape) + MULTIPLIES_PER_MOVE)
+    threads = pool.threads_for(multiplies * size // 4)
+    planes = math.prod(axis.outputs for axis in outer)
+
+    strip = STRIP_BYTES // size
+    width = min(_even_share(columns.outputs, tuning.WIDEST_TILE_BYTES // size, strip), columns.outputs)
+    sum_pitch, across = _round_up(width, strip) * size, -(-columns.outputs // width)
+    bands = -(-threads * RUNS_PER_THREAD // (planes * across)) if threads > 1 else 1
+    height = min(
+        _even_share(rows.outputs, min(tuning.TILE_BYTES // sum_pitch, -(-rows.outputs // bands)), 2),
+        rows.outputs,
+    )
+    down = -(-rows.outputs // height)
+    high = _even_share(rows.taps, tuning.LONGEST_PASS, 1)
+    wide = _even_share(
+        columns.taps, max(tuning.LONGEST_LINE_PASS // (height + high - 1), tuning.LONGEST_PASS), 1
+    )
+
+    pitch = _round_up(sum_pitch + (wide - 1) * size, 64) | 64  # an odd number of cache lines
+    sums_offset = _round_up((height + high - 1) * pitch, VECTOR_BYTES)
+    taps_offset = sums_offset + height * sum_pitch
+    abreast = math.prod(axis.outputs for axis in outer if axis.out_step < columns.out_step)
+    job = (
+        p.boundary, p.is_zero_outside, adds, math.prod(axis.taps for axis in outer), abreast, down, across,
+        height, width, high, wide, pitch, sum_pitch, sums_offset, taps_offset,
+    )  # fmt: skip
+    tiles, buffer_bytes = planes * down * across, taps_offset + high * wide * size
+    return _Plan(np.array([job], JOB), np.array(list(map(tuple, axes)), AXIS), tiles, threads, buffer_bytes)
+
+
+def _by_windows(out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stencil) -> None:
+    """Array code, for long doubles and Python objects."""
+    margins = [
+        (max(0, -first), max(0, first + outputs + count - 1 - length))
+        for first, outputs, count, length in zip(p.origin, p.outputs, taps.shape, x.shape, strict=True)
+    ]
+    options: dict[str, Any] = {"constant_values": p.fill} if p.boundary is Boundary.CONSTANT else {}
+    padded = np.pad(x, margins, **{"mode": _PAD_MODES[p.boundary], **options})
+    windows = np.lib.stride_tricks.sliding_window_view(padded, taps.shape)
+    wanted = tuple(
+        slice(max(0, first), max(0, first) + n) for first, n in zip(p.origin, p.outputs, strict=True)
+    )
+    tap_axes = list(range(taps.ndim))
+    np.einsum(windows[wanted], [..., *tap_axes], np.flip(taps) if p.flipped else taps, tap_axes, out=out)
+
+
+def _even_share(total: int, most: int, unit: int) -> int:
+    """The size, in whole units, of the fewest equal parts of about `most` that cover `total`."""
+    return _round_up(-(-total // -(-total // most)), unit)
+
+
+def _round_up(value: int, unit: int) -> int:
+    return -(-value // unit) * unit

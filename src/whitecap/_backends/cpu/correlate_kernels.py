@@ -1,0 +1,216 @@
+"""Direct correlation on the CPU.
+
+A tile of one plane is copied with its halo into a dense buffer, which settles strides and boundaries once.
+Two rows of three vectors of sums then stay in registers while the taps go by, so that each unaligned load
+serves two rows. Large stencils, and those of higher rank, take several passes over the tile's sums.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..._core import boundary
+from ..._core.boundary import Boundary
+from ..._core.stencil import Axis
+from .compiler import helper, keep_compact, kernel
+from .correlate_tuning import LEAST_TAPS_PER_OUTPUT
+from .correlate_vectors import add_product, copy_bytes
+from .memory import converted, read, size_of, write
+from .tuning import VECTOR_BYTES
+from .vectors import read_vector, splat
+
+STRIP_BYTES = 3 * VECTOR_BYTES
+AXIS = np.dtype([(name, "i8") for name in Axis._fields])  # the steps of x and y count bytes
+_FIELDS = (
+    "boundary skips_outside adds tap_planes abreast down across "
+    "height width high wide "  # outputs in a tile, and taps in a pass
+    "pitch sum_pitch sums_offset taps_offset"  # of a thread's buffers, in bytes; the samples come first
+)
+JOB = np.dtype([(name, "i8") for name in _FIELDS.split()])
+_boundary_terms = helper(boundary.boundary_terms)
+
+
+@kernel
+def in_tiles(
+    jobs: Any, axes: Any, x: int, taps: int, y: int, fill: Any, samples: int, first: int, stop: int
+) -> None:
+    """Computes the tiles from `first` up to `stop`. `fill` also names the type of all the numbers."""
+    job, outer, size = jobs[0], len(axes) - 2, size_of(fill)
+    rows, columns = axes[outer], axes[outer + 1]
+    sums, patch = samples + job.sums_offset, samples + job.taps_offset
+    for number in range(first, stop):
+        tile = number // job.abreast
+        band = tile // job.across
+        plane = band // job.down * job.abreast + number % job.abreast
+        first_row, first_column = band % job.down * job.height, tile % job.across * job.width
+        height = min(job.height, rows.outputs - first_row)
+        width = min(job.width, columns.outputs - first_column)
+        is_fresh, target = True, y
+        for tap_plane in range(job.tap_planes):
+            source, corner, target, is_fill, output, tap = x, taps, y, False, plane, tap_plane
+            for index in range(outer - 1, -1, -1):
+                axis = axes[index]
+                i, k = output % axis.outputs, tap % axis.taps
+                output, tap = output // axis.outputs, tap // axis.taps
+                found = _source(job, axis, axis.origin + i + k)
+                source, is_fill = source + found * axis.step, is_fill or found < 0
+                corner, target = corner + k * axis.tap_step * size, target + i * axis.out_step
+            for tap_row in range(0, rows.taps, job.high):
+                for tap_column in range(0, columns.taps, job.wide):
+                    high, wide = min(job.high, rows.taps - tap_row), min(job.wide, columns.taps - tap_column)
+                    top, left = rows.origin + first_row + tap_row, columns.origin + first_column + tap_column
+                    bottom, right = top + height + high - 1, left + width + wide - 1
+                    is_outside = top >= rows.length or bottom <= 0 or left >= columns.length or right <= 0
+                    if job.skips_outside and not is_fresh and (is_fill or is_outside):
+                        continue
+                    for row in range(top, bottom):
+                        found = -1 if is_fill else _source(job, rows, row)
+                        line = source + found * rows.step if found >= 0 else 0
+                        _stage(job, columns, samples + (row - top) * job.pitch, line, left, right, fill)
+                    for row in range(high):
+                        start = (
+                            corner + ((tap_row + row) * rows.tap_step + tap_column * columns.tap_step) * size
+                        )
+                        _copy(patch + row * wide * size, size, start, columns.tap_step * size, wide, fill)
+                    if width * size < VECTOR_BYTES and wide >= LEAST_TAPS_PER_OUTPUT * width:
+                        _add_dots(job, sums, samples, patch, height, width, high, wide, is_fresh, fill)
+                    else:
+                        _add_strips(job, sums, samples, patch, height, width, high, wide, is_fresh, fill)
+                    is_fresh = False
+        target += first_row * rows.out_step + first_column * columns.out_step
+        for row in range(height):
+            _store(
+                job, target + row * rows.out_step, columns.out_step, sums + row * job.sum_pitch, width, fill
+            )
+
+
+@helper
+def _source(job: Any, axis: Any, index: int) -> int:
+    """The index of the sample that stands at `index`, or -1 for the fill value."""
+    keep_compact()
+    if 0 <= index < axis.length:
+        return index
+    return -1 if job.boundary == Boundary.CONSTANT else _boundary_terms(job.boundary, index, axis.length)[0]
+
+
+@helper
+def _copy(target: int, target_step: int, source: int, step: int, count: int, like: Any) -> None:
+    keep_compact()
+    if step == size_of(like) and target_step == step:
+        copy_bytes(target, source, count * step)
+    else:
+        for i in range(count):
+            write(target + i * target_step, read(source + i * step, like))
+
+
+@helper
+def _stage(job: Any, columns: Any, target: int, line: int, left: int, right: int, fill: Any) -> None:
+    """Copies a stretch of the line at an address, or of the fill value if that is zero."""
+    keep_compact()
+    size, index = size_of(fill), left
+    while index < right:
+        at = target + (index - left) * size
+        if line and 0 <= index < columns.length:
+            count = min(right, columns.length) - index
+            _copy(at, size, line + index * columns.step, columns.step, count, fill)
+        elif line and job.boundary != Boundary.CONSTANT:
+            count = 1
+            write(at, read(line + _source(job, columns, index) * columns.step, fill))
+        else:
+            count = (min(right, 0) if line and index < 0 else right) - index
+            for i in range(count):
+                write(at + i * size, fill)
+        index += count
+
+
+@helper
+def _store(job: Any, target: int, step: int, sums: int, count: int, like: Any) -> None:
+    keep_compact()
+    if job.adds:
+        for i in range(count):
+            total = read(target + i * step, like) + read(sums + i * size_of(like), like)
+            write(target + i * step, converted(total, like))
+    else:
+        _copy(target, step, sums, size_of(like), count, like)
+
+
+@helper
+def _add_strips(
+    job: Any, sums: int, samples: int, taps: int, height: int, width: int, high: int, wide: int,
+    is_fresh: bool, like: Any,
+) -> None:  # fmt: skip
+    size, pitch, sum_pitch = size_of(like), job.pitch, job.sum_pitch
+    zero, tap_pitch = splat(converted(0, like)), wide * size
+    for row in range(0, height, 2):
+        for offset in range(0, width * size, STRIP_BYTES):
+            line, target = samples + row * pitch + offset, sums + row * sum_pitch + offset
+            upper = lower = (zero, zero, zero)
+            is_pair = row + 1 < height
+            for k in range(1 if is_pair else high):
+                upper = _slide(upper, line + k * pitch, taps + k * tap_pitch, wide, like)
+            if is_pair:
+                for k in range(1, high):
+                    at, tap = line + k * pitch, taps + k * tap_pitch
+                    for step in range(0, tap_pitch, size):
+                        window = _read_strip(at + step, like)
+                        upper = _add_scaled(upper, window, read(tap + step, like))
+                        lower = _add_scaled(lower, window, read(tap - tap_pitch + step, like))
+                lower = _slide(lower, line + high * pitch, taps + (high - 1) * tap_pitch, wide, like)
+                _keep(target + sum_pitch, lower, is_fresh, like)
+            _keep(target, upper, is_fresh, like)
+
+
+@helper
+def _read_strip(address: int, like: Any) -> Any:
+    second, third = address + VECTOR_BYTES, address + 2 * VECTOR_BYTES
+    return read_vector(address, like), read_vector(second, like), read_vector(third, like)
+
+
+@helper
+def _add_scaled(sums: Any, strip: Any, factor: Any) -> Any:
+    tap = splat(factor)
+    first, second = add_product(sums[0], strip[0], tap), add_product(sums[1], strip[1], tap)
+    return first, second, add_product(sums[2], strip[2], tap)
+
+
+@helper
+def _slide(sums: Any, line: int, taps: int, count: int, like: Any) -> Any:
+    for step in range(0, count * size_of(like), size_of(like)):
+        sums = _add_scaled(sums, _read_strip(line + step, like), read(taps + step, like))
+    return sums
+
+
+@helper
+def _keep(target: int, sums: Any, is_fresh: bool, like: Any) -> None:
+    """Each pass is summed apart and then added, which loses less to rounding."""
+    if not is_fresh:
+        sums = _add_scaled(sums, _read_strip(target, like), converted(1, like))
+    write(target, sums[0])
+    write(target + VECTOR_BYTES, sums[1])
+    write(target + 2 * VECTOR_BYTES, sums[2])
+
+
+@helper
+def _add_dots(
+    job: Any, sums: int, samples: int, taps: int, height: int, width: int, high: int, wide: int,
+    is_fresh: bool, like: Any,
+) -> None:  # fmt: skip
+    """For rows with fewer outputs than a vector has lanes: the lanes run along the taps instead."""
+    keep_compact()
+    size, zero, one = size_of(like), converted(0, like), converted(1, like)
+    whole = wide * size // VECTOR_BYTES * VECTOR_BYTES
+    for row in range(height):
+        spare = sums + row * job.sum_pitch + VECTOR_BYTES
+        for column in range(width):
+            target = sums + row * job.sum_pitch + column * size
+            lanes, total = splat(zero), zero if is_fresh else read(target, like)
+            for k in range(high):
+                line, tap = samples + (row + k) * job.pitch + column * size, taps + k * wide * size
+                for at in range(0, whole, VECTOR_BYTES):
+                    lanes = add_product(lanes, read_vector(line + at, like), read_vector(tap + at, like))
+                for at in range(whole, wide * size, size):
+                    total = add_product(total, read(line + at, like), read(tap + at, like))
+            write(spare, lanes)
+            for at in range(0, VECTOR_BYTES, size):
+                total = add_product(total, read(spare + at, like), one)
+            write(target, total)

@@ -1,0 +1,91 @@
+"""Direct correlation in any rank, for floating-point numbers and for exact integers."""
+
+import math
+
+import numpy as np
+
+from .._backends import run
+from .._core.arrays import Array, DType, Shape, operand_dtype
+from .._core.boundary import Boundary, boundary_terms
+from .._core.polyphase import Polyphase
+from .._core.primitive import Operands, Primitive
+from .._core.stencil import Stencil
+from .._interop import library_of
+from .extend import constant_margin
+from .upfirdn import upfirdn
+
+_FEW_OUTPUTS = 128  # only this primitive's kernel shares each of them among several blocks
+
+
+def correlate(x: Array, taps: Array, params: Stencil) -> Array:
+    """The sum that `Stencil` describes, for operands that are not empty and taps in the result's precision.
+
+    The result is neither boolean nor of half precision.
+    """
+    axis = _polyphase_axis(x, taps, params)
+    if axis is None:
+        return run(_CORRELATE, (x, taps), params)
+    taps, count = taps.reshape(-1), taps.shape[axis]
+    start = params.origin[axis] + count - 1
+    line = Polyphase(
+        1, 1, start, params.outputs[axis], count, axis, params.dtype, params.boundary, params.fill
+    )
+    return upfirdn(x, taps if params.flipped else library_of(taps).xp.flip(taps, axis=0), line)
+
+
+def _polyphase_axis(x: Array, taps: Array, params: Stencil) -> int | None:
+    """The one axis that is filtered, if `upfirdn` should do it: it reaches across chunks, and suits a GPU."""
+    library = library_of(x)
+    if params.dtype.char not in "fdFD":
+        return None
+    if library.backend != "dask" and (library.gpu(x) is None or math.prod(params.outputs) < _FEW_OUTPUTS):
+        return None
+    extents = enumerate(zip(taps.shape, params.origin, params.outputs, x.shape, strict=True))
+    filtered = [
+        axis for axis, (count, first, outputs, length) in extents if (count, first, outputs) != (1, 0, length)
+    ]
+    return None if len(filtered) > 1 else max(filtered, default=0)
+
+
+class _Correlate(Primitive[Stencil]):
+    name = "correlate"
+
+    def result(self, shape: Shape, params: Stencil) -> tuple[Shape, DType]:
+        return params.outputs, params.dtype
+
+    def gradient(self, index: int, grad: Array, operands: Operands, params: Stencil) -> Array:
+        x, taps = operands
+        if index == 0:
+            origin = tuple(1 - count - first for count, first in zip(taps.shape, params.origin, strict=True))
+            back = params._replace(origin=origin, outputs=tuple(x.shape), flipped=not params.flipped)
+            return correlate(grad, taps.conj(), back)
+        lags = correlate(x.conj(), grad, params._replace(outputs=tuple(taps.shape), flipped=False))
+        return library_of(lags).xp.flip(lags) if params.flipped else lags
+
+    def unfused(self, operands: Operands, params: Stencil) -> Array | None:
+        x, taps = operands
+        if params.is_zero_outside:
+            return None
+        library = library_of(x)
+        x = library.astype(x, operand_dtype(library.dtype(x), params.dtype))
+        for axis, first in enumerate(params.origin):
+            x = _extended(x, axis, first, first + params.outputs[axis] + taps.shape[axis] - 1, params)
+        origin = tuple(max(first, 0) for first in params.origin)
+        return correlate(x, taps, params._replace(origin=origin, boundary=Boundary.CONSTANT, fill=0))
+
+
+def _extended(x: Array, axis: int, first: int, stop: int, params: Stencil) -> Array:
+    library, length = library_of(x), x.shape[axis]
+
+    def outside(indices: range) -> list[Array]:
+        if not indices:
+            return []
+        if params.boundary is Boundary.CONSTANT:
+            return [constant_margin(x, axis, len(indices), params.fill, library.dtype(x))]
+        sources = np.array([boundary_terms(params.boundary, index, length)[0] for index in indices])
+        return [x[(slice(None),) * axis + (sources,)]]
+
+    return library.xp.concat([*outside(range(first, 0)), x, *outside(range(length, stop))], axis=axis)
+
+
+_CORRELATE = _Correlate()
