@@ -116,8 +116,9 @@ def _by_windows(out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stenc
     wanted = tuple(
         slice(max(0, first), max(0, first) + n) for first, n in zip(p.origin, p.outputs, strict=True)
     )
-    tap_axes = list(range(taps.ndim))
-    np.einsum(windows[wanted], [..., *tap_axes], np.flip(taps) if p.flipped else taps, tap_axes, out=out)
+    tap_axes: Any = list(range(taps.ndim))
+    window_axes: Any = [..., *tap_axes]
+    np.einsum(windows[wanted], window_axes, np.flip(taps) if p.flipped else taps, tap_axes, out=out)
 
 
 def _even_share(total: int, most: int, unit: int) -> int:

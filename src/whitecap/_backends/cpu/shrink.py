@@ -18,7 +18,7 @@ def shrink(
 
 def run_step(step: Any, arrays: tuple[NDArray[Any], ...], *numbers: float) -> None:
     """Runs an elementwise kernel on stretches of the arrays, of which the first is the result."""
-    flat = [np.require(each, requirements="CAW").reshape(-1) for each in arrays]
+    flat = [np.require(each, requirements=["C", "A", "W"]).reshape(-1) for each in arrays]
     threads = pool.threads_for(sum(each.size for each in flat) * MULTIPLIES_PER_MOVE)
     pool.over_range(
         lambda first, stop: step(*(each[first:stop] for each in flat), *numbers), flat[0].size, threads

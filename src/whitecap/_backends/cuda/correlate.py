@@ -53,7 +53,9 @@ def _plan(
     else:
         out = total = p.dtype
         fill = struct.pack("=Q2d", 0, p.fill.real, p.fill.imag)
-    work = Work(axes, *(operand_dtype(each, total).itemsize for each in (stored, tap)), total.itemsize)
+    work = Work(
+        axes, operand_dtype(stored, total).itemsize, operand_dtype(tap, total).itemsize, total.itemsize
+    )
     types = ", ".join(map(cpp_type, (stored, tap, out, real_dtype(total))))
     problem = f"Stencil<{types}, {len(axes)}>"
     tile = tuning.correlate_tile(work, limits)

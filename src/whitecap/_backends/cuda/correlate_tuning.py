@@ -135,7 +135,9 @@ def plane_tile(work: Work, limits: Limits, depth: int) -> PlaneTile:
 
 
 def _cut(taps: int, step: int, longest: int) -> Cut:
-    """Passes of nearly equal length, and of at least one step."""
+    """One pass, or several of nearly equal length and of whole steps."""
+    if taps <= longest:
+        return Cut(step, taps % step, taps)
     steps = ceil_div(taps, step)
     passes = ceil_div(steps, max(1, longest // step))
     return Cut(step, taps % step, ceil_div(steps, passes) * step)

@@ -71,4 +71,7 @@ def conjugated(x: Array) -> Array:
 
 def mirrored(x: Array) -> Array:
     """What turns a correlation with x into a convolution."""
-    return library_of(x).xp.flip(conjugated(x), axis=tuple(range(x.ndim)))
+    library, dtype, axes = library_of(x), dtype_of(x), tuple(range(x.ndim))
+    if library.backend == "torch" and dtype.kind == "u":  # torch reverses no wide unsigned integers
+        return library.xp.flip(x.view(getattr(library.xp, dtype.name[1:])), axis=axes).view(x.dtype)
+    return library.xp.flip(conjugated(x), axis=axes)
