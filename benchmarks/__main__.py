@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import itertools
 import sys
 
 import scipy.signal
@@ -11,6 +12,7 @@ from whitecap._backends.cuda import probe
 
 from .checking import agrees, arrays_in
 from .devices import Cpu, Cuda
+from .namesakes import namesake_table
 from .row import Row
 from .rows import FAMILIES, HEADLINE
 from .startup import startup_table
@@ -53,16 +55,24 @@ def main() -> None:
     parser.add_argument("--device", choices=["cpu", "cuda"], help="default: the GPU, if one is usable")
     parser.add_argument("--families", action="store_true", help="also other sizes, ratios, dtypes and axes")
     parser.add_argument("--startup", action="store_true", help="also the import and the first call")
+    parser.add_argument("--namesakes", action="store_true", help="instead, every function on 10**6 samples")
     options = parser.parse_args()
 
-    rows = HEADLINE + FAMILIES * options.families
-    rows = [row for row in rows if not options.rows or any(part in row.name for part in options.rows)]
-    if not rows:
+    def wanted(name: str) -> bool:
+        return not options.rows or any(part in name for part in options.rows)
+
+    rows = [row for row in HEADLINE + FAMILIES * options.families if wanted(row.name)]
+    if not rows and not options.namesakes:
         parser.error(f"no such row; the headline rows are {', '.join(row.name for row in HEADLINE)}")
     problem = None if options.device == "cpu" else probe.gpu_problem()
     if problem and options.device == "cuda":
         parser.error(problem)
     device = Cpu() if problem or options.device == "cpu" else Cuda()
+
+    if options.namesakes:
+        for line in itertools.chain([f"{device.describe()}\n"], namesake_table(device, wanted)):
+            print(line, flush=True)
+        return
 
     columns = ["Row", "whitecap, ms", *["Floor, ms"] * (device.name == "cuda")]
     columns += ["Fastest peer, ms", "Speed-up", "Target"]

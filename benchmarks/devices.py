@@ -12,7 +12,7 @@ import numpy as np
 from whitecap._backends.cuda import probe
 from whitecap._core.settings import cpu_threads
 
-_MOST_CALLS, _LEAST_CALLS, _ENOUGH_SECONDS = 30, 3, 1.0
+_MOST_CALLS, _LEAST_CALLS, _ENOUGH_SECONDS = 30, 3, 0.5
 
 
 class Cpu:

@@ -33,11 +33,16 @@ def helper(function: Callable[..., Any]) -> Any:
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a serial function that Python calls, and that runs without the GIL."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = numba.njit(**_OPTIONS | options)(function)
     dispatcher._cache = _KernelCache(function.__module__, function.__qualname__)
     return dispatcher
+
+
+def ordered_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel whose arithmetic may fuse a product into a sum, but is never reordered."""
+    return kernel(function, fastmath={"contract"})
 
 
 @intrinsic

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .compiler import helper, keep_compact
 from .lines import address_of, outside
 from .memory import converted, read, size_of, write
-from .transpose import BLOCK_BYTES, gather_block, scatter_block
+from .transpose import BLOCK_BYTES, gather_block, lines_abreast, scatter_block
 from .tuning import TILE_OUTPUTS, TILE_SAMPLES, VECTOR_BYTES
 
 _MOST_LANES = VECTOR_BYTES // 4
@@ -42,6 +42,27 @@ _workspace = _Workspace()
 
 def workspace() -> NDArray[Any]:
     return _workspace.record
+
+
+@helper
+def place_of_lane(job: Any, vector: int, lane: int, real: Any) -> tuple[int, int]:
+    """Its line, and which of the line's `job.segments` it takes. Lanes follow the order of memory."""
+    first, total, bundle = vector * (VECTOR_BYTES // size_of(real)), job.lines * job.segments, job.bundle
+    number = first + lane
+    if number >= total:  # a spare lane repeats one of its own vector, so that no other thread writes there
+        number = max(first, total - bundle + number % bundle)
+    bundles = number // bundle
+    return bundles // job.segments * bundle + number % bundle, bundles % job.segments
+
+
+@helper
+def note_interleaving(job: Any, space: Any, source: Any, real: Any) -> None:
+    """Call this once the lanes have their sources and targets."""
+    size = size_of(real)
+    block = BLOCK_BYTES // size
+    for first in range(0, VECTOR_BYTES // size, block):
+        space.sources_abreast[first] = lines_abreast(space.source, first, block, size_of(source), job.step)
+        space.targets_abreast[first] = lines_abreast(space.target, first, block, size, job.inner * size)
 
 
 @helper

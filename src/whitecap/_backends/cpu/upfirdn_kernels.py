@@ -9,10 +9,9 @@ from typing import Any
 
 from ..._core.polyphase import Phases
 from .compiler import helper, keep_compact, kernel
-from .lanes import load_samples, store_sums
+from .lanes import load_samples, note_interleaving, place_of_lane, store_sums
 from .lines import JobFormat, dense_index, is_zero_outside, level_of, line_address, outside
 from .memory import converted, read, size_of, write
-from .transpose import BLOCK_BYTES, lines_abreast
 from .tuning import TILE_OUTPUTS, TILE_SAMPLES, VECTOR_BYTES
 from .vectors import add, multiply_add, read_vector, splat
 
@@ -60,20 +59,13 @@ def in_bands(jobs: Any, workspaces: Any, source: Any, real: Any, first_vector: i
 
 @helper
 def _assign_lanes(job: Any, space: Any, vector: int, source: Any, real: Any) -> int:
-    """Returns the most outputs that a lane has. Spare lanes repeat the last bundle's work."""
+    """Returns the most outputs that a lane has."""
     keep_compact()
     size = size_of(real)
-    lanes, block, bundle = VECTOR_BYTES // size, BLOCK_BYTES // size, job.bundle
     longest = 0
-    for lane in range(lanes):
-        bundles, within = divmod(vector * lanes + lane, bundle)
-        if bundles * bundle >= job.lines * job.segments:
-            # Repeating this vector's own lanes keeps two threads from writing the same outputs.
-            bundles, within = divmod(
-                max(vector * lanes, (job.lines * job.segments - bundle) + within), bundle
-            )
-        bundles, segment = divmod(bundles, job.segments)
-        line, first = bundles * bundle + within, segment * job.segment_outputs
+    for lane in range(VECTOR_BYTES // size):
+        line, segment = place_of_lane(job, vector, lane, real)
+        first = segment * job.segment_outputs
         index = job.origin + first // job.up * job.down
         space.line[lane], space.index[lane] = line, index
         space.source[lane] = line_address(job, line) + index * job.step
@@ -81,9 +73,7 @@ def _assign_lanes(job: Any, space: Any, vector: int, source: Any, real: Any) -> 
         space.outputs[lane] = min(job.segment_outputs, job.outputs - first)
         longest = max(longest, space.outputs[lane])
         write(space.levels + lane * size, level_of(job, line, real))
-    for first in range(0, lanes, block):
-        space.sources_abreast[first] = lines_abreast(space.source, first, block, size_of(source), job.step)
-        space.targets_abreast[first] = lines_abreast(space.target, first, block, size, job.inner * size)
+    note_interleaving(job, space, source, real)
     return longest
 
 

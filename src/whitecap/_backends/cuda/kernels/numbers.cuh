@@ -83,6 +83,6 @@ template <class To, class From> __device__ To widened(From value) {
                                                         : __uint_as_float(magnitude) * 0x1p112f;
         return value.bits & 0x8000u ? -positive : positive;
     } else {
-        return To(value);
+        return To{Real(value)};
     }
 }

@@ -1,0 +1,48 @@
+"""Every function beside its namesake in SciPy or CuPy, on a million samples."""
+
+import functools
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from whitecap import signal
+
+from .devices import Cpu
+from .row import gaussian
+from .rows import NAMESAKES
+
+
+class Data:
+    """The `data` of a call in `NAMESAKES`. `put` turns a NumPy array into the kind under test."""
+
+    def __init__(self, put: Callable[[Any], Any], size: int) -> None:
+        self._put, self._size = put, size
+        self._made: dict[Any, Any] = {}
+
+    def __call__(self, dtype: str, *shape: int) -> Any:
+        if (dtype, shape) not in self._made:
+            rest = self._size // abs(math.prod(shape))
+            self._made[dtype, shape] = self._put(
+                gaussian(tuple(rest if n == -1 else n for n in shape), dtype)
+            )
+        return self._made[dtype, shape]
+
+    def fixed(self, coefficients: Any) -> Any:
+        key = coefficients.shape, coefficients.tobytes()
+        if key not in self._made:
+            self._made[key] = self._put(coefficients)
+        return self._made[key]
+
+
+def namesake_table(device: Cpu, wanted: Callable[[str], bool]) -> Iterator[str]:
+    yield f"| Function | whitecap, ms | {device.peer_name}, ms | Speed-up |\n|---|--:|--:|--:|"
+    data = Data(device.put, 10**6)
+    for name in filter(wanted, sorted(NAMESAKES, key=str.lower)):
+        ours = device.median_ms(functools.partial(NAMESAKES[name], signal, data))
+        try:
+            theirs = device.median_ms(functools.partial(NAMESAKES[name], device.peer_module(), data))
+        except Exception:  # peers refuse what they lack in many ways
+            yield f"| {name} | {ours:.3g} | none | |"
+        else:
+            verdict = f"{theirs / ours:.1f}" + (" (slower)" if theirs < ours else "")
+            yield f"| {name} | {ours:.3g} | {theirs:.3g} | {verdict} |"

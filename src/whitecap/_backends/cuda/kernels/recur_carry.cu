@@ -1,0 +1,40 @@
+// Turns the end states of segments run from rest into their true end states, by a scan of radix 4: each round
+// adds three earlier states, carried forward by powers of the transition matrix. A thread owns one number of
+// one state. _core/transition.py explains why this needs twice the data's precision.
+#include "recursion.cuh"
+
+struct CarryJob {
+    const Wide* from;
+    Wide* to;
+    const Wide* powers; // [3][size][size], for 1, 2 and 3 times `distance` segments
+    i64 total, segments, distance;
+    i64 size, parts; // a state is `size` rows of `parts` independent numbers
+};
+
+template <class Real> __device__ void add_product(Wide& sum, Wide a, Wide b) {
+    if constexpr (same_type<Real, float>) {
+        sum.high += a.high * b.high;
+    } else {
+        // fma(a, b, 0) is a product that the compiler will not fuse into the sums that measure its rounding.
+        const double product = fma(a.high, b.high, 0.0), total = sum.high + product, taken = total - sum.high;
+        const double product_error = fma(a.high, b.low, fma(a.low, b.high, fma(a.high, b.high, -product)));
+        sum = {total, sum.low + product_error + ((sum.high - (total - taken)) + (product - taken))};
+    }
+}
+
+template <class Real> __global__ void recur_carry(const __grid_constant__ CarryJob job) {
+    const u64 place = u64(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (place >= u64(job.total)) return;
+    const unsigned size = job.size, parts = job.parts, within = place % (size * parts);
+    const i64 segment = place / (size * parts) % u64(job.segments);
+    Wide sum = job.from[place];
+    for (int back = 1; back <= 3 && back * job.distance <= segment; ++back) {
+        const Wide* row = job.powers + ((back - 1) * size + within / parts) * size;
+        const Wide* earlier =
+            job.from + (place - within + within % parts - back * job.distance * size * parts);
+        for (unsigned column = 0; column < size; ++column)
+            add_product<Real>(sum, row[column], earlier[column * parts]);
+    }
+    const double high = sum.high + sum.low, taken = high - sum.high;
+    job.to[place] = {high, (sum.high - (high - taken)) + (sum.low - taken)};
+}

@@ -1,0 +1,183 @@
+// Lines are cut into segments, and each thread runs the whole cascade along one, with its state in registers.
+// A block is one warp. It copies the next TILE samples of its 32 segments into shared memory while it filters
+// the present ones, so that global memory is read and written along the lines and never waited for.
+//
+// A segment gets its starting state in one of two ways. If the filter forgets quickly, the thread starts at
+// rest `warm_up` steps early. Otherwise a first launch, which STORES nothing, finds each segment's end state
+// from rest, and recur_carry.cu turns those into the true ones.
+#include "recursion.cuh"
+
+template <class Run, int SECTIONS, int ORDER> struct LanesJob {
+    Run run;
+    Wide* carried; // [line][segment][state][part]: the state at each segment's end
+    int* spoiled;  // [line][segment]: whether that state is not finite
+    i64 segments, segment_steps, warm_up;
+    typename Run::Real coefficients[SECTIONS][2 * ORDER + 1][is_complex<typename Run::Coefficient> ? 2 : 1];
+
+    __device__ typename Run::Coefficient coefficient(int section, int index) const {
+        const auto& parts = coefficients[section][index];
+        if constexpr (is_complex<typename Run::Coefficient>) return {parts[0], parts[1]};
+        else return parts[0];
+    }
+
+    __device__ typename Run::Value step(typename Run::Value (&state)[SECTIONS][ORDER],
+                                        typename Run::Value sample) const {
+        using Value = typename Run::Value;
+#pragma unroll
+        for (int s = 0; s < SECTIONS; ++s) {
+            Value output = state[s][0];
+            multiply_add(output, coefficient(s, 0), sample);
+            const Value negated = typename Run::Real(-1) * output;
+#pragma unroll
+            for (int d = 0; d < ORDER; ++d) {
+                Value next = d + 1 < ORDER ? state[s][(d + 1) % ORDER] : Value{};
+                multiply_add(next, coefficient(s, 1 + d), sample);
+                multiply_add(next, coefficient(s, 1 + ORDER + d), negated);
+                state[s][d] = next;
+            }
+            sample = output;
+        }
+        return sample;
+    }
+};
+
+// Which places of a tile one segment has in global memory, and where place 0 would lie.
+struct alignas(16) Stretch {
+    i64 offset;
+    int low, high;
+};
+
+template <int TILE> __device__ Stretch stretch(i64 offset, i64 low, i64 high) {
+    return {offset, int(greater(lesser<i64>(low, TILE), 0LL)), int(greater(lesser<i64>(high, TILE), 0LL))};
+}
+
+// Calls `move(lane, place, offset)` on every place of every stretch. Neighbouring threads take ABREAST
+// neighbouring segments, whose samples interleave in memory, and then neighbouring places.
+template <int TILE, int ABREAST, class Move>
+__device__ void for_stretches(const Stretch* stretches, i64 stride, Move move) {
+    constexpr int ALONG = lesser(32 / ABREAST, TILE), AT_ONCE = 32 / ALONG;
+    const int first_place = threadIdx.x / ABREAST % ALONG;
+    const int first_lane = threadIdx.x / (ABREAST * ALONG) * ABREAST + threadIdx.x % ABREAST;
+    const i64 first_offset = first_place * stride;
+#pragma unroll 8
+    for (int lane = first_lane; lane < 32; lane += AT_ONCE) {
+        const Stretch mine = stretches[lane];
+        i64 offset = mine.offset + first_offset;
+#pragma unroll
+        for (int place = first_place; place < first_place + TILE; place += ALONG, offset += ALONG * stride)
+            if (place >= mine.low && place < mine.high) move(lane, place, offset);
+    }
+}
+
+template <class Value> __device__ Value narrowed(const Wide* parts) {
+    using Real = typename RealPart<Value>::type;
+    if constexpr (is_complex<Value>) return {Real(parts[0].high), Real(parts[1].high)};
+    else return Real(parts[0].high);
+}
+
+template <class Value> __device__ void store_wide(Wide* parts, Value value) {
+    if constexpr (is_complex<Value>) parts[0] = {value.re, 0}, parts[1] = {value.im, 0};
+    else parts[0] = {value, 0};
+}
+
+template <class Run, int SECTIONS, int ORDER, int TILE, int ABREAST, int OUT_ABREAST, bool STORES>
+__global__ void __launch_bounds__(32)
+    recur_lanes(const __grid_constant__ LanesJob<Run, SECTIONS, ORDER> job) {
+    using Stored = typename Run::Stored;
+    using Value = typename Run::Value;
+    constexpr int PITCH = TILE + 1, STATES = SECTIONS * ORDER, PARTS = is_complex<Value> ? 2 : 1;
+    constexpr int UNROLL = greater(1, lesser(TILE, STATES <= 2 ? 16 : STATES <= 8 ? 8 : 2));
+    const Run& run = job.run;
+    const int thread = threadIdx.x;
+    Stretch* stretches = reinterpret_cast<Stretch*>(shared_memory());
+    Stored* samples = reinterpret_cast<Stored*>(stretches + 64);
+    Value* outputs = reinterpret_cast<Value*>(samples + 2 * 32 * PITCH);
+
+    const u64 lane = u64(blockIdx.x) * 32 + thread, bundle = run.x.bundle, bundles = lane / bundle;
+    const bool live = lane < u64(run.x.lines * job.segments);
+    const i64 segment = bundles % u64(job.segments);
+    const i64 line = live ? bundles / u64(job.segments) * bundle + lane % bundle : 0;
+    const i64 own = segment * job.segment_steps, first = own - job.warm_up, begin = greater(first, 0LL);
+    const i64 end = live ? lesser(own + job.segment_steps, run.steps) : begin;
+    const i64 source = run.x.start_of(line) - run.x.data, slot = line * job.segments + segment;
+    const i64 target = run.output_index(line, 0), first_kept = greater(own, run.skip);
+
+    const auto fetch = [&](i64 base, int buffer) {
+        const i64 index = base - run.margin;
+        stretches[thread] =
+            stretch<TILE>(source + index * run.x.step, -index, lesser(end - base, run.x.length - index));
+        __syncwarp();
+        Stored* tile = samples + buffer * 32 * PITCH;
+        for_stretches<TILE, ABREAST>(stretches, run.x.step, [&](int lane, int place, i64 offset) {
+            copy_async(tile + lane * PITCH + place, run.x.data + offset);
+        });
+    };
+    fetch(first, 0);
+
+    Value state[SECTIONS][ORDER] = {};
+    if (live && begin == 0 && run.initial != nullptr) {
+        const auto first_sample = run.sample(line, 0);
+#pragma unroll
+        for (int i = 0; i < STATES; ++i)
+            state[i / ORDER][i % ORDER] = run.initial_state(line, i, first_sample);
+    } else if (STORES && live && segment > 0 && job.carried != nullptr) {
+#pragma unroll
+        for (int i = 0; i < STATES; ++i)
+            state[i / ORDER][i % ORDER] = narrowed<Value>(job.carried + ((slot - 1) * STATES + i) * PARTS);
+    }
+
+    int buffer = 0;
+    for (i64 done = 0; done < job.warm_up + job.segment_steps; done += TILE, buffer ^= 1) {
+        const i64 base = first + done;
+        await_copies();
+        __syncwarp();
+        fetch(base + TILE, buffer ^ 1);
+
+        const Stored* mine = samples + (buffer * 32 + thread) * PITCH;
+        Value* results = outputs + thread * PITCH;
+        const bool whole = base >= run.margin && base + TILE <= lesser(end, run.margin + run.x.length);
+        const bool idle = base + TILE <= begin || base >= end;
+        if (__all_sync(~0u, whole || idle)) {
+#pragma unroll 1
+            for (int group = 0; whole && group < TILE; group += UNROLL) {
+                Value values[UNROLL];
+#pragma unroll
+                for (int i = 0; i < UNROLL; ++i) values[i] = widened<Value>(mine[group + i]);
+#pragma unroll
+                for (int i = 0; i < UNROLL; ++i) values[i] = job.step(state, values[i]);
+#pragma unroll
+                for (int i = 0; STORES && i < UNROLL; ++i) results[group + i] = values[i];
+            }
+        } else {
+            const Stretch steps = stretch<TILE>(0, begin - base, end - base);
+            const Stretch inside = stretch<TILE>(0, run.margin - base, run.margin + run.x.length - base);
+#pragma unroll 1
+            for (int place = steps.low; place < steps.high; ++place) {
+                const bool staged = place >= inside.low && place < inside.high;
+                const Value output = job.step(state, staged ? widened<Value>(mine[place])
+                                                            : widened<Value>(run.sample(line, base + place)));
+                if (STORES) results[place] = output;
+            }
+        }
+
+        if (STORES && done >= job.warm_up) {
+            stretches[32 + thread] =
+                stretch<TILE>(target + base * run.output_stride(), first_kept - base, end - base);
+            __syncwarp();
+            for_stretches<TILE, OUT_ABREAST>(
+                stretches + 32, run.output_stride(),
+                [&](int lane, int place, i64 offset) { run.y[offset] = outputs[lane * PITCH + place]; });
+        }
+    }
+
+    if (!live) return;
+    bool finite = true;
+#pragma unroll
+    for (int i = 0; i < STATES; ++i) {
+        const Value value = state[i / ORDER][i % ORDER];
+        finite &= is_finite(value);
+        if (!STORES) store_wide(job.carried + (slot * STATES + i) * PARTS, value);
+        else if (segment == job.segments - 1) run.final[line * STATES + i] = value;
+    }
+    if (STORES && job.segments > 1) job.spoiled[slot] = !finite;
+}

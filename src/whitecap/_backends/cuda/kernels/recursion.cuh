@@ -1,0 +1,41 @@
+// What the recursive kernels share: one run over the lines, as `Recursion` in _core/cascade.py describes it.
+#pragma once
+#include "signal.cuh"
+
+// The launcher turns a reversed run's lines around, so steps always go up. Only its outputs go down.
+template <class Stored_, class Coefficient_> struct Recursion {
+    using Stored = Stored_;
+    using Coefficient = Coefficient_;
+    using Real = typename RealPart<Coefficient>::type;
+    using Value = typename Number<Real, is_complex<Stored> || is_complex<Coefficient>>::type;
+    using Input = Signal<Stored, Real, false>;
+
+    Input x;
+    i64 reverse, margin, skip, steady, steps, states;
+    const Value* initial;
+    Value *y, *final;
+
+    __device__ typename Input::Sample sample(i64 line, i64 step) const {
+        const Stored* start = x.start_of(line);
+        const i64 index = step - margin;
+        return x.is_inside(index) ? x.prepared(start[index * x.step], {}) : x.outside(line, start, index);
+    }
+
+    __device__ Value initial_state(i64 line, i64 state, typename Input::Sample first) const {
+        if (initial == nullptr) return {};
+        if (!steady) return initial[line * states + state];
+        Value scaled{};
+        multiply_add(scaled, initial[state], first);
+        return scaled;
+    }
+
+    __device__ i64 output_index(i64 line, i64 step) const {
+        return x.dense_index(line, reverse ? steps - 1 - step : step - skip, steps - skip);
+    }
+    __device__ i64 output_stride() const { return reverse ? -x.inner : x.inner; }
+};
+
+// A sum of two doubles, with twice the digits of one.
+struct Wide {
+    double high, low;
+};

@@ -1,0 +1,130 @@
+"""Launches `recur` on the GPU."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.arrays import Array, DType, real_dtype
+from ..._core.cascade import MOST_ORDER, Cascade, Recursion
+from ..._core.lines import Lines
+from ..._core.memo import frozen
+from ..._core.transition import transition_of
+from . import recur_tuning as tuning
+from . import runtime
+from .compiler import Instance
+from .runtime import Launch, Limits
+from .signal import cpp_type, readable, signal_head, signal_tail, words
+from .tuning import PLAIN_THREADS
+from .upfirdn_tiles import ceil_div, round_up
+
+_WIDE = np.dtype(np.complex128)  # the size of `Wide`
+_FLAG = np.dtype(np.int32)
+_STRETCH_BYTES = 16
+
+
+class _Plan(NamedTuple):
+    segments: int
+    segment_steps: int
+    fields: bytes  # the end of `LanesJob`
+    from_rest: Launch
+    storing: Launch
+    powers: NDArray[Any] | None  # for every round of carrying, if there is any
+    rounds: int
+
+
+def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion) -> None:
+    y, final = out
+    if x.itemsize < 4:  # too small for an asynchronous copy
+        x = runtime.compact(x).astype(np.float32)
+    if p.dtype.kind == "c" and "c" not in (x.dtype.kind, p.cascade.dtype.kind):  # only the state is complex
+        x = runtime.compact(x).astype(p.dtype)
+    x, lines = readable(x, p.axis)
+    if p.reverse:
+        x, lines = readable(x[(slice(None),) * p.axis + (slice(None, None, -1),)], p.axis)
+    state = None if state is None else runtime.compact(state)
+    steps = p.steps(lines.length)
+    run = signal_head(x, p.axis, p.boundary) + signal_tail(lines, x.itemsize)
+    run += words(
+        p.reverse, p.margin, p.skip, p.steady, steps, p.cascade.states,
+        0 if state is None else runtime.address(state), runtime.address(y), runtime.address(final),
+    )  # fmt: skip
+    run_type = f"Recursion<{cpp_type(x.dtype)}, {cpp_type(p.cascade.dtype)}>"
+    if p.cascade.order > MOST_ORDER:
+        coefficients, spare = runtime.compact(p.cascade.rows), runtime.empty(final.shape, final.dtype)
+        threads = min(round_up(p.cascade.order, 32), 512)
+        launch = Launch(Instance("recur_long.cu", f"recur_long<{run_type}>"), lines.total, threads)
+        runtime.launch(launch, run + words(runtime.address(coefficients), runtime.address(spare)))
+        return
+
+    plan = _plan(p.cascade, lines, steps, run_type, x.itemsize, p.dtype, runtime.limits())
+    if plan.segments == 1:
+        runtime.launch(plan.storing, run + words(0, 0) + plan.fields)
+        return
+    carried = None if plan.powers is None else _carried(plan, run, lines.total, p)
+    spoiled = runtime.empty((lines.total * plan.segments,), _FLAG)
+    scratch = words(0 if carried is None else runtime.address(carried), runtime.address(spoiled))
+    runtime.launch(plan.storing, run + scratch + plan.fields)
+    threads = min(round_up(plan.segments, 32), 1024)
+    launch = Launch(
+        Instance("recur_spoil.cu", f"recur_spoil<{run_type}>"), lines.total, threads, _FLAG.itemsize
+    )
+    runtime.launch(launch, run + words(runtime.address(spoiled), plan.segments, plan.segment_steps))
+
+
+def _carried(plan: _Plan, run: bytes, lines: int, p: Recursion) -> Array:
+    """The true state at the end of every segment."""
+    numbers = p.cascade.states * (2 if p.dtype.kind == "c" else 1)
+    size = numbers if p.cascade.dtype.kind == "c" else p.cascade.states
+    total = lines * plan.segments * numbers
+    states = runtime.empty((total,), _WIDE)
+    runtime.launch(plan.from_rest, run + words(runtime.address(states), 0) + plan.fields)
+    spare, powers = runtime.empty((total,), _WIDE), runtime.compact(plan.powers)
+    instance = Instance("recur_carry.cu", f"recur_carry<{cpp_type(real_dtype(p.dtype))}>")
+    for done in range(plan.rounds):
+        these_powers = runtime.address(powers) + done * powers.nbytes // plan.rounds
+        job = words(runtime.address(states), runtime.address(spare), these_powers, total, plan.segments)
+        job += words(tuning.CARRY_RADIX**done, size, numbers // size)
+        runtime.launch(Launch(instance, ceil_div(total, PLAIN_THREADS), PLAIN_THREADS), job)
+        states, spare = spare, states
+    return states
+
+
+@functools.lru_cache(maxsize=128)
+def _plan(
+    cascade: Cascade, lines: Lines, steps: int, run_type: str, stored_bytes: int, dtype: DType, limits: Limits
+) -> _Plan:
+    tile, segment_steps, warm_up = tuning.split(cascade, lines.total, steps, dtype.itemsize, limits)
+    rounds = []
+    if segment_steps < steps and not warm_up:
+        rounds = _powers(cascade, segment_steps, steps)
+        if not rounds:  # the filter is too unstable to split
+            segment_steps = round_up(steps, tile)
+    segments = ceil_div(steps, segment_steps)
+    abreast = min(1 << lines.bundle.bit_length() - 1, 32)
+
+    def launch(stores: bool) -> Launch:
+        shape = cascade.sections, cascade.order, tile, abreast, abreast if lines.inner > 1 else 1, int(stores)
+        instance = Instance("recur_lanes.cu", f"recur_lanes<{run_type}, {', '.join(map(str, shape))}>")
+        shared = 64 * _STRETCH_BYTES + 32 * (tile + 1) * (2 * stored_bytes + stores * dtype.itemsize)
+        return Launch(instance, ceil_div(lines.total * segments, 32), 32, shared)
+
+    fields = words(segments, segment_steps, warm_up if segments > 1 else 0) + cascade.packed
+    fields += bytes(-len(fields) % 8)
+    powers = frozen(np.ravel(rounds)) if rounds else None
+    return _Plan(segments, segment_steps, fields, launch(False), launch(True), powers, len(rounds))
+
+
+def _powers(cascade: Cascade, segment_steps: int, steps: int) -> list[list[NDArray[np.float64]]]:
+    """Each round's matrices, as far back as a state matters; none if one of them grows too large."""
+    transition, distance = transition_of(cascade), segment_steps
+    rounds: list[list[NDArray[np.float64]]] = []
+    while not rounds or distance < min(steps, transition.memory or steps):
+        # No segment looks back past the start of its line, so the powers for that are never read.
+        matrices = [transition.power(min(back * distance, steps)) for back in range(1, tuning.CARRY_RADIX)]
+        rounds.append([matrix for matrix in matrices if matrix is not None])
+        if len(rounds[-1]) < len(matrices):
+            return []
+        distance *= tuning.CARRY_RADIX
+    return rounds

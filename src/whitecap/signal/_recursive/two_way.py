@@ -1,0 +1,153 @@
+"""Zero-phase filtering: once forward and once backward."""
+
+import functools
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.arrays import Array, DType, checked_axis, cut, operand_dtype, resized
+from ..._core.boundary import Boundary
+from ..._core.cascade import Cascade, Recursion
+from ..._core.memo import ArrayMemo, contents, frozen
+from ..._interop import library_of
+from ..._ops.extend import margin
+from ..._ops.recur import recur
+from .._design import scipy_design
+from .arguments import (
+    cascades_of,
+    checked_sections,
+    checked_signal,
+    common_dtype,
+    is_for_scipy,
+    normalised,
+    polynomial,
+    section_of,
+)
+from .gustafsson import gustafsson
+from .one_way import run_polynomials, runs_as_one_section
+
+_PADTYPES = {
+    "odd": Boundary.ANTIREFLECT,
+    "even": Boundary.REFLECT,
+    "constant": Boundary.EDGE,
+    None: Boundary.CONSTANT,
+}
+_steady_states = ArrayMemo()
+
+
+def filtfilt(
+    b: Any,
+    a: Any,
+    x: Any,
+    axis: int = -1,
+    padtype: str | None = "odd",
+    padlen: int | None = None,
+    method: str = "pad",
+    irlen: int | None = None,
+) -> Array:
+    """Apply `lfilter(b, a, x)` forward and then backward, which squares its gain and cancels its phase.
+
+    The method "pad" extends each end by `padlen` samples ("odd", "even" or "constant"; None for no padding)
+    and starts each run in the steady state. "gust" picks the starting states by Gustafsson's method instead,
+    taking the impulse response to end after `irlen` samples if that is given.
+    """
+    b, a = polynomial(b, "b"), polynomial(a, "a")
+    x, x_dtype = checked_signal(x)
+    if method not in ("pad", "gust"):
+        raise ValueError(f"method is {method!r}, but the choices are 'pad' and 'gust'")
+    axis = checked_axis(axis, x.ndim)
+    # States are fractions even if all else is whole.
+    state_dtype = np.result_type(b.dtype, a.dtype, 1.0)
+    dtype = common_dtype(state_dtype, x_dtype)
+    if is_for_scipy(x, dtype):
+        return scipy_design().filtfilt(b, a, x, axis, padtype, padlen, method, irlen)
+    if method == "gust":
+        return gustafsson(*normalised(b, a, dtype), x, axis, dtype, irlen)
+
+    boundary, pad = _padding(padtype, padlen, 3 * max(len(b), len(a)), x.shape[axis])
+    if max(len(b), len(a)) < 2:
+        raise ValueError("b and a are both single numbers, so the filter has no state to start from")
+    steady = _steady_state("lfilter_zi", dtype, b.astype(state_dtype), a.astype(state_dtype))
+    b, a = normalised(b, a, dtype)
+    if runs_as_one_section(b, a):
+        return _there_and_back(section_of(b, a), steady, x, axis, dtype, boundary, pad)
+
+    library = library_of(x)
+    with library.working_on(x):
+        scale = library.adopt(steady.reshape(resized((1,) * x.ndim, axis, -1)), x)
+        y = _padded(x, axis, dtype, boundary, pad)
+        for _ in range(2):
+            y = library.xp.flip(
+                run_polynomials(b, a, y, axis, dtype, scale * cut(y, axis, 0, 1))[0], axis=axis
+            )
+        return library.copy(cut(y, axis, pad, pad + x.shape[axis]))
+
+
+def sosfiltfilt(
+    sos: Any, x: Any, axis: int = -1, padtype: str | None = "odd", padlen: int | None = None
+) -> Array:
+    """Apply `sosfilt(sos, x)` forward and then backward, with the ends of `filtfilt`'s method "pad"."""
+    sos = checked_sections(sos)
+    x, x_dtype = checked_signal(x)
+    axis = checked_axis(axis, x.ndim)
+    sos = sos.astype(np.result_type(sos.dtype, 1.0), copy=False)
+    dtype = common_dtype(sos.dtype, x_dtype)
+    if is_for_scipy(x, dtype):
+        return scipy_design().sosfiltfilt(sos, x, axis, padtype, padlen)
+    first_order = min(sos[:, 2].tolist().count(0), sos[:, 5].tolist().count(0))
+    boundary, pad = _padding(padtype, padlen, 3 * (2 * len(sos) + 1 - first_order), x.shape[axis])
+    steady, cascades = _steady_state("sosfilt_zi", dtype, sos), cascades_of(sos, dtype)
+    if len(cascades) == 1:
+        return _there_and_back(cascades[0], steady, x, axis, dtype, boundary, pad)
+
+    # Later parts of a long cascade also start from the first sample of the first part's input.
+    library = library_of(x)
+    with library.working_on(x):
+        y = _padded(x, axis, dtype, boundary, pad)
+        for reverse in (False, True):
+            first = library.xp.moveaxis(cut(y, axis, -1, None) if reverse else cut(y, axis, 0, 1), axis, -1)
+            states = first * library.adopt(steady, x)
+            for cascade in cascades:
+                y = recur(y, Recursion(cascade, axis, dtype, reverse), states[..., : cascade.states])[0]
+                states = states[..., cascade.states :]
+        return library.copy(cut(y, axis, pad, pad + x.shape[axis]))
+
+
+def _there_and_back(
+    cascade: Cascade, steady: NDArray[Any], x: Array, axis: int, dtype: DType, boundary: Boundary, pad: int
+) -> Array:
+    """The backward run need not go on into the first margin, so the forward run does not keep it."""
+    forward = recur(x, Recursion(cascade, axis, dtype, False, boundary, pad, skip=pad, steady=True), steady)[
+        0
+    ]
+    return recur(forward, Recursion(cascade, axis, dtype, reverse=True, skip=pad, steady=True), steady)[0]
+
+
+def _padding(padtype: Any, padlen: Any, default: int, length: int) -> tuple[Boundary, int]:
+    if not (padtype is None or isinstance(padtype, str)) or padtype not in _PADTYPES:
+        raise ValueError(f"padtype is {padtype!r}, but the choices are 'odd', 'even', 'constant' and None")
+    pad = 0 if padtype is None else default if padlen is None else max(operator.index(padlen), 0)
+    if length <= pad:
+        raise ValueError(f"x has {length} samples, but needs more than the padding of {pad}; lower padlen")
+    return _PADTYPES[padtype], pad
+
+
+def _padded(x: Array, axis: int, dtype: DType, boundary: Boundary, pad: int) -> Array:
+    library, length = library_of(x), x.shape[axis]
+    x = library.astype(x, operand_dtype(library.dtype(x), dtype))
+    if pad == 0:
+        return x
+    before, after = (
+        margin(x, axis, indices, boundary) for indices in (range(-pad, 0), range(length, length + pad))
+    )
+    return library.xp.concat([before, x, after], axis=axis)
+
+
+def _steady_state(design: str, dtype: DType, *coefficients: NDArray[Any]) -> NDArray[Any]:
+    """The state that a constant input of 1 leaves."""
+    solve = functools.partial(getattr(scipy_design(), design), *coefficients)
+    return _steady_states.get(
+        (design, dtype, *map(contents, coefficients)), lambda: frozen(solve().ravel().astype(dtype))
+    )
