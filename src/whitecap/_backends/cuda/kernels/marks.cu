@@ -1,0 +1,216 @@
+// Selection in two passes. A warp owns one share of the items. The first pass leaves a bit for each item and a
+// tally for each share. In the second, the warp adds up the tallies before its own, which saves a launch for
+// the scan, and each lane then lists the marks of one word.
+#include "numbers.cuh"
+
+constexpr int MOST_COLUMNS = 32;
+
+struct Marks {
+    unsigned* words;
+    i64* tallies;
+    i64 share_words; // a multiple of 32
+    i64 shares;
+};
+
+__device__ inline i64 own_share() { return (i64(blockIdx.x) * blockDim.x + threadIdx.x) / 32; }
+
+template <class T> __device__ T warp_sum(T value) {
+#pragma unroll
+    for (int apart = 16; apart; apart /= 2) value += __shfl_xor_sync(~0u, value, apart);
+    return value;
+}
+
+// Marks each index for which `judge(index, fetch(index))` holds. The whole warp calls both, past the last item
+// too. Fetches go out in batches, since a vote would otherwise wait for each.
+template <class Fetch, class Judge>
+__device__ void mark(const Marks& marks, const Fetch& fetch, const Judge& judge) {
+    constexpr int BATCH = 8;
+    const i64 share = own_share();
+    if (share >= marks.shares) return;
+    const int lane = threadIdx.x % 32;
+    i64 tally = 0;
+    for (i64 word = share * marks.share_words; word < (share + 1) * marks.share_words; word += BATCH) {
+        decltype(fetch(0)) fetched[BATCH];
+#pragma unroll
+        for (int i = 0; i < BATCH; ++i) fetched[i] = fetch((word + i) * 32 + lane);
+        unsigned own = 0;
+#pragma unroll
+        for (int i = 0; i < BATCH; ++i) {
+            const unsigned votes = __ballot_sync(~0u, judge((word + i) * 32 + lane, fetched[i]));
+            if (lane == i) own = votes;
+        }
+        if (lane < BATCH) marks.words[word + lane] = own;
+        tally += __popc(own);
+    }
+    tally = warp_sum(tally);
+    if (lane == 0) marks.tallies[share] = tally;
+}
+
+// Calls `visit(real, index, row)` for each marked index and its row in the result. The whole warp calls it
+// together; `real` is false for lanes that have no mark left.
+template <class Visit> __device__ void for_each_mark(const Marks& marks, const Visit& visit) {
+    const i64 share = own_share();
+    if (share >= marks.shares || marks.tallies[share] == 0) return;
+    const int lane = threadIdx.x % 32;
+    i64 earlier = 0;
+#pragma unroll 8
+    for (int other = lane; other < share; other += 32) earlier += marks.tallies[other];
+    earlier = warp_sum(earlier);
+    for (i64 first = share * marks.share_words; first < (share + 1) * marks.share_words; first += 32) {
+        const unsigned word = marks.words[first + lane];
+        int up_to_own = __popc(word);
+#pragma unroll
+        for (int apart = 1; apart < 32; apart *= 2) {
+            const int before = __shfl_up_sync(~0u, up_to_own, apart);
+            if (lane >= apart) up_to_own += before;
+        }
+        // Lanes take consecutive marks, whichever words hold them, so that the rows are written coalesced.
+        const int total = __shfl_sync(~0u, up_to_own, 31);
+        for (int done = 0; done < total; done += 32) {
+            const int wanted = lesser(done + lane, total - 1);
+            int holder = 0, bit = 0;
+#pragma unroll
+            for (int half = 16; half; half /= 2)
+                if (__shfl_sync(~0u, up_to_own, holder + half - 1) <= wanted) holder += half;
+            const unsigned bits = __shfl_sync(~0u, word, holder);
+            const int from_it_on = __shfl_sync(~0u, up_to_own, holder) - wanted;
+#pragma unroll
+            for (int half = 16; half; half /= 2)
+                if (__popc(bits >> (bit + half)) >= from_it_on) bit += half;
+            visit(done + lane < total, (first + holder) * 32 + bit, earlier + wanted);
+        }
+        earlier += total;
+    }
+}
+
+// The first index after `start` whose sample differs from it, or `length`. The whole warp calls this; it takes
+// the long plateaus one by one, all lanes reading together.
+template <class T> __device__ __noinline__ i64 plateau_end(const T* x, i64 length, i64 start, bool wanted) {
+    constexpr int ALONE = 8, BATCH = 8;
+    const int lane = threadIdx.x % 32;
+    i64 end = start + 1;
+    const T level = wanted ? x[start] : T(0);
+    while (wanted && end <= start + ALONE && end < length && x[end] == level) ++end;
+    for (unsigned open = __ballot_sync(~0u, end > start + ALONE); open; open &= open - 1) {
+        const int owner = __ffs(open) - 1;
+        const T theirs = __shfl_sync(~0u, level, owner);
+        i64 found = -1;
+        for (i64 from = __shfl_sync(~0u, end, owner); found < 0; from += 32 * BATCH) {
+            bool differs[BATCH];
+#pragma unroll
+            for (int i = 0; i < BATCH; ++i) {
+                const i64 index = from + 32 * i + lane;
+                differs[i] = (x[lesser(index, length - 1)] != theirs) | (index >= length);
+            }
+#pragma unroll
+            for (int i = BATCH - 1; i >= 0; --i)
+                if (const unsigned votes = __ballot_sync(~0u, differs[i])) found = from + 32 * i + __ffs(votes) - 1;
+        }
+        if (lane == owner) end = found;
+    }
+    return end;
+}
+
+template <class T> struct IntervalJob {
+    Marks marks;
+    const T* x;
+    i64 length;
+    double low, high;
+};
+
+// Marks the first sample of each peak.
+template <class T> __global__ void mark_peaks(const __grid_constant__ IntervalJob<T> job) {
+    enum Start { NONE, PEAK, PLATEAU };
+    mark(
+        job.marks,
+        [&](i64 index) {
+            const i64 last = job.length - 1, at = lesser(index, last);
+            const T before = job.x[greater<i64>(at - 1, 0)], here = job.x[at], after = job.x[lesser(at + 1, last)];
+            const bool rises = (index < last) & (before < here) & (job.low <= here) & (here <= job.high);
+            return !rises ? NONE : after < here ? PEAK : after == here ? PLATEAU : NONE;
+        },
+        [&](i64 index, Start start) {
+            if (!__any_sync(~0u, start == PLATEAU)) return start == PEAK;
+            const i64 end = plateau_end(job.x, job.length, index, start == PLATEAU);
+            return start != NONE && end < job.length && job.x[end] < job.x[index];
+        });
+}
+
+template <class T> __global__ void mark_within(const __grid_constant__ IntervalJob<T> job) {
+    mark(
+        job.marks, [&](i64 index) { return job.x[lesser(index, job.length - 1)]; },
+        [&](i64 index, T value) { return index < job.length && job.low <= value && value <= job.high; });
+}
+
+template <class T> struct ExtremaJob {
+    Marks marks;
+    const T* x;
+    i64 items, length, step, order, wraps; // `order` is at most `length`
+    i64 maxima, or_equal;
+};
+
+template <class T> __global__ void mark_extrema(const __grid_constant__ ExtremaJob<T> job) {
+    const auto is_extremum = [&](i64 index) {
+        if (index >= job.items) return false;
+        const i64 place = job.items == job.length ? index : u64(index) / u64(job.step) % u64(job.length);
+        const T here = job.x[index];
+        const auto beats = [&](i64 other) {
+            if (other < 0) other = job.wraps ? other + job.length : 0;
+            if (other >= job.length) other = job.wraps ? other - job.length : job.length - 1;
+            const T there = job.x[index + (other - place) * job.step];
+            return (job.maxima ? here > there : here < there) || (job.or_equal && here == there);
+        };
+#pragma unroll 1
+        for (i64 shift = 1; shift <= job.order; ++shift)
+            if (!(beats(place - shift) & beats(place + shift))) return false;
+        return true;
+    };
+    mark(job.marks, is_extremum, [](i64, bool found) { return found; });
+}
+
+template <class T> struct PeakListJob {
+    Marks marks;
+    const T* x;
+    i64 length;
+    i64* middles;
+    double* heights;
+    i64 *firsts, *lasts; // may be null
+};
+
+template <class T> __global__ void list_peaks(const __grid_constant__ PeakListJob<T> job) {
+    for_each_mark(job.marks, [&](bool real, i64 first, i64 row) {
+        const T height = job.x[first];
+        const bool flat = job.x[first + 1] == height && real;
+        const i64 last = __any_sync(~0u, flat) ? plateau_end(job.x, job.length, first, flat) - 1 : first;
+        if (!real) return;
+        job.middles[row] = (first + last) / 2;
+        job.heights[row] = height;
+        if (job.firsts) job.firsts[row] = first, job.lasts[row] = last;
+    });
+}
+
+struct ColumnsJob {
+    Marks marks;
+    i64 count;
+    struct {
+        i64* to;
+        i64 source; // an address, or the size of an axis
+    } columns[MOST_COLUMNS];
+};
+
+// Copies the marked rows of each column, or else writes the marks' coordinates along each axis.
+template <bool COORDINATES> __global__ void gather_marked(const __grid_constant__ ColumnsJob job) {
+    for_each_mark(job.marks, [&](bool real, u64 index, i64 row) {
+        if (!real) return;
+        for (int column = job.count - 1; column >= 0; --column) {
+            const u64 source = job.columns[column].source;
+            if constexpr (COORDINATES) {
+                const u64 rest = column ? index / source : 0;
+                job.columns[column].to[row] = index - rest * source;
+                index = rest;
+            } else {
+                job.columns[column].to[row] = reinterpret_cast<const i64*>(source)[index];
+            }
+        }
+    });
+}

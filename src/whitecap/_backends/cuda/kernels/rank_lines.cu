@@ -1,0 +1,48 @@
+// Short windows along long contiguous lines. A thread owns GROUP consecutive outputs, whose windows share most
+// of a selection network. Samples and results pass through shared memory so that global accesses coalesce;
+// one spare slot after every GROUP puts the threads on different banks.
+#include "selection_network.cuh"
+#include "shared_memory.cuh"
+
+template <class T> struct LinesJob {
+    const T* x;
+    T* out;
+    i64 length, tiles; // of a line
+};
+
+template <class T, int SPAN, int RANK, int GROUP, int THREADS>
+__global__ void __launch_bounds__(THREADS) rank_lines(const __grid_constant__ LinesJob<T> job) {
+    using Key = typename Keys<T>::Key;
+    constexpr int TILE = THREADS * GROUP, SAMPLES = TILE + SPAN - 1, ROUNDS = (SAMPLES - 1) / THREADS + 1;
+    const auto slot = [](unsigned place) { return place + place / GROUP; };
+    Key* const keys = reinterpret_cast<Key*>(shared_memory());
+    const unsigned line = blockIdx.x / unsigned(job.tiles), thread = threadIdx.x;
+    const i64 first = i64(blockIdx.x - line * unsigned(job.tiles)) * TILE, origin = line * job.length + first;
+    const int before = lesser<i64>(first, SPAN), after = lesser<i64>(job.length - first, SAMPLES);
+
+    T samples[ROUNDS];
+#pragma unroll
+    for (int round = 0; round < ROUNDS; ++round) {
+        const int place = round * THREADS + int(thread) - SPAN / 2;
+        samples[round] = place >= -before && place < after ? job.x[origin + place] : T(0);
+    }
+#pragma unroll
+    for (int round = 0; round < ROUNDS; ++round)
+        if (round * THREADS + thread < SAMPLES)
+            keys[slot(round * THREADS) + slot(thread)] = Keys<T>::of(samples[round]);
+    __syncthreads();
+
+    Key* const own = keys + thread * (GROUP + 1);
+    Key results[GROUP];
+    SelectionNetwork<Key, 1, SPAN>::template select<RANK, GROUP>(
+        [&](int, int place) { return own[slot(place)]; }, [&](int place, Key key) { results[place] = key; });
+    __syncthreads();
+#pragma unroll
+    for (int place = 0; place < GROUP; ++place) own[place] = results[place];
+    __syncthreads();
+#pragma unroll
+    for (int round = 0; round < GROUP; ++round)
+        if (round * THREADS + int(thread) < after)
+            job.out[origin + round * THREADS + thread] =
+                Keys<T>::value(keys[slot(round * THREADS) + slot(thread)]);
+}

@@ -1,0 +1,9 @@
+"""Launches `mark_peaks` on the GPU."""
+
+from ..._core.arrays import Array
+from ..._core.peaks import Interval
+from .marks import mark_by_interval
+
+
+def mark_peaks(out: tuple[Array, Array], x: Array, interval: Interval) -> None:
+    mark_by_interval("mark_peaks", out, x, interval)

@@ -1,0 +1,56 @@
+"""Walks outward from each peak of a float32 or float64 signal. Indices are int64."""
+
+import numpy as np
+
+from .._backends import run
+from .._core.arrays import Array, Shape
+from .._core.peaks import Walk
+from .._core.primitive import Primitive, Result
+
+_INDEX, _REAL = np.dtype(np.int64), np.dtype(np.float64)
+_TROUBLE: Result = ((1,), np.dtype(np.int32))
+
+
+def prominences(x: Array, peaks: Array, reach: int) -> tuple[Array, Array, Array, Array]:
+    """Each peak's prominence, left base and right base within `reach` samples; then the `Trouble` met."""
+    return run(_PROMINENCES, (x, peaks), Walk(peaks.shape[0], reach))
+
+
+def widths(x: Array, peaks: Array, drops: Array, left: Array, right: Array, reach: int) -> tuple[Array, ...]:
+    """The width at `drops` below each peak, that height, and its two crossings; then the `Trouble` met.
+
+    Walks end at the bases `left` and `right`. Here `reach` only sizes the hierarchy.
+    """
+    return run(_WIDTHS, (x, peaks, drops, left, right), Walk(peaks.shape[0], reach))
+
+
+def spaced(peaks: Array, heights: Array, distance: int) -> Array:
+    """Which peaks remain if each, from the highest down, removes those nearer than `distance`.
+
+    Of two equal peaks, the later counts as higher.
+    """
+    return run(_SPACED, (peaks, heights), distance)
+
+
+class _Prominences(Primitive[Walk]):
+    name = "prominences"
+
+    def result(self, shape: Shape, params: Walk) -> list[Result]:
+        return [*(((params.peaks,), dtype) for dtype in (_REAL, _INDEX, _INDEX)), _TROUBLE]
+
+
+class _Widths(Primitive[Walk]):
+    name = "widths"
+
+    def result(self, shape: Shape, params: Walk) -> list[Result]:
+        return [*[((params.peaks,), _REAL)] * 4, _TROUBLE]
+
+
+class _Spaced(Primitive[int]):
+    name = "spaced"
+
+    def result(self, shape: Shape, params: int) -> Result:
+        return shape, np.dtype(bool)
+
+
+_PROMINENCES, _WIDTHS, _SPACED = _Prominences(), _Widths(), _Spaced()
