@@ -57,7 +57,7 @@ def local_maxima(x: Array, heights: Interval, *, edges: bool) -> tuple[Array, ..
 
 
 def rows_within(values: Array, interval: Interval, columns: Sequence[Array]) -> Sequence[Array]:
-    """Columns of 8-byte items, at the rows whose float64 value lies in the interval."""
+    """Columns of 8-byte items, at the rows whose value lies in the interval."""
     marks, library = _MARK_WITHIN(values, interval), library_of(values)
     if marks.total == values.shape[0]:
         return columns

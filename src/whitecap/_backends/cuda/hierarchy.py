@@ -14,7 +14,9 @@ from .upfirdn_tiles import ceil_div
 _MOST_LEVELS, _LEVELS_PER_LAUNCH = 20, 3  # as in peak_walks.cu
 
 
-def walk(kernel: str, out: Sequence[Array], x: Array, inputs: Sequence[Array], params: Walk, *rest: int) -> None:
+def walk(
+    kernel: str, out: Sequence[Array], x: Array, inputs: Sequence[Array], params: Walk, *rest: int
+) -> None:
     """The job is the hierarchy, the inputs, the outputs, the number of peaks and `rest`."""
     out[-1].fill(0)
     if params.peaks == 0:
@@ -31,6 +33,8 @@ def walk(kernel: str, out: Sequence[Array], x: Array, inputs: Sequence[Array], p
 
     for below in range(0, len(starts), _LEVELS_PER_LAUNCH):
         threads = tuning.BUILD_THREADS
-        launch("build_levels", x.size >> FAN_BITS * (below + 1), threads, 4 * threads * x.itemsize, words(below))
+        launch(
+            "build_levels", x.size >> FAN_BITS * (below + 1), threads, 4 * threads * x.itemsize, words(below)
+        )
     fields = words(*map(runtime.address, (*inputs, *out)), params.peaks, *rest)
     launch(kernel, params.peaks, tuning.THREADS, 0, fields)

@@ -1,0 +1,8 @@
+"""Measured constants of the CPU's peak kernels. They change speed, never results."""
+
+# Walks no longer than this go sample by sample, which costs less than building the hierarchy.
+MOST_PLAIN_REACH = 128
+
+# The work of marking a sample and of walking from a peak, as the pool counts it.
+MULTIPLIES_PER_SAMPLE = 8
+MULTIPLIES_PER_WALK = 1000

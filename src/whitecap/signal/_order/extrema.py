@@ -1,0 +1,75 @@
+"""Samples that stand out from their neighbours along an axis."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array, checked_axis, cut
+from ..._core.peaks import Neighbourhood
+from ..._interop import library_of
+from ..._ops import marks
+
+# Whether each finds maxima, and whether it accepts ties.
+_RELATIONS = {
+    "less": (False, False), "less_equal": (False, True), "greater": (True, False), "greater_equal": (True, True),
+    "lt": (False, False), "le": (False, True), "gt": (True, False), "ge": (True, True),
+}  # fmt: skip
+
+
+def argrelmin(data: Any, axis: int = 0, order: int = 1, mode: str = "clip") -> tuple[Array, ...]:
+    """The coordinates of the samples that are less than their neighbours: see `argrelextrema`."""
+    return argrelextrema(data, np.less, axis, order, mode)
+
+
+def argrelmax(data: Any, axis: int = 0, order: int = 1, mode: str = "clip") -> tuple[Array, ...]:
+    """The coordinates of the samples that are greater than their neighbours: see `argrelextrema`."""
+    return argrelextrema(data, np.greater, axis, order, mode)
+
+
+def argrelextrema(
+    data: Any, comparator: Callable[[Any, Any], Any], axis: int = 0, order: int = 1, mode: str = "clip"
+) -> tuple[Array, ...]:
+    """The coordinates, one array an axis, of samples for which `comparator(sample, neighbour)` always holds.
+
+    Each sample has `order` neighbours on either side along `axis`. Past the ends, the mode "clip" repeats
+    the end samples and "wrap" continues from the other end.
+    """
+    if int(order) != order or order < 1:
+        raise ValueError(f"order must be a whole number of at least 1, not {order!r}")
+    library = library_of(data)
+    data = library.accept(data, "data")
+    axis, dtype = checked_axis(axis, data.ndim), library.dtype(data)
+    if mode not in ("clip", "wrap", "raise"):
+        raise ValueError(f"mode is {mode!r}, but the choices are clip and wrap")
+    if mode == "raise" and data.shape[axis]:
+        raise IndexError("the last sample has no neighbour after it, which the mode 'raise' does not allow")
+    relation = _relation_of(comparator, library.xp)
+    if relation is None or dtype.kind not in "biuf" or dtype.char == "g":
+        with library.working_on(data):
+            return tuple(library.xp.nonzero(_compared(data, comparator, axis, int(order), mode == "wrap")))
+    if dtype.char == "e":
+        data = library.astype(data, np.dtype(np.float32))
+    return marks.extrema(data, Neighbourhood(*relation, axis, int(order), mode == "wrap"))
+
+
+def _relation_of(comparator: Any, xp: Any) -> tuple[bool, bool] | None:
+    name = getattr(comparator, "__name__", "").removeprefix("cupy_")
+    if name in _RELATIONS and any(comparator is getattr(owner, name, None) for owner in (np, operator, xp)):
+        return _RELATIONS[name]
+    return None
+
+
+def _compared(data: Array, comparator: Any, axis: int, order: int, wraps: bool) -> Array:
+    xp, length = library_of(data).xp, data.shape[axis]
+    found = xp.ones_like(data, dtype=xp.bool)
+    if length == 0:
+        return found
+    order = min(order, length)
+    places = xp.arange(-order, length + order, device=data.device)
+    extended = xp.take(data, places % length if wraps else xp.clip(places, 0, length - 1), axis=axis)
+    for shift in range(1, order + 1):
+        for first in (order + shift, order - shift):
+            found &= comparator(data, cut(extended, axis, first, first + length))
+    return found
