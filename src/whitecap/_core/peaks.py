@@ -55,7 +55,7 @@ def share_words(count: int) -> int:
 
 
 def level_starts(length: int, reach: int) -> list[int]:
-    """Where each level that a walk of `reach` samples can use starts among the nodes, and where the last ends.
+    """Where each level that a walk of `reach` samples can use starts among the nodes; then their number.
 
     Only whole nodes exist. The samples themselves are level 0, and are not among them.
     """

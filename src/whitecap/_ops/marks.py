@@ -1,4 +1,4 @@
-"""Selections whose size depends on the data: one pass sets a bit for each item, another gathers the marked."""
+"""Selections whose size depends on the data: one pass marks items with a bit, another gathers them."""
 
 import math
 from collections.abc import Sequence

@@ -25,7 +25,7 @@ LEAST, GREATEST = 0, 1
 def walk(
     walker: Callable[..., int], out: tuple[NDArray[Any], ...], x: NDArray[Any], params: Walk, *inputs: Any
 ) -> None:
-    """Runs `walker(x, nodes, starts, *inputs, *results, first, stop)`, which returns the trouble that it met."""
+    """Runs `walker(x, nodes, starts, *inputs, *results, first, stop)`, which returns its `Trouble`."""
     x, reach = plain(x), params.reach if params.peaks and params.reach > tuning.MOST_PLAIN_REACH else 0
     starts = np.array(level_starts(x.size, reach))
     nodes = np.empty((starts[-1], 2), x.dtype)

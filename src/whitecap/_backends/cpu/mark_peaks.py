@@ -28,13 +28,13 @@ def _mark(x: Any, words: Any, low: float, high: float, first: int, stop: int) ->
             index = start + bit
             before, here, after = x[np.uint64(index - 1)], x[np.uint64(index)], x[np.uint64(index + 1)]
             rises = (before < here) & (low <= here) & (here <= high)
-            peaks |= np.int64(rises & (after < here)) << bit
-            plateaus |= np.int64(rises & (after == here)) << bit
+            peaks |= int(rises & (after < here)) << bit
+            plateaus |= int(rises & (after == here)) << bit
         while plateaus:
             bit = lowest_one(plateaus)
             plateaus &= plateaus - 1
             here, end = x[start + bit], start + bit + 1
             while end < len(x) - 1 and x[np.uint64(end)] == here:
                 end += 1
-            peaks |= np.int64(x[end] < here) << bit
+            peaks |= int(x[end] < here) << bit
         words[word] = peaks

@@ -31,7 +31,7 @@ def _base(x: Any, nodes: Any, starts: Any, peak: int, room: int, step: int) -> i
             return lowest_index
         lowest_index = place if sample < lowest else lowest_index
         lowest = sample if sample < lowest else lowest
-    back = np.int64(step < 0)
+    back = 1 if step < 0 else 0
     edge, room, level, top = place + 1 - back, room - _FIRST_STRETCH, 0, len(starts) - 1
     while level >= 0:
         size, index = 1 << FAN_BITS * level, (edge >> FAN_BITS * level) - back

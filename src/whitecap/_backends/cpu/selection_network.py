@@ -1,7 +1,7 @@
 """Plans the comparisons that give one order statistic for each of a group of neighbouring windows.
 
-The samples common to the group are sorted once, and only those near the wanted rank are kept. Each half of the
-group then merges in what its own windows share. kernels/selection_network.cuh is the CUDA twin.
+The samples common to the group are sorted once, and only those near the wanted rank are kept. Each half of
+the group then merges in what its own windows share. kernels/selection_network.cuh is the CUDA twin.
 """
 
 from collections.abc import Sequence

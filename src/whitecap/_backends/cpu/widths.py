@@ -27,7 +27,7 @@ def _crossing(x: Any, nodes: Any, starts: Any, peak: int, base: int, step: int, 
     while stop != near and height < x[np.uint64(stop)]:
         stop += step
     if stop == near:
-        back = np.int64(step < 0)
+        back = 1 if step < 0 else 0
         edge, room, level, top = stop + back, abs(base - stop), 0, len(starts) - 1
         while level >= 0:
             size = 1 << FAN_BITS * level

@@ -2,7 +2,7 @@
 
 THREADS = 128
 
-# A selection network holds the samples common to a group in registers, and takes longer to compile as it grows.
+# A selection network must fit in registers, and takes longer to compile as it grows.
 MOST_NETWORK_SAMPLES = {4: 165, 8: 125}  # by the bytes of a key
 MOST_GROUP = {4: 32, 8: 16}
 MOST_STENCIL_GROUP = 8

@@ -13,9 +13,11 @@ from ..._ops import marks
 
 # Whether each finds maxima, and whether it accepts ties.
 _RELATIONS = {
-    "less": (False, False), "less_equal": (False, True), "greater": (True, False), "greater_equal": (True, True),
-    "lt": (False, False), "le": (False, True), "gt": (True, False), "ge": (True, True),
-}  # fmt: skip
+    **dict.fromkeys(("less", "lt"), (False, False)),
+    **dict.fromkeys(("less_equal", "le"), (False, True)),
+    **dict.fromkeys(("greater", "gt"), (True, False)),
+    **dict.fromkeys(("greater_equal", "ge"), (True, True)),
+}
 
 
 def argrelmin(data: Any, axis: int = 0, order: int = 1, mode: str = "clip") -> tuple[Array, ...]:

@@ -5,13 +5,11 @@ import operator
 import warnings
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..._core.arrays import Array, DType, Shape
 from ..._core.ranking import Ranking
 from ..._interop import library_of
 from ..._ops import rank as _op
+from .arguments import host_array
 
 
 def medfilt(volume: Any, kernel_size: Any = None) -> Array:
@@ -39,7 +37,7 @@ def order_filter(a: Any, domain: Any, rank: int) -> Array:
     The neighbours lie under the non-zero entries of `domain`, which is centred on the sample and has an odd
     length along each of its axes. A negative `rank` counts from the greatest.
     """
-    footprint = _on_host(domain).astype(bool)
+    footprint = host_array(domain).astype(bool)
     if any(extent % 2 == 0 for extent in footprint.shape):
         raise ValueError(f"domain needs an odd length along every axis, but its shape is {footprint.shape}")
     a, dtype = _checked_data(a, "a")
@@ -50,10 +48,6 @@ def order_filter(a: Any, domain: Any, rank: int) -> Array:
         raise RuntimeError(f"rank is {rank}, but domain picks only {population} samples")
     members = None if population == footprint.size else footprint.tobytes()
     return _op.rank(a, Ranking(footprint.shape, members, rank % population, dtype))
-
-
-def _on_host(small: Any) -> NDArray[Any]:
-    return library_of(small).to_numpy(small)
 
 
 def _checked_data(x: Any, name: str) -> tuple[Array, DType]:
@@ -68,7 +62,7 @@ def _checked_data(x: Any, name: str) -> tuple[Array, DType]:
 def _checked_extents(kernel_size: Any, ndim: int) -> Shape:
     sizes = 3 if kernel_size is None else kernel_size
     if type(sizes) is not int:
-        sizes = _on_host(sizes).tolist()
+        sizes = host_array(sizes).tolist()
     sizes = sizes if isinstance(sizes, list) else [sizes] * ndim
     if len(sizes) != ndim:
         problem = IndexError if len(sizes) < ndim else RuntimeError

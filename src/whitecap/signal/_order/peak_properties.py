@@ -1,19 +1,15 @@
 """The prominences and widths of given peaks."""
 
 import importlib
-import math
 import warnings
 from typing import Any
 
-import numpy as np
-
-from ..._core.arrays import Array, DType
+from ..._core.arrays import Array
 from ..._core.peaks import Trouble
-from ..._interop import beside, library_of
+from ..._interop import library_of
 from ..._ops import walks
 from .._design import scipy_design
-
-INDEX, REAL = np.dtype(np.int64), np.dtype(np.float64)
+from .arguments import REAL, checked_indices, checked_reach, checked_rel_height, checked_signal, moved_beside
 
 
 def peak_prominences(x: Any, peaks: Any, wlen: float | None = None) -> tuple[Array, Array, Array]:
@@ -23,7 +19,7 @@ def peak_prominences(x: Any, peaks: Any, wlen: float | None = None) -> tuple[Arr
     a window of `wlen` samples centred on the peak. The prominence is the height above the higher base.
     """
     x = checked_signal(x)
-    return prominences_of(x, _checked_indices(peaks, x, "peaks"), checked_reach(wlen, x))
+    return prominences_of(x, checked_indices(peaks, x, "peaks"), checked_reach(wlen, x))
 
 
 def peak_widths(
@@ -35,7 +31,7 @@ def peak_widths(
     `prominence_data` is what `peak_prominences` returns. Without it, that is called with `wlen`.
     """
     x = checked_signal(x)
-    peaks, rel_height = _checked_indices(peaks, x, "peaks"), checked_rel_height(rel_height)
+    peaks, rel_height = checked_indices(peaks, x, "peaks"), checked_rel_height(rel_height)
     if prominence_data is None:
         reach = checked_reach(wlen, x)
         return widths_of(x, peaks, rel_height, prominences_of(x, peaks, reach), reach)
@@ -43,40 +39,11 @@ def peak_widths(
         raise TypeError("prominence_data must be three arrays, and none of them None")
     data = (
         moved_beside(prominence_data[0], x, REAL),
-        *(_checked_indices(bases, x, "the bases in prominence_data") for bases in prominence_data[1:]),
+        *(checked_indices(bases, x, "the bases in prominence_data") for bases in prominence_data[1:]),
     )
     if any(each.shape != peaks.shape for each in data):
         raise ValueError(f"each array in prominence_data needs one entry for each of {peaks.shape[0]} peaks")
     return widths_of(x, peaks, rel_height, data, x.shape[0])
-
-
-def checked_signal(x: Any) -> Array:
-    """x in float64, or in float32, which kernels widen as they read."""
-    library = library_of(x)
-    x = library.accept(x, "x")
-    if x.ndim != 1:
-        raise ValueError(f"x must be a 1-D array, but its shape is {tuple(x.shape)}")
-    return x if library.dtype(x) == np.float32 else library.astype(x, REAL)
-
-
-def checked_reach(wlen: Any, x: Array) -> int:
-    """The samples that the window covers on each side of a peak."""
-    if wlen is None:
-        return x.shape[0]
-    if not wlen > 1:
-        raise ValueError(f"wlen must be greater than 1, not {wlen}")
-    return min(math.ceil(wlen) // 2, x.shape[0])
-
-
-def checked_rel_height(rel_height: Any) -> float:
-    if rel_height < 0:
-        raise ValueError(f"rel_height cannot be negative, but it is {rel_height}")
-    return float(rel_height)
-
-
-def moved_beside(values: Any, x: Array, dtype: DType) -> Array:
-    """An array of the same kind and device as x."""
-    return library_of(x).adopt(beside(library_of(values).accept(values, "an argument"), x, dtype), x)
 
 
 def prominences_of(x: Array, peaks: Array, reach: int) -> tuple[Array, Array, Array]:
@@ -94,18 +61,6 @@ def widths_of(
     widths, heights, left, right, trouble = walks.widths(x, peaks, drops, bases[0], bases[1], reach)
     _report(trouble, "width", "prominence_data is invalid: each peak must lie between its bases, inside x")
     return widths, heights, left, right
-
-
-def _checked_indices(indices: Any, x: Array, name: str) -> Array:
-    library = library_of(indices)
-    indices = library.accept(indices, name)
-    if 0 in indices.shape:
-        return moved_beside(np.empty(0, INDEX), x, INDEX)
-    if not np.can_cast(library.dtype(indices), INDEX):
-        raise TypeError(f"{name} must be indices, and one cannot safely cast {indices.dtype} to int64")
-    if indices.ndim != 1:
-        raise ValueError(f"{name} must be a 1-D array, but its shape is {tuple(indices.shape)}")
-    return moved_beside(indices, x, INDEX)
 
 
 def _report(trouble: Array, quantity: str, bad_index: str) -> None:

@@ -8,15 +8,8 @@ from ..._core.arrays import Array
 from ..._core.peaks import Interval
 from ..._interop import library_of
 from ..._ops import marks, walks
-from .peak_properties import (
-    REAL,
-    checked_reach,
-    checked_rel_height,
-    checked_signal,
-    moved_beside,
-    prominences_of,
-    widths_of,
-)
+from .arguments import REAL, checked_reach, checked_rel_height, checked_signal, moved_beside
+from .peak_properties import prominences_of, widths_of
 
 _ANY_VALUE = Interval(-math.inf, math.inf)
 _PROMINENCE_DATA = ("prominences", "left_bases", "right_bases")

@@ -11,6 +11,7 @@ from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.polyphase import Polyphase
 from ..._interop import beside, library_of
 from ..._ops.upfirdn import upfirdn
+from .arguments import host_array
 from .extrema import argrelmax
 from .window_percentiles import percentiles
 
@@ -50,18 +51,18 @@ def find_peaks_cwt(
     """
     library = library_of(vector)
     x = library.accept(vector, "vector")
-    widths = np.atleast_1d(_on_host(widths))
+    widths = np.atleast_1d(host_array(widths))
     if x.ndim != 1 or x.shape[0] == 0:
         raise ValueError(f"vector must be a 1-D array with samples, but its shape is {tuple(x.shape)}")
     if len(widths) == 0:
         raise IndexError("widths is empty, so the transform has no first row")
-    max_distances = widths / 4 if max_distances is None else _on_host(max_distances)
+    max_distances = widths / 4 if max_distances is None else host_array(max_distances)
     if len(max_distances) < len(widths):
         raise ValueError(f"max_distances has {len(max_distances)} entries for {len(widths)} widths")
     if not 0 <= noise_perc <= 100:
         raise ValueError(f"noise_perc must be from 0 to 100, not {noise_perc}")
     wavelet = wavelet or _ricker
-    dtype = np.dtype(complex if np.iscomplexobj(_on_host(wavelet(1, widths[0]))) else float)
+    dtype = np.dtype(complex if np.iscomplexobj(host_array(wavelet(1, widths[0]))) else float)
     if library.dtype(x).kind not in "biufc" or library.dtype(x).char in "gG":
         x = library.astype(x, np.dtype(complex if library.dtype(x).kind == "c" else float))
 
@@ -70,7 +71,7 @@ def find_peaks_cwt(
         for number in reversed(range(len(widths))):
             row = _transformed(x, wavelet, widths[number], dtype)
             columns = _maxima(row)
-            ridges.extend(_on_host(columns), _on_host(row[columns]), max_distances[number])
+            ridges.extend(library.to_numpy(columns), library.to_numpy(row[columns]), max_distances[number])
         ends = ridges.ends(math.ceil(len(widths) / 4) if min_length is None else min_length)
         window = math.ceil(x.shape[0] / 20) if window_size is None else int(window_size)
         if len(ends) and window > 0:
@@ -81,10 +82,6 @@ def find_peaks_cwt(
     return library.adopt(np.sort(ends["column"]) if len(ends) else np.empty(0), x)  # SciPy's dtypes
 
 
-def _on_host(values: Any) -> NDArray[Any]:
-    return library_of(values).to_numpy(values)
-
-
 def _ricker(points: float, width: float) -> NDArray[Any]:
     squares = (np.arange(points) - (points - 1) / 2) ** 2 / width**2
     return 2 / (np.sqrt(3 * width) * np.pi**0.25) * (1 - squares) * np.exp(-squares / 2)
@@ -93,7 +90,7 @@ def _ricker(points: float, width: float) -> NDArray[Any]:
 def _transformed(x: Array, wavelet: Callable[..., Any], width: Any, dtype: DType) -> Array:
     """One row of the transform: x correlated with the wavelet of this width."""
     library, length = library_of(x), x.shape[0]
-    taps = _on_host(wavelet(np.minimum(_WAVELET_WIDTHS * width, length), width))[::-1].conj()
+    taps = host_array(wavelet(np.minimum(_WAVELET_WIDTHS * width, length), width))[::-1].conj()
     if taps.size == 0:
         raise ValueError(f"the wavelet of width {width} has no samples")
     computed = np.result_type(taps.dtype, library.dtype(x), dtype)

@@ -1,6 +1,6 @@
-// Selection in two passes. A warp owns one share of the items. The first pass leaves a bit for each item and a
-// tally for each share. In the second, the warp adds up the tallies before its own, which saves a launch for
-// the scan, and each lane then lists the marks of one word.
+// Selection in two passes. A warp owns one share of the items. The first pass leaves a bit for each item and
+// a tally for each share. In the second, the warp adds up the tallies before its own, which saves a launch
+// for the scan, and each lane then lists the marks of one word.
 #include "numbers.cuh"
 
 constexpr int MOST_COLUMNS = 32;
@@ -20,8 +20,8 @@ template <class T> __device__ T warp_sum(T value) {
     return value;
 }
 
-// Marks each index for which `judge(index, fetch(index))` holds. The whole warp calls both, past the last item
-// too. Fetches go out in batches, since a vote would otherwise wait for each.
+// Marks each index for which `judge(index, fetch(index))` holds. The whole warp calls both, past the last
+// item too. Fetches go out in batches, since a vote would otherwise wait for each.
 template <class Fetch, class Judge>
 __device__ void mark(const Marks& marks, const Fetch& fetch, const Judge& judge) {
     constexpr int BATCH = 8;
@@ -83,8 +83,8 @@ template <class Visit> __device__ void for_each_mark(const Marks& marks, const V
     }
 }
 
-// The first index after `start` whose sample differs from it, or `length`. The whole warp calls this; it takes
-// the long plateaus one by one, all lanes reading together.
+// The first index after `start` whose sample differs from it, or `length`. The whole warp calls this; it
+// takes the long plateaus one by one, all lanes reading together.
 template <class T> __device__ __noinline__ i64 plateau_end(const T* x, i64 length, i64 start, bool wanted) {
     constexpr int ALONE = 8, BATCH = 8;
     const int lane = threadIdx.x % 32;
@@ -104,7 +104,8 @@ template <class T> __device__ __noinline__ i64 plateau_end(const T* x, i64 lengt
             }
 #pragma unroll
             for (int i = BATCH - 1; i >= 0; --i)
-                if (const unsigned votes = __ballot_sync(~0u, differs[i])) found = from + 32 * i + __ffs(votes) - 1;
+                if (const unsigned votes = __ballot_sync(~0u, differs[i]))
+                    found = from + 32 * i + __ffs(votes) - 1;
         }
         if (lane == owner) end = found;
     }
@@ -125,7 +126,8 @@ template <class T> __global__ void mark_peaks(const __grid_constant__ IntervalJo
         job.marks,
         [&](i64 index) {
             const i64 last = job.length - 1, at = lesser(index, last);
-            const T before = job.x[greater<i64>(at - 1, 0)], here = job.x[at], after = job.x[lesser(at + 1, last)];
+            const T before = job.x[greater<i64>(at - 1, 0)], here = job.x[at],
+                    after = job.x[lesser(at + 1, last)];
             const bool rises = (index < last) & (before < here) & (job.low <= here) & (here <= job.high);
             return !rises ? NONE : after < here ? PEAK : after == here ? PLATEAU : NONE;
         },

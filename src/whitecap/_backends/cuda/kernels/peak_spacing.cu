@@ -22,13 +22,15 @@ template <bool SETTLE> __global__ void space_peaks(const __grid_constant__ Spaci
         for (i64 apart = 1; summit; ++apart) {
             const bool left = near(own - apart, own), right = near(own, own + apart);
             if (!left && !right) break;
-            summit = !(left && job.heights[own - apart] > height) && !(right && job.heights[own + apart] >= height);
+            summit = !(left && job.heights[own - apart] > height) &&
+                     !(right && job.heights[own + apart] >= height);
         }
         job.summits[own] = job.kept[own] = summit;
     } else {
         i64 next = own;
         if (job.summits[own]) {
-            while (near(own, ++next)) {}
+            while (near(own, ++next)) {
+            }
         } else if (own > 0) {
             return;
         }

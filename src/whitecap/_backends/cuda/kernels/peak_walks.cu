@@ -1,8 +1,8 @@
 // A thread owns one peak and walks outward from it. So that no walk is long, a hierarchy holds the least and
 // the greatest sample of every aligned run of 8, 64, 512... samples: a walk climbs while whole runs let it
 // pass, and descends into the run that stops it. _backends/cpu/hierarchy.py is the CPU twin.
-#include "shared_memory.cuh"
 #include "numbers.cuh"
+#include "shared_memory.cuh"
 
 constexpr int FAN_BITS = 3, FAN = 1 << FAN_BITS, MOST_LEVELS = 20;
 enum Trouble { BAD_INDEX = 1, ZERO_RESULT = 2 };
@@ -68,7 +68,8 @@ template <class T> struct Hierarchy {
 
     // Where the signal, interpolated linearly, first comes down to `height`.
     template <int STEP> __device__ double crossing(i64 peak, i64 room, double height) const {
-        const i64 stop = walk<STEP>(peak, room, [&](Extremes<T> run, int, i64) { return height < run.least; });
+        const i64 stop =
+            walk<STEP>(peak, room, [&](Extremes<T> run, int, i64) { return height < run.least; });
         const double sample = x[stop];
         if (!(sample < height)) return stop;
         return stop - STEP * ((height - sample) / (x[stop - STEP] - sample));
@@ -92,7 +93,8 @@ template <class T> __global__ void build_levels(const __grid_constant__ BuildJob
             Extremes<T> parts[FAN];
 #pragma unroll
             for (int i = 0; i < FAN; ++i)
-                parts[i] = children ? children[threadIdx.x * FAN + i] : hierarchy.node(job.below, index * FAN + i);
+                parts[i] =
+                    children ? children[threadIdx.x * FAN + i] : hierarchy.node(job.below, index * FAN + i);
 #pragma unroll
             for (int i = 1; i < FAN; ++i) parts[0].include(parts[i]);
             hierarchy.nodes[hierarchy.starts[level - 1] + index] = joined[threadIdx.x] = parts[0];

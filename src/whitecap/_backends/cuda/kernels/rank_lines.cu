@@ -1,6 +1,6 @@
-// Short windows along long contiguous lines. A thread owns GROUP consecutive outputs, whose windows share most
-// of a selection network. Samples and results pass through shared memory so that global accesses coalesce;
-// one spare slot after every GROUP puts the threads on different banks.
+// Short windows along long contiguous lines. A thread owns GROUP consecutive outputs, whose windows share
+// most of a selection network. Samples and results pass through shared memory so that global accesses
+// coalesce; one spare slot after every GROUP puts the threads on different banks.
 #include "selection_network.cuh"
 #include "shared_memory.cuh"
 
@@ -35,7 +35,7 @@ __global__ void __launch_bounds__(THREADS) rank_lines(const __grid_constant__ Li
     Key* const own = keys + thread * (GROUP + 1);
     Key results[GROUP];
     SelectionNetwork<Key, 1, SPAN>::template select<RANK, GROUP>(
-        [&](int, int place) { return own[slot(place)]; }, [&](int place, Key key) { results[place] = key; });
+        [&](int, int place) { return own[slot(place)]; }, results);
     __syncthreads();
 #pragma unroll
     for (int place = 0; place < GROUP; ++place) own[place] = results[place];

@@ -1,6 +1,6 @@
-// Small footprints in any number of dimensions: a cross-section of ROWS members, repeated SPAN times along one
-// axis. A thread owns GROUP outputs along that axis, which share most of a selection network. Neighbouring
-// threads lie along the last axis, so loads coalesce and the L1 cache serves as the tile.
+// Small footprints in any number of dimensions: a cross-section of ROWS members, repeated SPAN times along
+// one axis. A thread owns GROUP outputs along that axis, which share most of a selection network.
+// Neighbouring threads lie along the last axis, so loads coalesce and the L1 cache serves as the tile.
 #include "footprint.cuh"
 #include "selection_network.cuh"
 
@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(THREADS) rank_stencil(const __grid_constant__ 
             const bool inside = (shift < 0 ? shift >= -before : shift < after) && !(outside >> member & 1);
             return Keys<T>::of(inside ? rows[member][shift * job.step] : T(0));
         },
-        [&](int place, Key key) { results[place] = key; });
+        results);
 #pragma unroll
     for (int place = 0; place < GROUP; ++place)
         if (place < after) job.out[index + place * job.step] = Keys<T>::value(results[place]);

@@ -1,7 +1,7 @@
-// Long windows along one axis, at a cost that does not grow with the window. A block builds the wavelet matrix
-// of a tile: for each bit of the keys, from the top, it notes who has the bit and then moves those to the
-// back, keeping their order. Any window then stays one range at each level, so an output is found a bit at a
-// time from two counts. The tile lies in shared memory, or in global memory if it is too large.
+// Long windows along one axis, at a cost that does not grow with the window. A block builds the wavelet
+// matrix of a tile: for each bit of the keys, from the top, it notes who has the bit and then moves those to
+// the back, keeping their order. Any window then stays one range at each level, so an output is found a bit
+// at a time from two counts. The tile lies in shared memory, or in global memory if it is too large.
 #include "shared_memory.cuh"
 #include "sort_keys.cuh"
 

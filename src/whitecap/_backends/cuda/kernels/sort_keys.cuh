@@ -1,4 +1,5 @@
-// Unsigned keys that sort as their values do, with NaN last, so that one set of comparisons serves every type.
+// Unsigned keys that sort as their values do, with NaN last, so that one set of comparisons serves every
+// type.
 #pragma once
 #include "numbers.cuh"
 

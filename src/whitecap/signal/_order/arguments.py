@@ -1,0 +1,58 @@
+"""Checks and conversions of the arguments that several functions here share."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.arrays import Array, DType
+from ..._interop import beside, library_of
+from .._design import on_host
+
+INDEX, REAL = np.dtype(np.int64), np.dtype(np.float64)
+
+
+def host_array(small: Any) -> NDArray[Any]:
+    return np.asarray(on_host(small))
+
+
+def checked_signal(x: Any) -> Array:
+    """x in float64, or in float32, which kernels widen as they read."""
+    library = library_of(x)
+    x = library.accept(x, "x")
+    if x.ndim != 1:
+        raise ValueError(f"x must be a 1-D array, but its shape is {tuple(x.shape)}")
+    return x if library.dtype(x) == np.float32 else library.astype(x, REAL)
+
+
+def checked_reach(wlen: Any, x: Array) -> int:
+    """The samples that the window covers on each side of a peak."""
+    if wlen is None:
+        return x.shape[0]
+    if not wlen > 1:
+        raise ValueError(f"wlen must be greater than 1, not {wlen}")
+    return min(math.ceil(wlen) // 2, x.shape[0])
+
+
+def checked_rel_height(rel_height: Any) -> float:
+    if rel_height < 0:
+        raise ValueError(f"rel_height cannot be negative, but it is {rel_height}")
+    return float(rel_height)
+
+
+def moved_beside(values: Any, x: Array, dtype: DType) -> Array:
+    """An array of the same kind and device as x."""
+    return library_of(x).adopt(beside(library_of(values).accept(values, "an argument"), x, dtype), x)
+
+
+def checked_indices(indices: Any, x: Array, name: str) -> Array:
+    library = library_of(indices)
+    indices = library.accept(indices, name)
+    if 0 in indices.shape:
+        return moved_beside(np.empty(0, INDEX), x, INDEX)
+    if not np.can_cast(library.dtype(indices), INDEX):
+        raise TypeError(f"{name} must be indices, and one cannot safely cast {indices.dtype} to int64")
+    if indices.ndim != 1:
+        raise ValueError(f"{name} must be a 1-D array, but its shape is {tuple(indices.shape)}")
+    return moved_beside(indices, x, INDEX)
