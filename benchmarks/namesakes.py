@@ -13,10 +13,14 @@ from .rows import NAMESAKES
 
 
 class Data:
-    """The `data` of a call in `NAMESAKES`. `put` turns a NumPy array into the kind under test."""
+    """The `data` of a call in `NAMESAKES`. `put` turns NumPy into the kind under test; `fixed`, if given, does
+    that for coefficients.
+    """
 
-    def __init__(self, put: Callable[[Any], Any], size: int) -> None:
-        self._put, self._size = put, size
+    def __init__(
+        self, put: Callable[[Any], Any], size: int, fixed: Callable[[Any], Any] | None = None
+    ) -> None:
+        self._put, self._size, self._put_fixed = put, size, fixed or put
         self._made: dict[Any, Any] = {}
 
     def __call__(self, dtype: str, *shape: int) -> Any:
@@ -30,7 +34,7 @@ class Data:
     def fixed(self, coefficients: Any) -> Any:
         key = coefficients.shape, coefficients.tobytes()
         if key not in self._made:
-            self._made[key] = self._put(coefficients)
+            self._made[key] = self._put_fixed(coefficients)
         return self._made[key]
 
 

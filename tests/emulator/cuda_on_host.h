@@ -110,6 +110,8 @@ template <class T> void copy_async(T* to, const T* from) {
     current->copies[current->copy_count++] = {to, from, sizeof(T)};
 }
 
+template <class T> void copy_async_widely(T* to, const T* from) { copy_async(to, from); }
+
 inline void await_copies() {
     emulator::Fiber& fiber = *emulator::current;
     for (int i = 0; i < fiber.copy_count; ++i)

@@ -81,6 +81,7 @@ def pytest_configure(config):
     # Our messages are our own, so only types are checked.
     patches.setattr(pytest, "raises", lambda *args, match=None, **kwargs: _raises(*args, **kwargs))
     patches.setattr(pytest, "warns", lambda *args, match=None, **kwargs: _warns(*args, **kwargs))
+    patches.setattr(pytest, "deprecated_call", lambda match=None: _warns(DeprecationWarning))
     modules = [module for name, module in sys.modules.items() if name.startswith("scipy.signal._")]
     for name in signal._OURS:
         theirs = getattr(scipy.signal, name)

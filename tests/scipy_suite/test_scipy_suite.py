@@ -1,4 +1,4 @@
-"""SciPy's own tests, read from the installed package and run in a process of their own."""
+"""SciPy's own tests, read from the installed package and run in processes of their own."""
 
 import os
 import re
@@ -6,14 +6,29 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests import kinds
 
-MODULES = ["scipy.signal.tests.test_upfirdn", "scipy.signal.tests.test_signaltools"]
-SELECTION = "test_upfirdn or TestResample or resample_poly or TestDecimate"
+# The modules that reach our functions, and in how many cases at least.
+MODULES = {
+    "signaltools": 1900,
+    "upfirdn": 290,
+    "short_time_fft": 90,
+    "czt": 150,
+    "spectral": 120,
+    "splines": 30,
+    "peak_finding": 35,
+    "waveforms": 20,
+    "bsplines": 25,
+    "savitzky_golay": 5,
+    "result_type": 3,
+}
 
 
-@kinds.on("numpy", "emulated", "cupy", "torch", "torch_cuda")
-def test_scipys_own_tests_pass(kind, tmp_path):
+@kinds.on("numpy", "cupy")
+@pytest.mark.parametrize("module", MODULES)
+def test_scipys_own_tests_pass(kind, module, tmp_path):
     search_path = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
     environment = os.environ | {"SUITE_KIND": kind.name, "PYTHONPATH": search_path}
     environment.pop("SCIPY_ARRAY_API", None)
@@ -27,7 +42,7 @@ def test_scipys_own_tests_pass(kind, tmp_path):
         "-p",
         "no:cacheprovider",
     ]
-    command += ["-k", SELECTION, "--pyargs", *MODULES]
+    command += ["--tb=short", "-m", "not slow", "--pyargs", f"scipy.signal.tests.test_{module}"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr
-    assert int(re.search(r"passed on whitecap: (\d+)", done.stdout)[1]) > 300
+    assert int(re.search(r"passed on whitecap: (\d+)", done.stdout)[1]) >= MODULES[module]

@@ -12,7 +12,11 @@ def test_signature(name):
         member = getattr(module, name)
         if inspect.ismodule(member) or (inspect.isclass(member) and issubclass(member, Warning)):
             return None
-        return [(p.name, p.kind, p.default) for p in inspect.signature(member).parameters.values()]
+        # A bare object() stands for "not given", and each library has its own.
+        return [
+            (p.name, p.kind, object if type(p.default) is object else p.default)
+            for p in inspect.signature(member).parameters.values()
+        ]
 
     if not inspect.isbuiltin(getattr(scipy.signal, name)):
         assert described(signal) == described(scipy.signal)

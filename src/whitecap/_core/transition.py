@@ -29,8 +29,8 @@ class Transition:
         self._squarings: dict[int, Matrix | None] = {
             0: _one_step(cascade) if np.isfinite(cascade.rows).all() else None
         }
-        # Past the square of the rounding error, a state's influence shows in no digit of any result.
-        self._negligible_bits = _FRACTION_BITS + 2 * round(math.log2(np.finfo(cascade.dtype).eps))
+        # This far below the rounding error, a state's influence shows in no digit of any result.
+        self._negligible_bits = _FRACTION_BITS + round(1.5 * math.log2(np.finfo(cascade.dtype).eps))
 
     def power(self, steps: int) -> NDArray[np.float64] | None:
         """The matrix for this many steps as `[row, column, (high, low)]`, or None if it grows too large."""

@@ -58,7 +58,7 @@ def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion)
         runtime.launch(launch, run + words(runtime.address(coefficients), runtime.address(spare)))
         return
 
-    plan = _plan(p.cascade, lines, steps, run_type, x.itemsize, p.dtype, runtime.limits())
+    plan = _plan(p.cascade, lines, steps, run_type, x.dtype, p.dtype, runtime.limits())
     if plan.segments == 1:
         runtime.launch(plan.storing, run + words(0, 0) + plan.fields)
         return
@@ -93,7 +93,7 @@ def _carried(plan: _Plan, run: bytes, lines: int, p: Recursion) -> Array:
 
 @functools.lru_cache(maxsize=128)
 def _plan(
-    cascade: Cascade, lines: Lines, steps: int, run_type: str, stored_bytes: int, dtype: DType, limits: Limits
+    cascade: Cascade, lines: Lines, steps: int, run_type: str, stored: DType, dtype: DType, limits: Limits
 ) -> _Plan:
     tile, segment_steps, warm_up = tuning.split(cascade, lines.total, steps, dtype.itemsize, limits)
     rounds = []
@@ -107,7 +107,8 @@ def _plan(
     def launch(stores: bool) -> Launch:
         shape = cascade.sections, cascade.order, tile, abreast, abreast if lines.inner > 1 else 1, int(stores)
         instance = Instance("recur_lanes.cu", f"recur_lanes<{run_type}, {', '.join(map(str, shape))}>")
-        shared = 64 * _STRETCH_BYTES + 32 * (tile + 1) * (2 * stored_bytes + stores * dtype.itemsize)
+        place_bytes = 2 * stored.itemsize + (dtype.itemsize if stores and stored != dtype else 0)
+        shared = 64 * _STRETCH_BYTES + 32 * (tile + 1) * place_bytes
         return Launch(instance, ceil_div(lines.total * segments, 32), 32, shared)
 
     fields = words(segments, segment_steps, warm_up if segments > 1 else 0) + cascade.packed

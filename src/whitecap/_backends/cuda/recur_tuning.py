@@ -7,12 +7,13 @@ from ..._core.transition import transition_of
 from .runtime import Limits
 from .upfirdn_tiles import ceil_div, round_up
 
-WARPS_PER_PROCESSOR = 8
-TILE_BYTES = 256  # of one segment; less wastes DRAM pages, and more leaves room for too few warps
+WARPS_PER_PROCESSOR = 6
+TILE_BYTES = 512  # of one segment; less wastes DRAM pages, and more leaves room for too few warps
 CARRY_RADIX = 4  # as in recur_carry.cu
 CARRY_STEPS = 1500  # that take as long as the further launches of carrying
 LEAST_SPLIT_STEPS = 1024
 _ROOMY_SHARED_BYTES = 128 << 10
+_CACHED_BYTES = 32 << 20
 
 
 class Split(NamedTuple):
@@ -22,7 +23,11 @@ class Split(NamedTuple):
 
 
 def split(cascade: Cascade, lines: int, steps: int, value_bytes: int, limits: Limits) -> Split:
-    tile = TILE_BYTES // value_bytes // (1 if limits.shared_bytes >= _ROOMY_SHARED_BYTES else 2)
+    tile = TILE_BYTES // value_bytes
+    if limits.shared_bytes < _ROOMY_SHARED_BYTES:
+        tile //= 4
+    elif lines * steps * value_bytes < _CACHED_BYTES or steps < 8 * tile:
+        tile //= 2
     segments = limits.processors * WARPS_PER_PROCESSOR * 32 // lines
     if segments < 3 or steps < LEAST_SPLIT_STEPS:
         return Split(tile, round_up(steps, tile), 0)

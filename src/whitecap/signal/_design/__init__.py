@@ -32,8 +32,7 @@ def on_host(value: Any) -> Any:
         raise NotImplementedError(
             "no gradient flows to these coefficients; detach them or use torch.no_grad()"
         )
-    array: Any = np.asarray(library.to_numpy(library.accept(value, "an argument")))
-    return array[()]
+    return library.to_numpy(library.accept(value, "an argument"))[()]
 
 
 def load(name: str) -> Any:

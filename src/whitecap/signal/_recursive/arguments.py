@@ -41,7 +41,7 @@ def checked_sections(sos: Any) -> NDArray[Any]:
         raise ValueError(
             f"sos must have a row of 6 coefficients for each section, but its shape is {sos.shape}"
         )
-    if any(leading != 1 for leading in sos[:, 3].tolist()):
+    if sos[:, 3].tolist().count(1) != len(sos):
         raise ValueError(
             "each section of sos must have a0, its fourth coefficient, equal to 1; divide the row by it"
         )

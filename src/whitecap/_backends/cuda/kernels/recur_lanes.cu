@@ -51,21 +51,30 @@ template <int TILE> __device__ Stretch stretch(i64 offset, i64 low, i64 high) {
     return {offset, int(greater(lesser<i64>(low, TILE), 0LL)), int(greater(lesser<i64>(high, TILE), 0LL))};
 }
 
-// Calls `move(lane, place, offset)` on every place of every stretch. Neighbouring threads take ABREAST
-// neighbouring segments, whose samples interleave in memory, and then neighbouring places.
-template <int TILE, int ABREAST, class Move>
-__device__ void for_stretches(const Stretch* stretches, i64 stride, Move move) {
-    constexpr int ALONG = lesser(32 / ABREAST, TILE), AT_ONCE = 32 / ALONG;
+// Calls `move(lane, place, pointer)` on every place of every stretch of an array. Neighbouring threads take
+// ABREAST neighbouring segments, whose samples interleave in memory, and then neighbouring places.
+template <int TILE, int ABREAST, class T, class Move>
+__device__ void for_stretches(const Stretch* stretches, T* array, i64 stride, Move move) {
+    constexpr int ALONG = lesser(32 / ABREAST, TILE), AT_ONCE = 32 / ALONG, EACH = TILE / ALONG;
+    constexpr int BATCH = lesser(32 / AT_ONCE, 8);
     const int first_place = threadIdx.x / ABREAST % ALONG;
     const int first_lane = threadIdx.x / (ABREAST * ALONG) * ABREAST + threadIdx.x % ABREAST;
-    const i64 first_offset = first_place * stride;
-#pragma unroll 8
-    for (int lane = first_lane; lane < 32; lane += AT_ONCE) {
-        const Stretch mine = stretches[lane];
-        i64 offset = mine.offset + first_offset;
+    const i64 jump = ALONG * stride * i64(sizeof(T));
+    array += first_place * stride;
+#pragma unroll 1
+    for (int lane = first_lane; lane < 32; lane += BATCH * AT_ONCE) {
+        Stretch batch[BATCH]; // read together, since a lone warp would wait for each
 #pragma unroll
-        for (int place = first_place; place < first_place + TILE; place += ALONG, offset += ALONG * stride)
-            if (place >= mine.low && place < mine.high) move(lane, place, offset);
+        for (int k = 0; k < BATCH; ++k) batch[k] = stretches[lane + k * AT_ONCE];
+#pragma unroll
+        for (int k = 0; k < BATCH; ++k) {
+            T* pointer = array + batch[k].offset;
+#pragma unroll
+            for (int i = 0; i < EACH; ++i, pointer = moved(pointer, jump)) {
+                const int place = first_place + i * ALONG;
+                if (place >= batch[k].low && place < batch[k].high) move(lane + k * AT_ONCE, place, pointer);
+            }
+        }
     }
 }
 
@@ -91,7 +100,6 @@ __global__ void __launch_bounds__(32)
     const int thread = threadIdx.x;
     Stretch* stretches = reinterpret_cast<Stretch*>(shared_memory());
     Stored* samples = reinterpret_cast<Stored*>(stretches + 64);
-    Value* outputs = reinterpret_cast<Value*>(samples + 2 * 32 * PITCH);
 
     const u64 lane = u64(blockIdx.x) * 32 + thread, bundle = run.x.bundle, bundles = lane / bundle;
     const bool live = lane < u64(run.x.lines * job.segments);
@@ -108,9 +116,10 @@ __global__ void __launch_bounds__(32)
             stretch<TILE>(source + index * run.x.step, -index, lesser(end - base, run.x.length - index));
         __syncwarp();
         Stored* tile = samples + buffer * 32 * PITCH;
-        for_stretches<TILE, ABREAST>(stretches, run.x.step, [&](int lane, int place, i64 offset) {
-            copy_async(tile + lane * PITCH + place, run.x.data + offset);
-        });
+        for_stretches<TILE, ABREAST>(stretches, run.x.data, run.x.step,
+                                     [&](int lane, int place, const Stored* from) {
+                                         copy_async_widely(tile + lane * PITCH + place, from);
+                                     });
     };
     fetch(first, 0);
 
@@ -134,6 +143,9 @@ __global__ void __launch_bounds__(32)
         fetch(base + TILE, buffer ^ 1);
 
         const Stored* mine = samples + (buffer * 32 + thread) * PITCH;
+        // Outputs replace their samples where they fit.
+        Value* outputs =
+            reinterpret_cast<Value*>(samples + (same_type<Stored, Value> ? buffer : 2) * 32 * PITCH);
         Value* results = outputs + thread * PITCH;
         const bool whole = base >= run.margin && base + TILE <= lesser(end, run.margin + run.x.length);
         const bool idle = base + TILE <= begin || base >= end;
@@ -165,8 +177,8 @@ __global__ void __launch_bounds__(32)
                 stretch<TILE>(target + base * run.output_stride(), first_kept - base, end - base);
             __syncwarp();
             for_stretches<TILE, OUT_ABREAST>(
-                stretches + 32, run.output_stride(),
-                [&](int lane, int place, i64 offset) { run.y[offset] = outputs[lane * PITCH + place]; });
+                stretches + 32, run.y, run.output_stride(),
+                [&](int lane, int place, Value* to) { *to = outputs[lane * PITCH + place]; });
         }
     }
 

@@ -19,6 +19,17 @@ template <class T> __device__ void copy_async(T* shared, const T* global) {
 #endif
 }
 
+// The same for scattered reads, which DRAM serves best if L2 fetches the aligned 256 bytes around them.
+template <class T> __device__ void copy_async_widely(T* shared, const T* global) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.ca.shared.global.L2::256B [%0], [%1], %2;" ::"r"(
+                     unsigned(__cvta_generic_to_shared(shared))),
+                 "l"(global), "n"(sizeof(T)));
+#else
+    *shared = *global;
+#endif
+}
+
 __device__ inline void await_copies() {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
