@@ -12,10 +12,16 @@ def frames(x: Array, axis: int, length: int, hop: int) -> Array:
     `axis`, counted from the front, then numbers the segments, and a new last axis holds their samples.
     x needs at least `length` samples.
     """
-    if hasattr(x, "unfold"):  # torch alone does not answer to NumPy's function
+    if hasattr(x, "unfold"):  # torch
         return x.unfold(axis, length, hop)
-    every = library_of(x).adopt(np.lib.stride_tricks.sliding_window_view(x, length, axis=axis), x)
-    return every[(slice(None),) * axis + (slice(None, None, hop),)]
+    library = library_of(x)
+    if library.backend == "dask":
+        every = np.lib.stride_tricks.sliding_window_view(x, length, axis=axis)
+        return every[(slice(None),) * axis + (slice(None, None, hop),)]
+    # CuPy's sliding_window_view would wait for the GPU.
+    shape = (*resized(x.shape, axis, (x.shape[axis] - length) // hop + 1), length)
+    strides = (*resized(x.strides, axis, x.strides[axis] * hop), x.strides[axis])
+    return library.adopt(library.xp.lib.stride_tricks.as_strided(x, shape, strides), x)
 
 
 def stretch(x: Array, axis: int, start: int, stop: int) -> Array:

@@ -2,6 +2,7 @@
 
 from .._core.arrays import Array
 from .._interop import library_of
+from .whole_lines import with_whole_lines
 
 
 def convolve_whole(first: Array, second: Array, axes: tuple[int, ...], kept: tuple[range, ...]) -> Array:
@@ -9,6 +10,7 @@ def convolve_whole(first: Array, second: Array, axes: tuple[int, ...], kept: tup
     from scipy.fft import next_fast_len
 
     library = library_of(first)
+    first, second = with_whole_lines(first, axes), with_whole_lines(second, axes)
     is_real = library.dtype(first).kind == library.dtype(second).kind == "f"
     # A circular convolution may wrap onto the outputs that are dropped.
     periods = [

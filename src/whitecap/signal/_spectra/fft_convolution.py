@@ -1,17 +1,23 @@
 """Convolution by way of the FFT."""
 
+import math
 import operator
 from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array, Shape, operand_dtype
+from ..._core.arrays import Array, DType, Shape, operand_dtype, resized
+from ..._core.overlap import Overlap
 from ..._interop import library_of
+from ..._ops.overlap_save import overlap_save
 from ..._ops.whole_convolution import convolve_whole
 from .._design import scipy_design
 from .operands import accepted_pair, adopted, has_no_kernel, transform_dtype
 
 _MODES = ("full", "same", "valid")
+# Blocks pay when the filter is short, or else when the signal holds several of them.
+_FEW_TAPS = 2049
+_LEAST_LENGTH_RATIO = 16
 
 
 def fftconvolve(in1: Any, in2: Any, mode: str = "full", axes: Any = None) -> Array:
@@ -53,10 +59,45 @@ def _convolve(in1: Any, in2: Any, mode: str, axes: Any) -> Array:
             product = adopted(in1, like, dtype) * adopted(in2, like, dtype)
             return product[tuple(slice(each.start, each.stop) for each in kept)] if kept else product
         dtype = np.result_type(*map(transform_dtype, dtypes))
-        in1, in2 = (
-            adopted(x, like, operand_dtype(own, dtype)) for x, own in zip((in1, in2), dtypes, strict=True)
+        if len(convolved) == 1 and _suits_blocks(convolved[0], *shapes):
+            return _in_blocks(in1, in2, like, convolved[0], kept, dtype)
+        return convolve_whole(_operand(in1, like, dtype), _operand(in2, like, dtype), convolved, kept)
+
+
+def _operand(x: Array, like: Array, dtype: DType) -> Array:
+    return adopted(x, like, operand_dtype(library_of(x).dtype(x), dtype))
+
+
+def _suits_blocks(axis: int, first: Shape, second: Shape) -> bool:
+    short, long = sorted((first[axis], second[axis]))
+    return short <= _FEW_TAPS or long >= _LEAST_LENGTH_RATIO * short
+
+
+def _in_blocks(
+    in1: Array, in2: Array, like: Array, axis: int, kept: tuple[range, ...], dtype: DType
+) -> Array:
+    x, taps = (in1, in2) if in1.shape[axis] >= in2.shape[axis] else (in2, in1)
+    library = library_of(like)
+    if library_of(x) is not library:
+        x = _operand(x, like, dtype)
+    taps = library_of(taps).astype(taps, operand_dtype(library_of(taps).dtype(taps), dtype))
+    if x.ndim > 1:
+        x = _kept_lines(x, axis, kept)
+        if math.prod(taps.shape) > taps.shape[axis]:
+            taps = _kept_lines(_operand(taps, like, dtype), axis, kept)
+    return overlap_save(x, taps, Overlap(axis, kept[axis].start, len(kept[axis]), taps.shape[axis], dtype))
+
+
+def _kept_lines(x: Array, axis: int, kept: tuple[range, ...]) -> Array:
+    """One line for each of the result's."""
+    whole = (other == axis or length == 1 for other, length in enumerate(x.shape))
+    x = x[
+        tuple(
+            slice(None) if all_ else slice(part.start, part.stop)
+            for all_, part in zip(whole, kept, strict=True)
         )
-        return convolve_whole(in1, in2, convolved, kept)
+    ]
+    return library_of(x).xp.broadcast_to(x, resized(tuple(map(len, kept)), axis, x.shape[axis]))
 
 
 def _convolved_axes(axes: Any, first: Shape, second: Shape) -> tuple[int, ...]:

@@ -1,0 +1,78 @@
+"""Framing, detrending, the window, the FFT and the power in one primitive."""
+
+import numpy as np
+
+from .._backends import run
+from .._core.arrays import Array, DType, Shape, operand_dtype
+from .._core.primitive import Operands, Primitive
+from .._core.segments import Output, Segments, Trend, complex_dtype
+from .._interop import library_of
+from .frame import frames, stretch
+from .whole_lines import transformed
+
+
+def segment_spectra(x: Array, y: Array | None, window: Array | None, params: Segments) -> Array:
+    """Shaped (..., segments, bins), or (..., bins) for a mean.
+
+    y, for MEAN_CROSS alone, is of x's kind and has as many lines. The window is real, in the precision of
+    `params`, and padded to their size; None is a flat one.
+    """
+    return run(_SEGMENT_SPECTRA, (x, y, window), params)
+
+
+def segments_of(x: Array, params: Segments) -> Array:
+    """The detrended segments, shaped (..., segments, length), as array code."""
+    library, axis = library_of(x), x.ndim - 1
+    xp = library.xp
+    x = library.astype(x, operand_dtype(library.dtype(x), complex_dtype(params.real)))
+    covered = stretch(x, axis, 0, (params.total - 1) * params.hop + params.length)
+    segments = frames(covered, axis, params.length, params.hop)
+    if params.trend is not Trend.NONE:
+        segments = segments - xp.mean(segments, axis=-1, keepdims=True)
+    if params.trend is Trend.SLOPE:
+        ramp = library.adopt((np.arange(params.length) - (params.length - 1) / 2).astype(params.real), x)
+        segments = segments - ramp * (
+            params.trend_weights[1] * xp.sum(ramp * segments, axis=-1, keepdims=True)
+        )
+    return segments
+
+
+def doubled(powers: Array, params: Segments) -> Array:
+    """One-sided powers with their negative frequencies' share."""
+    if not params.one_sided:
+        return powers
+    weights = np.ones(params.bins, params.real)
+    weights[1 : params.doubled_below] = 2
+    return powers * library_of(powers).adopt(weights, powers)
+
+
+class _SegmentSpectra(Primitive[Segments]):
+    name = "segment_spectra"
+
+    def result(self, shape: Shape, params: Segments) -> tuple[Shape, DType]:
+        return (*shape[:-1], *(() if params.output.is_mean else (params.total,)), params.bins), params.dtype
+
+    def unfused(self, operands: Operands, params: Segments) -> Array:
+        x, y, window = operands
+        library = library_of(x)
+        xp = library.xp
+
+        def spectra_of(signal: Array) -> Array:
+            segments = segments_of(signal, params)
+            if window is not None:
+                taper = window[: params.length]
+                segments = segments * (library.adopt(taper, x) if type(taper) is np.ndarray else taper)
+            return transformed("rfft" if params.one_sided else "fft", segments, -1, params.size)
+
+        values = spectra_of(x)
+        if params.output is Output.MAGNITUDES:
+            values = xp.abs(values)
+        elif params.output.is_squared:
+            values = (
+                xp.real(values) ** 2 + xp.imag(values) ** 2 if y is None else xp.conj(values) * spectra_of(y)
+            )
+            values = doubled(xp.mean(values, axis=-2) if params.output.is_mean else values, params)
+        return library.astype(params.scale * values, params.dtype)
+
+
+_SEGMENT_SPECTRA = _SegmentSpectra()

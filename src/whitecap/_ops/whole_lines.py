@@ -1,0 +1,17 @@
+"""Transforms as array code on any kind of array. Dask first needs each line in one chunk."""
+
+from collections.abc import Iterable
+
+from .._core.arrays import Array
+from .._interop import library_of
+
+
+def with_whole_lines(x: Array, axes: Iterable[int]) -> Array:
+    """x, rechunked if its lines along these axes span chunks."""
+    if not hasattr(x, "rechunk") or all(x.numblocks[axis] == 1 for axis in axes):
+        return x
+    return x.rechunk(dict.fromkeys(range(x.ndim), "auto") | {axis % x.ndim: -1 for axis in axes})
+
+
+def transformed(name: str, x: Array, axis: int, size: int) -> Array:
+    return library_of(x).fft(name, with_whole_lines(x, [axis]), n=size, axis=axis)

@@ -1,0 +1,100 @@
+"""The arguments that all spectral estimates share, and the coordinates of their results."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._core.arrays import Array, DType, operand_dtype
+from ..._core.segments import Output, Segments, Trend, complex_dtype
+from ..._interop import accepted, library_of
+from ..._ops.segment_spectra import segment_spectra, segments_of
+from .operands import adopted
+from .tapers import unit_window
+
+_TRENDS = {"constant": Trend.LEVEL, "c": Trend.LEVEL, "linear": Trend.SLOPE, "l": Trend.SLOPE}
+_SCALINGS = ("density", "spectrum")
+
+
+class Segmenting(NamedTuple):
+    """`params` yields POWERS. `detrend`, if given, maps an array shaped (..., segments, length)."""
+
+    params: Segments
+    window: Array | None
+    detrend: Callable[[Array], Array] | None
+    fs: float
+
+    @property
+    def is_fused(self) -> bool:
+        return self.detrend is None and (self.window is None or _dtype(self.window).kind == "f")
+
+    def run(self, output: Output, x: Array, y: Array | None = None) -> Array:
+        """Unless `is_fused`, array code prepares the segments, and `output` cannot be a mean."""
+        scale = self.params.scale if output.is_squared else self.params.scale**0.5
+        params, window = self.params._replace(output=output, scale=scale), self.window
+        if self.is_fused:
+            return segment_spectra(x, y, window, params)
+        library, segments = library_of(x), segments_of(x, params)
+        if self.detrend is not None:
+            segments, dtype = accepted(self.detrend(library.copy(segments)), "the result of detrend")
+            segments = adopted(segments, x, operand_dtype(dtype, complex_dtype(params.real)))
+        if window is not None and _dtype(window).kind == "c":
+            segments, window = segments * adopted(window[: params.length], x, _dtype(window)), None
+        if params.one_sided and _dtype(segments).kind == "c":
+            segments = library.xp.real(segments)
+        return segment_spectra(segments, None, window, params._replace(total=1, trend=Trend.NONE))[..., 0, :]
+
+    def frequencies(self, like: Array) -> Array:
+        size = self.params.size
+        spacing = 1 / (size * (1 / self.fs))  # rounded as NumPy's fftfreq does
+        if self.params.one_sided:
+            return _counting(0, self.params.bins, like) * spacing
+        return (_counting(size // 2, size, like) % size - size // 2) * spacing
+
+    def times(self, like: Array) -> Array:
+        return _counting(self.params.length / 2, self.params.total, like, self.params.hop) / self.fs
+
+
+def segmenting(
+    like: Array, real: DType, samples: int, window: Any, length: int, overlap: Any, nfft: Any, detrend: Any,
+    one_sided: bool, scaling: str, fs: Any,
+) -> Segmenting:  # fmt: skip
+    """For a window and a length from `checked_window`."""
+    size, overlap, fs = length if nfft is None else int(nfft), int(overlap), float(fs)
+    if size < length:
+        raise ValueError(f"nfft is {nfft}, which is less than the {length} samples of a segment")
+    if overlap >= length:
+        raise ValueError(f"noverlap is {overlap}, but it must be less than the {length} samples of a segment")
+    if scaling not in _SCALINGS:
+        raise ValueError(f"scaling is {scaling!r}, but the choices are {', '.join(_SCALINGS)}")
+    if not fs > 0:
+        raise ValueError(f"fs must be positive, not {fs}")
+    trend = Trend.NONE if callable(detrend) or not detrend else _TRENDS.get(detrend)
+    if trend is None:
+        raise ValueError(f"detrend is {detrend!r}, but it must be 'constant', 'linear', False or a function")
+    is_density, hop = scaling == "density", length - overlap
+    window, scale = unit_window(window, length, size, is_density, real, like)
+    total, scale = (samples - length) // hop + 1, scale / fs if is_density else scale
+    params = Segments(length, hop, total, size, one_sided, trend, Output.POWERS, scale, real)
+    return Segmenting(params, window, detrend if callable(detrend) else None, fs)
+
+
+def precision_of(*dtypes: DType) -> DType:
+    """Integers of up to 16 bits are estimated in float32, as in SciPy."""
+    return np.finfo(np.result_type(*dtypes, np.float32)).dtype
+
+
+def axis_last(x: Array, axis: int) -> Array:
+    return x if axis == x.ndim - 1 else library_of(x).xp.moveaxis(x, axis, -1)
+
+
+def _dtype(x: Array) -> DType:
+    return library_of(x).dtype(x)
+
+
+def _counting(first: float, count: int, like: Array, step: int = 1) -> Array:
+    """Made where the data is, since an upload would wait for the GPU."""
+    library = library_of(like)
+    xp, device = library.xp, getattr(like, "device", None)
+    steps = xp.arange(first, first + count * step, step, dtype=xp.float64, device=device)
+    return library.adopt(steps, like) if device is None else steps
