@@ -13,8 +13,9 @@ from .rows import NAMESAKES
 
 
 class Data:
-    """The `data` of a call in `NAMESAKES`. `put` turns NumPy into the kind under test; `fixed`, if given, does
-    that for coefficients.
+    """The `data` of a call in `NAMESAKES`.
+
+    `put` turns NumPy arrays into the kind under test; `fixed`, if given, does that for coefficients.
     """
 
     def __init__(

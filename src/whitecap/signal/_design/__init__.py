@@ -5,8 +5,6 @@ import importlib
 import types
 from typing import Any
 
-import numpy as np
-
 from ..._interop import NUMPY, library_of
 
 
