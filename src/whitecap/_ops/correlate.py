@@ -14,7 +14,10 @@ from .._interop import library_of
 from .extend import constant_margin
 from .upfirdn import upfirdn
 
-_FEW_OUTPUTS = 128  # only this primitive's kernel shares each of them among several blocks
+# On a GPU, only this primitive's kernel shares each of a few outputs among several blocks.
+_FEW_OUTPUTS = 128
+# On the CPU, `upfirdn` transposes the samples, which pays only on this scale.
+_LONG_FILTER, _MANY_OUTPUTS = 40, 2**14
 
 
 def correlate(x: Array, taps: Array, params: Stencil) -> Array:
@@ -34,17 +37,21 @@ def correlate(x: Array, taps: Array, params: Stencil) -> Array:
 
 
 def _polyphase_axis(x: Array, taps: Array, params: Stencil) -> int | None:
-    """The one axis that is filtered, if `upfirdn` should do it: it reaches across chunks, and suits a GPU."""
-    library = library_of(x)
-    if params.dtype.char not in "fdFD":
-        return None
-    if library.backend != "dask" and (library.gpu(x) is None or math.prod(params.outputs) < _FEW_OUTPUTS):
-        return None
-    extents = enumerate(zip(taps.shape, params.origin, params.outputs, x.shape, strict=True))
+    """The one axis that is filtered, if `upfirdn` is quicker at it, or is needed to reach across chunks."""
+    extents = zip(taps.shape, params.origin, params.outputs, x.shape, strict=True)
     filtered = [
-        axis for axis, (count, first, outputs, length) in extents if (count, first, outputs) != (1, 0, length)
+        axis for axis, (count, first, n, length) in enumerate(extents) if count > 1 or first or n != length
     ]
-    return None if len(filtered) > 1 else max(filtered, default=0)
+    if len(filtered) > 1 or params.dtype.char not in "fdFD":
+        return None
+    library, axis = library_of(x), max(filtered, default=0)
+    if library.backend == "dask":
+        return axis
+    if library.gpu(x) is not None:
+        return axis if math.prod(params.outputs) >= _FEW_OUTPUTS else None
+    is_long = axis == x.ndim - 1 and taps.shape[axis] >= _LONG_FILTER
+    suits_lanes = is_long or library.dtype(x).kind == "c"
+    return axis if suits_lanes and math.prod(params.outputs) >= _MANY_OUTPUTS else None
 
 
 class _Correlate(Primitive[Stencil]):

@@ -78,7 +78,7 @@ def _plan(
     threads = pool.threads_for(multiplies * size // 4)
     planes = math.prod(axis.outputs for axis in outer)
 
-    strip = STRIP_BYTES // size
+    strip = 2 * STRIP_BYTES // size
     width = min(_even_share(columns.outputs, tuning.WIDEST_TILE_BYTES // size, strip), columns.outputs)
     sum_pitch, across = _round_up(width, strip) * size, -(-columns.outputs // width)
     bands = -(-threads * RUNS_PER_THREAD // (planes * across)) if threads > 1 else 1
@@ -93,8 +93,8 @@ def _plan(
     )
 
     pitch = _round_up(sum_pitch + (wide - 1) * size, 64) | 64  # an odd number of cache lines
-    sums_offset = _round_up((height + high - 1) * pitch, VECTOR_BYTES)
-    taps_offset = sums_offset + height * sum_pitch
+    sums_offset = _round_up((height + high) * pitch, VECTOR_BYTES)
+    taps_offset = sums_offset + (height + 1) * sum_pitch  # rows go in pairs, so each buffer has one to spare
     abreast = math.prod(axis.outputs for axis in outer if axis.out_step < columns.out_step)
     job = (
         p.boundary, p.is_zero_outside, adds, math.prod(axis.taps for axis in outer), abreast, down, across,

@@ -1,7 +1,7 @@
 """Direct correlation on the CPU.
 
 A tile of one plane is copied with its halo into a dense buffer, which settles strides and boundaries once.
-Two rows of three vectors of sums then stay in registers while the taps go by, so that each unaligned load
+Two rows of two vectors of sums then stay in registers while the taps go by, so that each unaligned load
 serves two rows. Large stencils, and those of higher rank, take several passes over the tile's sums.
 """
 
@@ -19,7 +19,7 @@ from .memory import converted, read, size_of, write
 from .tuning import VECTOR_BYTES
 from .vectors import read_vector, splat
 
-STRIP_BYTES = 3 * VECTOR_BYTES
+STRIP_BYTES = 2 * VECTOR_BYTES
 AXIS = np.dtype([(name, "i8") for name in Axis._fields])  # the steps of x and y count bytes
 _FIELDS = (
     "boundary skips_outside adds tap_planes abreast down across "
@@ -35,9 +35,10 @@ def in_tiles(
     jobs: Any, axes: Any, x: int, taps: int, y: int, fill: Any, samples: int, first: int, stop: int
 ) -> None:
     """Computes the tiles from `first` up to `stop`. `fill` also names the type of all the numbers."""
+    keep_compact()
     job, outer, size = jobs[0], len(axes) - 2, size_of(fill)
     rows, columns = axes[outer], axes[outer + 1]
-    sums, patch = samples + job.sums_offset, samples + job.taps_offset
+    patch = samples + job.taps_offset
     for number in range(first, stop):
         tile = number // job.abreast
         band = tile // job.across
@@ -45,16 +46,17 @@ def in_tiles(
         first_row, first_column = band % job.down * job.height, tile % job.across * job.width
         height = min(job.height, rows.outputs - first_row)
         width = min(job.width, columns.outputs - first_column)
-        is_fresh, target = True, y
+        target = y + first_row * rows.out_step + first_column * columns.out_step
+        target += _meeting(job, axes, plane, 0)[2]
+        # Whole strips of a dense result need no buffer for their sums.
+        is_whole = width * size % (2 * STRIP_BYTES) == 0 and (height == 1 or height % 2 == 0)
+        is_in_place = is_whole and columns.out_step == size and not job.adds
+        sums, sum_pitch = (
+            (target, rows.out_step) if is_in_place else (samples + job.sums_offset, job.sum_pitch)
+        )
+        is_fresh = True
         for tap_plane in range(job.tap_planes):
-            source, corner, target, is_fill, output, tap = x, taps, y, False, plane, tap_plane
-            for index in range(outer - 1, -1, -1):
-                axis = axes[index]
-                i, k = output % axis.outputs, tap % axis.taps
-                output, tap = output // axis.outputs, tap // axis.taps
-                found = _source(job, axis, axis.origin + i + k)
-                source, is_fill = source + found * axis.step, is_fill or found < 0
-                corner, target = corner + k * axis.tap_step * size, target + i * axis.out_step
+            offset, corner, _, is_fill = _meeting(job, axes, plane, tap_plane)
             for tap_row in range(0, rows.taps, job.high):
                 for tap_column in range(0, columns.taps, job.wide):
                     high, wide = min(job.high, rows.taps - tap_row), min(job.wide, columns.taps - tap_column)
@@ -65,23 +67,41 @@ def in_tiles(
                         continue
                     for row in range(top, bottom):
                         found = -1 if is_fill else _source(job, rows, row)
-                        line = source + found * rows.step if found >= 0 else 0
+                        line = x + offset + found * rows.step if found >= 0 else 0
                         _stage(job, columns, samples + (row - top) * job.pitch, line, left, right, fill)
                     for row in range(high):
-                        start = (
-                            corner + ((tap_row + row) * rows.tap_step + tap_column * columns.tap_step) * size
+                        start = corner + (tap_row + row) * rows.tap_step + tap_column * columns.tap_step
+                        _copy(
+                            patch + row * wide * size,
+                            size,
+                            taps + start * size,
+                            columns.tap_step * size,
+                            wide,
+                            fill,
                         )
-                        _copy(patch + row * wide * size, size, start, columns.tap_step * size, wide, fill)
+                    extents = height, width, high, wide
                     if width * size < VECTOR_BYTES and wide >= LEAST_TAPS_PER_OUTPUT * width:
-                        _add_dots(job, sums, samples, patch, height, width, high, wide, is_fresh, fill)
+                        _add_dots(sums, sum_pitch, samples, job.pitch, patch, extents, is_fresh, fill)
                     else:
-                        _add_strips(job, sums, samples, patch, height, width, high, wide, is_fresh, fill)
+                        _add_strips(sums, sum_pitch, samples, job.pitch, patch, extents, is_fresh, fill)
                     is_fresh = False
-        target += first_row * rows.out_step + first_column * columns.out_step
-        for row in range(height):
-            _store(
-                job, target + row * rows.out_step, columns.out_step, sums + row * job.sum_pitch, width, fill
-            )
+        for row in range(0 if is_in_place else height):
+            _store(job, target + row * rows.out_step, columns.out_step, sums + row * sum_pitch, width, fill)
+
+
+@helper
+def _meeting(job: Any, axes: Any, output: int, tap: int) -> tuple[int, int, int, bool]:
+    """For a plane of outputs and one of taps: offsets in x, the taps and y, and whether x is all fill."""
+    keep_compact()
+    offset, corner, target, is_fill = 0, 0, 0, False
+    for index in range(len(axes) - 3, -1, -1):
+        axis = axes[index]
+        i, k = output % axis.outputs, tap % axis.taps
+        output, tap = output // axis.outputs, tap // axis.taps
+        found = _source(job, axis, axis.origin + i + k)
+        offset, is_fill = offset + found * axis.step, is_fill or found < 0
+        corner, target = corner + k * axis.tap_step, target + i * axis.out_step
+    return offset, corner, target, is_fill
 
 
 @helper
@@ -136,48 +156,48 @@ def _store(job: Any, target: int, step: int, sums: int, count: int, like: Any) -
 
 @helper
 def _add_strips(
-    job: Any, sums: int, samples: int, taps: int, height: int, width: int, high: int, wide: int,
-    is_fresh: bool, like: Any,
-) -> None:  # fmt: skip
-    size, pitch, sum_pitch = size_of(like), job.pitch, job.sum_pitch
-    zero, tap_pitch = splat(converted(0, like)), wide * size
+    sums: int, sum_pitch: int, samples: int, pitch: int, taps: int, extents: Any, is_fresh: bool, like: Any
+) -> None:
+    """Two strips at a time: one above the other, or side by side if there is only one row."""
+    keep_compact()
+    height, width, high, wide = extents
+    size, zero = size_of(like), splat(converted(0, like))
+    tap_pitch, is_line = wide * size, height == 1
+    below, sums_below = (STRIP_BYTES, STRIP_BYTES) if is_line else (pitch, sum_pitch)
     for row in range(0, height, 2):
-        for offset in range(0, width * size, STRIP_BYTES):
+        for offset in range(0, width * size, (1 + is_line) * STRIP_BYTES):
             line, target = samples + row * pitch + offset, sums + row * sum_pitch + offset
-            upper = lower = (zero, zero, zero)
-            is_pair = row + 1 < height
-            for k in range(1 if is_pair else high):
-                upper = _slide(upper, line + k * pitch, taps + k * tap_pitch, wide, like)
-            if is_pair:
-                for k in range(1, high):
-                    at, tap = line + k * pitch, taps + k * tap_pitch
-                    for step in range(0, tap_pitch, size):
-                        window = _read_strip(at + step, like)
-                        upper = _add_scaled(upper, window, read(tap + step, like))
-                        lower = _add_scaled(lower, window, read(tap - tap_pitch + step, like))
-                lower = _slide(lower, line + high * pitch, taps + (high - 1) * tap_pitch, wide, like)
-                _keep(target + sum_pitch, lower, is_fresh, like)
+            upper = lower = (zero, zero)
+            # Rows of samples that only one strip needs go in pairs, to keep all the sums busy.
+            for k in range(high if is_line else 1):
+                last = k if is_line else high - 1
+                at, other = line + k * pitch, line + below + last * pitch
+                for step in range(0, tap_pitch, size):
+                    upper = _add_scaled(
+                        upper, _read_strip(at + step, like), read(taps + k * tap_pitch + step, like)
+                    )
+                    lower = _add_scaled(
+                        lower, _read_strip(other + step, like), read(taps + last * tap_pitch + step, like)
+                    )
+            for k in range(1, 1 if is_line else high):
+                at, tap = line + k * pitch, taps + k * tap_pitch
+                for step in range(0, tap_pitch, size):
+                    window = _read_strip(at + step, like)
+                    upper = _add_scaled(upper, window, read(tap + step, like))
+                    lower = _add_scaled(lower, window, read(tap - tap_pitch + step, like))
             _keep(target, upper, is_fresh, like)
+            _keep(target + sums_below, lower, is_fresh, like)
 
 
 @helper
 def _read_strip(address: int, like: Any) -> Any:
-    second, third = address + VECTOR_BYTES, address + 2 * VECTOR_BYTES
-    return read_vector(address, like), read_vector(second, like), read_vector(third, like)
+    return read_vector(address, like), read_vector(address + VECTOR_BYTES, like)
 
 
 @helper
 def _add_scaled(sums: Any, strip: Any, factor: Any) -> Any:
     tap = splat(factor)
-    first, second = add_product(sums[0], strip[0], tap), add_product(sums[1], strip[1], tap)
-    return first, second, add_product(sums[2], strip[2], tap)
-
-
-@helper
-def _slide(sums: Any, line: int, taps: int, count: int, like: Any) -> Any:
-    for step in range(0, count * size_of(like), size_of(like)):
-        sums = _add_scaled(sums, _read_strip(line + step, like), read(taps + step, like))
-    return sums
+    return add_product(sums[0], strip[0], tap), add_product(sums[1], strip[1], tap)
 
 
 @helper
@@ -187,25 +207,24 @@ def _keep(target: int, sums: Any, is_fresh: bool, like: Any) -> None:
         sums = _add_scaled(sums, _read_strip(target, like), converted(1, like))
     write(target, sums[0])
     write(target + VECTOR_BYTES, sums[1])
-    write(target + 2 * VECTOR_BYTES, sums[2])
 
 
 @helper
 def _add_dots(
-    job: Any, sums: int, samples: int, taps: int, height: int, width: int, high: int, wide: int,
-    is_fresh: bool, like: Any,
-) -> None:  # fmt: skip
+    sums: int, sum_pitch: int, samples: int, pitch: int, taps: int, extents: Any, is_fresh: bool, like: Any
+) -> None:
     """For rows with fewer outputs than a vector has lanes: the lanes run along the taps instead."""
     keep_compact()
+    height, width, high, wide = extents
     size, zero, one = size_of(like), converted(0, like), converted(1, like)
     whole = wide * size // VECTOR_BYTES * VECTOR_BYTES
     for row in range(height):
-        spare = sums + row * job.sum_pitch + VECTOR_BYTES
+        spare = sums + row * sum_pitch + VECTOR_BYTES
         for column in range(width):
-            target = sums + row * job.sum_pitch + column * size
+            target = sums + row * sum_pitch + column * size
             lanes, total = splat(zero), zero if is_fresh else read(target, like)
             for k in range(high):
-                line, tap = samples + (row + k) * job.pitch + column * size, taps + k * wide * size
+                line, tap = samples + (row + k) * pitch + column * size, taps + k * wide * size
                 for at in range(0, whole, VECTOR_BYTES):
                     lanes = add_product(lanes, read_vector(line + at, like), read_vector(tap + at, like))
                 for at in range(whole, wide * size, size):

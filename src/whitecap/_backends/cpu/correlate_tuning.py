@@ -1,8 +1,8 @@
 """Measured constants of the CPU's correlation. They change speed, never results beyond rounding."""
 
 # A tile's sums and its samples stay in the L2 cache together.
-TILE_BYTES = 96 << 10
-WIDEST_TILE_BYTES = 4608
+TILE_BYTES = 128 << 10
+WIDEST_TILE_BYTES = 16 << 10
 # Taps in one pass over a tile: along an axis of a plane, and along a tile of one row.
 LONGEST_PASS = 32
 LONGEST_LINE_PASS = 2048
