@@ -1,5 +1,6 @@
 """Direct correlation in any rank, for floating-point numbers and for exact integers."""
 
+import functools
 import math
 
 import numpy as np
@@ -25,33 +26,32 @@ def correlate(x: Array, taps: Array, params: Stencil) -> Array:
 
     The result is neither boolean nor of half precision.
     """
-    axis = _polyphase_axis(x, taps, params)
-    if axis is None:
+    library = library_of(x)
+    place = "chunks" if library.backend == "dask" else "host" if library.gpu(x) is None else "gpu"
+    line = _as_polyphase(x.shape, library.dtype(x), taps.shape, params, place)
+    if line is None:
         return run(_CORRELATE, (x, taps), params)
-    taps, count = taps.reshape(-1), taps.shape[axis]
-    start = params.origin[axis] + count - 1
-    line = Polyphase(
-        1, 1, start, params.outputs[axis], count, axis, params.dtype, params.boundary, params.fill
-    )
+    taps = taps if taps.ndim == 1 else taps.reshape(-1)
     return upfirdn(x, taps if params.flipped else library_of(taps).xp.flip(taps, axis=0), line)
 
 
-def _polyphase_axis(x: Array, taps: Array, params: Stencil) -> int | None:
-    """The one axis that is filtered, if `upfirdn` is quicker at it, or is needed to reach across chunks."""
-    extents = zip(taps.shape, params.origin, params.outputs, x.shape, strict=True)
-    filtered = [
-        axis for axis, (count, first, n, length) in enumerate(extents) if count > 1 or first or n != length
-    ]
-    if len(filtered) > 1 or params.dtype.char not in "fdFD":
+@functools.lru_cache(maxsize=512)
+def _as_polyphase(shape: Shape, stored: DType, tap_shape: Shape, p: Stencil, place: str) -> Polyphase | None:
+    """A filter along one axis for `upfirdn`, if that is quicker at it, or must reach across chunks."""
+    extents = enumerate(zip(tap_shape, p.origin, p.outputs, shape, strict=True))
+    filtered = [axis for axis, (count, first, n, length) in extents if count > 1 or first or n != length]
+    if len(filtered) > 1 or p.dtype.char not in "fdFD":
         return None
-    library, axis = library_of(x), max(filtered, default=0)
-    if library.backend == "dask":
-        return axis
-    if library.gpu(x) is not None:
-        return axis if math.prod(params.outputs) >= _FEW_OUTPUTS else None
-    is_long = axis == x.ndim - 1 and taps.shape[axis] >= _LONG_FILTER
-    suits_lanes = is_long or library.dtype(x).kind == "c"
-    return axis if suits_lanes and math.prod(params.outputs) >= _MANY_OUTPUTS else None
+    axis, outputs = max(filtered, default=0), math.prod(p.outputs)
+    count = tap_shape[axis]
+    suits_lanes = stored.kind == "c" or (axis == len(shape) - 1 and count >= _LONG_FILTER)
+    if not {"chunks": True, "gpu": outputs >= _FEW_OUTPUTS, "host": suits_lanes and outputs >= _MANY_OUTPUTS}[
+        place
+    ]:
+        return None
+    return Polyphase(
+        1, 1, p.origin[axis] + count - 1, p.outputs[axis], count, axis, p.dtype, p.boundary, p.fill
+    )
 
 
 class _Correlate(Primitive[Stencil]):

@@ -1,11 +1,17 @@
 """Whether sums or transforms are quicker. The costs were measured on an H100 and on two AVX2 cores."""
 
+import functools
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from ..._core.arrays import DType, Shape
 from ..._interop import library_of
 from .by_fft import digits_of
-from .pair import Pair, Window, count_of, dtype_of
+from .pair import Pair, Window, dtype_of
+
+Shapes = tuple[Shape, Shape]
 
 
 class Costs(NamedTuple):
@@ -27,18 +33,24 @@ _ROUNDING = 1.5  # what converting integers there and back does to the cost of a
 
 
 def quicker_method(pair: Pair, window: Window) -> str:
-    dtype = pair.dtype
+    first, second, like, dtype = pair
+    on_gpu = library_of(like).gpu(like) is not None
+    gain = _gain_by_fft((first.shape, second.shape), (dtype_of(first), dtype_of(second)), window, on_gpu)
+    if gain > 1 and dtype.kind in "iu":
+        gain /= len(digits_of(pair).products())
+    return "fft" if gain > 1 else "direct"
+
+
+@functools.lru_cache(maxsize=512)
+def _gain_by_fft(shapes: Shapes, dtypes: tuple[DType, DType], window: Window, on_gpu: bool) -> float:
+    dtype, costs = np.promote_types(*dtypes), _GPU if on_gpu else _CPU
     if dtype.kind == "O":
-        return "direct"
-    costs = _CPU if library_of(pair.like).gpu(pair.like) is None else _GPU
-    direct, transforms = _direct_cost(pair, window, costs), _transform_cost(pair, window, costs)
-    if transforms < direct and dtype.kind in "iu":
-        transforms *= len(digits_of(pair).products())
-    return "fft" if transforms < direct else "direct"
+        return 0
+    parts = [1 + (each.kind == "c") for each in dtypes]
+    return _direct_cost(shapes, dtype, parts, window, costs) / _transform_cost(shapes, dtype, window, costs)
 
 
-def _direct_cost(pair: Pair, window: Window, costs: Costs) -> float:
-    dtype, parts = pair.dtype, [1 + (dtype_of(x).kind == "c") for x in pair[:2]]
+def _direct_cost(shapes: Shapes, dtype: DType, parts: list[int], window: Window, costs: Costs) -> float:
     words = max(1, dtype.itemsize // 4 // max(parts))
     if dtype.kind in "iu":
         multiply = costs.integer_multiply[dtype.itemsize]
@@ -46,14 +58,13 @@ def _direct_cost(pair: Pair, window: Window, costs: Costs) -> float:
         multiply = math.prod(parts) * (
             _LONG_DOUBLE_MULTIPLY if dtype.char in "gG" else costs.multiply * words
         )
-    taps = min(count_of(pair.first), count_of(pair.second))
+    taps = min(map(math.prod, shapes))
     return math.prod(window.outputs) * (costs.move * words * max(parts) + taps * multiply)
 
 
-def _transform_cost(pair: Pair, window: Window, costs: Costs) -> float:
-    dtype = pair.dtype
+def _transform_cost(shapes: Shapes, dtype: DType, window: Window, costs: Costs) -> float:
     words = max(1, dtype.itemsize // 4) if dtype.kind in "fc" else 2 * _ROUNDING
-    lengths = list(zip(pair.first.shape, pair.second.shape, strict=True))
+    lengths = list(zip(*shapes, strict=True))
     # A circular convolution need only keep its wrapped part away from the window.
     samples = math.prod(
         max(start + outputs, a + b - 1 - start)

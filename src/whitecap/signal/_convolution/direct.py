@@ -1,10 +1,10 @@
 """Convolution as sums of products."""
 
-import math
+import functools
 
 import numpy as np
 
-from ..._core.arrays import Array, DType, operand_dtype
+from ..._core.arrays import Array, DType, Shape, operand_dtype, resized
 from ..._core.boundary import Boundary
 from ..._core.stencil import Stencil
 from ..._interop import library_of
@@ -33,17 +33,22 @@ def convolve_directly(
         x = adopted(x, pair.like, dtype)
     elif count_of(x) <= _FEW_SAMPLES or library_of(x) is not library:
         x = adopted(x, pair.like, operand_dtype(dtype_of(x), dtype))
-    origin = tuple(start - count + 1 for start, count in zip(window.start, taps.shape, strict=True))
-    sums = correlate(x, taps, Stencil(origin, window.outputs, dtype, flipped, boundary, fill))
-    return library.astype(sums, pair.dtype)
+    sums = correlate(
+        x, taps, Stencil(_origin(window, taps.shape), window.outputs, dtype, flipped, boundary, fill)
+    )
+    return sums if dtype is pair.dtype else library.astype(sums, pair.dtype)
+
+
+@functools.lru_cache(maxsize=512)
+def _origin(window: Window, tap_shape: Shape) -> Shape:
+    return tuple(start - count + 1 for start, count in zip(window.start, tap_shape, strict=True))
 
 
 def convolve_along(
     x: Array, taps: Array, axis: int, dtype: DType, boundary: Boundary = Boundary.CONSTANT, fill: float = 0
 ) -> Array:
     """Filter x with 1-D taps in the result's precision, centred as in `scipy.ndimage`."""
-    count = math.prod(taps.shape)
-    shape = tuple(count if each == axis else 1 for each in range(x.ndim))
+    shape = resized((1,) * x.ndim, axis, taps.shape[0])
     origin = tuple(-((length - 1) // 2) for length in shape)
     return correlate(x, taps.reshape(shape), Stencil(origin, tuple(x.shape), dtype, True, boundary, fill))
 

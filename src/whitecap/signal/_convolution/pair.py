@@ -1,5 +1,6 @@
 """Two checked operands, and the part of their convolution that a mode keeps."""
 
+import functools
 import math
 from typing import Any, NamedTuple
 
@@ -7,10 +8,10 @@ import numpy as np
 
 from ..._core.arrays import Array, DType, Shape
 from ..._interop import library_of
-from ..._interop.numpy import NUMPY
 from .._spectra.operands import accepted_pair
 
 _MODES = ("full", "same", "valid")
+_KINDS = set("biufcO")
 
 
 class Pair(NamedTuple):
@@ -28,31 +29,37 @@ class Window(NamedTuple):
 
 
 def checked_pair(in1: Any, in2: Any) -> Pair:
-    in1, in2 = (
-        NUMPY.accept(x, name) if library_of(x) is NUMPY else x for x, name in ((in1, "in1"), (in2, "in2"))
-    )
-    if type(in1) is type(in2) is np.ndarray and "O" in (in1.dtype.char, in2.dtype.char):
-        first, second, like = in1, in2, in1
-    else:
-        first, second, like = accepted_pair(in1, in2, ("in1", "in2"))
+    ours, theirs = library_of(in1), library_of(in2)
+    first = like = ours.accept(in1, "in1")
+    second = theirs.accept(in2, "in2")
+    dtypes = ours.dtype(first), theirs.dtype(second)
+    # Numbers or objects that lie together already need no more care, which saves time in small calls.
+    if ours is not theirs or ours.gpu(first) != ours.gpu(second) or {each.kind for each in dtypes} - _KINDS:
+        first, second, like = accepted_pair(first, second, ("in1", "in2"))
     if first.ndim != second.ndim:
         raise ValueError(
             f"in1 has {first.ndim} dimensions and in2 has {second.ndim}, but they must have as many"
         )
-    return Pair(first, second, like, np.promote_types(dtype_of(first), dtype_of(second)))
+    return Pair(first, second, like, np.promote_types(*dtypes))
 
 
 def kept_window(mode: str, pair: Pair) -> Window:
     if mode not in _MODES:
         raise ValueError(f"mode is {mode!r}, but the choices are {', '.join(_MODES)}")
-    lengths = list(zip(pair.first.shape, pair.second.shape, strict=True))
+    return _window(mode, pair.first.shape, pair.second.shape)
+
+
+@functools.lru_cache(maxsize=512)
+def _window(mode: str, first: Shape, second: Shape) -> Window:
+    lengths = list(zip(first, second, strict=True))
     if mode == "full":
         return Window((0,) * len(lengths), tuple(max(0, a + b - 1) for a, b in lengths))
     if mode == "same":
-        return Window(tuple((b - 1) // 2 for _, b in lengths), tuple(pair.first.shape))
+        return Window(tuple((b - 1) // 2 for b in second), tuple(first))
     if any(a < b for a, b in lengths) and any(a > b for a, b in lengths):
-        shapes = f"{tuple(pair.first.shape)} and {tuple(pair.second.shape)}"
-        raise ValueError(f"mode 'valid' needs one input to cover the other, but they are {shapes}")
+        raise ValueError(
+            f"in mode 'valid' one input must cover the other, unlike {tuple(first)} and {tuple(second)}"
+        )
     return Window(tuple(min(a, b) - 1 for a, b in lengths), tuple(abs(a - b) + 1 for a, b in lengths))
 
 
