@@ -12,6 +12,8 @@ from . import pool, tuning
 from .compiler import helper, kernel
 
 _MOVES_PER_SAMPLE = 2
+# Lines that interleave are folded into rows about this wide, so that vectors run along the rows.
+_ROW = 256
 
 
 def remove_trend(out: NDArray[Any], x: NDArray[Any], p: Trend) -> None:
@@ -23,80 +25,97 @@ def remove_trend(out: NDArray[Any], x: NDArray[Any], p: Trend) -> None:
     source.flags.writeable = False  # one compilation then serves read-only input too
     inner, scale = source.shape[1] // length, p.slope_scale(length)
     threads = pool.threads_for(source.size * _MOVES_PER_SAMPLE * tuning.MULTIPLIES_PER_MOVE)
+    width = inner * max(1, min(_ROW // inner, math.isqrt(length) // 2))
 
     def whole_lines(first: int, stop: int) -> None:
-        _both_passes(source[first:stop], target[first:stop], np.empty((2, inner)), length, scale)
+        if inner == 1 and length < _ROW**2:
+            _short_lines(source[first:stop], target[first:stop], scale)
+        else:
+            passes(source[first:stop], target[first:stop], np.empty((1, 2, inner)), 0, length, True, True)
+
+    def passes(samples: Any, results: Any, moments: Any, *span_and_steps: Any) -> Any:
+        _folded_lines(samples, results, moments, np.empty((2, width)), length, scale, *span_and_steps)
+        return moments
 
     if threads == 1 or outer >= threads * tuning.RUNS_PER_THREAD:
         pool.over_range(whole_lines, outer, threads)
         return
-
-    def measure(first: int, stop: int) -> NDArray[Any]:
-        moments = np.empty((outer, 2, inner))
-        _measuring_pass(source, moments, length, first, stop)
-        return moments
-
-    moments = np.sum(pool.over_range(measure, length, threads), axis=0)
-    pool.over_range(
-        lambda *span: _subtracting_pass(source, target, moments, length, scale, *span), length, threads
+    parts = pool.over_range(
+        lambda *span: passes(source, target, np.empty((outer, 2, inner)), *span, True, False), length, threads
     )
+    moments = np.sum(parts, axis=0)
+    pool.over_range(lambda *span: passes(source, target, moments, *span, False, True), length, threads)
 
 
 @kernel
-def _both_passes(source: Any, target: Any, moments: Any, length: int, scale: float) -> None:
-    for row in range(len(source)):
-        _measure(source[row], moments, length, np.int64(0), length)
-        _subtract(source[row], target[row], moments, length, scale, np.int64(0), length)
-
-
-@kernel
-def _measuring_pass(source: Any, moments: Any, length: int, first: int, stop: int) -> None:
-    for row in range(len(source)):
-        _measure(source[row], moments[row], length, first, stop)
-
-
-@kernel
-def _subtracting_pass(
-    source: Any, target: Any, moments: Any, length: int, scale: float, first: int, stop: int
-) -> None:
-    for row in range(len(source)):
-        _subtract(source[row], target[row], moments[row], length, scale, first, stop)
-
-
-@helper
-def _measure(samples: Any, moments: Any, length: int, first: int, stop: int) -> None:
-    """The sums of x and of x times its offset from the middle, for lines that interleave in `samples`."""
-    inner, middle = moments.shape[1], (length - 1) / 2
-    if inner == 1:
+def _short_lines(source: Any, target: Any, scale: float) -> None:
+    length = source.shape[1]
+    middle = (length - 1) / 2
+    for line in range(len(source)):
         total = tilt = 0.0
-        for index in range(first, stop):
-            value = np.float64(samples[np.uint64(index)])
-            total += value
-            tilt += value * (index - middle)
-        moments[0, 0], moments[1, 0] = total, tilt
-        return
-    for line in range(inner):
-        moments[0, line] = moments[1, line] = 0
-    for index in range(first, stop):
-        for line in range(inner):
-            value = np.float64(samples[np.uint64(index * inner + line)])
-            moments[0, line] += value
-            moments[1, line] += value * (index - middle)
+        for index in range(length):
+            total += source[line, index]
+            tilt += source[line, index] * (np.int32(index) - middle)
+        mean, slope = total / length, tilt * scale if scale else 0.0
+        for index in range(length):
+            target[line, index] = source[line, index] - (mean + slope * (np.int32(index) - middle))
+
+
+@kernel
+def _folded_lines(
+    source: Any,
+    target: Any,
+    moments: Any,
+    columns: Any,
+    length: int,
+    scale: float,
+    first: int,
+    stop: int,
+    measures: bool,
+    subtracts: bool,
+) -> None:
+    """`moments[group, :, line]` are the sums of x and of x times its offset from the middle.
+
+    When one call both measures and subtracts, all groups of lines share one set of moments.
+    """
+    inner, width = moments.shape[2], columns.shape[1]
+    fold, middle = width // inner, (length - 1) / 2
+    levels, slopes = columns[0], columns[1]
+    for group in range(len(source)):
+        sums = moments[group % len(moments)]
+        if measures:
+            for column in range(width):
+                levels[column] = slopes[column] = 0
+            for index in range(first, stop, fold):
+                _measure(
+                    source[group, index * inner : min(index + fold, stop) * inner], columns, index - middle
+                )
+            for line in range(inner):
+                total = tilt = 0.0
+                for late in range(fold):
+                    column = late * inner + line
+                    total += levels[column]
+                    tilt += slopes[column] + late * levels[column]
+                sums[0, line], sums[1, line] = total, tilt
+        if subtracts:
+            for line in range(inner):
+                mean, slope = sums[0, line] / length, sums[1, line] * scale if scale else 0.0
+                for late in range(fold):
+                    levels[late * inner + line], slopes[late * inner + line] = mean + late * slope, slope
+            for index in range(first, stop, fold):
+                low, high = index * inner, min(index + fold, stop) * inner
+                _subtract(source[group, low:high], target[group, low:high], columns, index - middle)
 
 
 @helper
-def _subtract(
-    samples: Any, results: Any, moments: Any, length: int, scale: float, first: int, stop: int
-) -> None:
-    inner, middle = moments.shape[1], (length - 1) / 2
-    if inner == 1:
-        mean, slope = moments[0, 0] / length, moments[1, 0] * scale if scale else 0.0
-        for index in range(first, stop):
-            results[np.uint64(index)] = samples[np.uint64(index)] - (mean + slope * (index - middle))
-        return
-    for index in range(first, stop):
-        lever = scale * (index - middle)
-        for line in range(inner):
-            place = np.uint64(index * inner + line)
-            tilt = moments[1, line] * lever if scale else 0.0
-            results[place] = samples[place] - (moments[0, line] / length + tilt)
+def _measure(row: Any, columns: Any, offset: float) -> None:
+    for column in range(len(row)):
+        value = np.float64(row[column])
+        columns[0, column] += value
+        columns[1, column] += value * offset
+
+
+@helper
+def _subtract(row: Any, results: Any, columns: Any, offset: float) -> None:
+    for column in range(len(row)):
+        results[column] = row[column] - (columns[0, column] + columns[1, column] * offset)
