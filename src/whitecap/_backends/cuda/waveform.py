@@ -1,0 +1,45 @@
+"""Launches `waveform` on the GPU."""
+
+import functools
+import struct
+from typing import Any
+
+from ..._core.arrays import Array, DType
+from ..._core.waveforms import MOST_CONSTANTS, Law, Waveform
+from . import fourier_tuning as tuning
+from . import runtime
+from .compiler import Instance
+from .runtime import Launch
+from .signal import cpp_type
+from .upfirdn_tiles import ceil_div
+
+_pack_head = struct.Struct("=5Qqd").pack
+_SWEEPS = Law.POLYNOMIAL, Law.EXPONENTIAL, Law.HYPERBOLIC
+
+
+def waveform(out: tuple[Array, ...], t: Array, setting: Any, p: Waveform) -> None:
+    t, address = runtime.compact(t), runtime.address
+    settings = None if isinstance(setting, float) else runtime.compact(setting)
+    launch, constants = _plan(t.size, t.dtype, p)
+    head = _pack_head(
+        address(t),
+        0 if settings is None else address(settings),
+        address(out[0]),
+        address(out[1]) if p.with_quadrature else 0,
+        address(out[-1]) if p.with_envelope else 0,
+        t.size,
+        setting if settings is None else 0,
+    )
+    runtime.launch(launch, head + constants)
+
+
+@functools.lru_cache(maxsize=256)
+def _plan(count: int, stored: DType, p: Waveform) -> tuple[Launch, bytes]:
+    law = f"Sweep<{p.law.value}, {str(p.is_complex).lower()}>" if p.law in _SWEEPS else p.law.value
+    arguments = f"{law}, {cpp_type(stored)}, {cpp_type(p.dtype)}, {tuning.POINTWISE_OUTPUTS}"
+    blocks = ceil_div(count, tuning.THREADS * tuning.POINTWISE_OUTPUTS)
+    unused = [0] * (MOST_CONSTANTS - len(p.constants))
+    return (
+        Launch(Instance("waveform.cu", f"waveform<{arguments}>"), blocks, tuning.THREADS),
+        struct.pack(f"=q{MOST_CONSTANTS}d", len(p.constants), *p.constants, *unused),
+    )

@@ -1,0 +1,55 @@
+"""From a function's arguments to the `waveform` primitive."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array, DType
+from ..._core.waveforms import Waveform
+from ..._interop import accepted, beside, library_of
+from ..._interop.numpy import NUMPY
+from ..._ops.waveform import waveform
+
+
+@functools.cache
+def at_least(dtype: DType, least: str) -> DType:
+    return np.promote_types(dtype, least)
+
+
+def sampled(t: Array, setting: Any, params: Waveform) -> tuple[Array, ...]:
+    """The waveform at the times t. `setting` is a float, or an array that broadcasts with t."""
+    if type(setting) is not float:
+        t, setting = _broadcast(t, setting, params.dtype)
+    return waveform(t, setting, params)
+
+
+def unwrapped(result: Array) -> Array:
+    """One time gives a NumPy scalar, as in SciPy."""
+    return result if result.ndim else result[()]
+
+
+def constant(value: Any, name: str) -> float:
+    """A parameter of a law, which kernels take by value."""
+    if type(value) in (float, int):
+        return float(value)
+    value, dtype = accepted(value, name)
+    library = library_of(value)
+    if library.tracks_gradient(value):
+        raise TypeError(f"{name} requires a gradient, but is a constant of the waveform; detach it")
+    if dtype.kind == "c" or any(length != 1 for length in value.shape):
+        raise TypeError(
+            f"{name} must be one real number, but has the dtype {dtype} and the shape {value.shape}"
+        )
+    return float(library.to_numpy(value).item())
+
+
+def _broadcast(t: Array, setting: Array, dtype: DType) -> tuple[Array, Any]:
+    library = library_of(setting)
+    if library is NUMPY and setting.ndim == 0 and dtype.char in "fd":
+        return t, float(setting)
+    if library_of(t) is NUMPY:
+        t = library.adopt(np.asarray(t, order="C").astype(t.dtype.newbyteorder("="), copy=False), setting)
+    library, shape = library_of(t), np.broadcast_shapes(tuple(t.shape), tuple(setting.shape))
+    setting = library.adopt(beside(setting, t, dtype), t)
+    return library.xp.broadcast_to(t, shape), library.xp.broadcast_to(setting, shape)

@@ -1,0 +1,95 @@
+"""Cosines of a changing frequency."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array
+from ..._core.waveforms import Law, Waveform
+from ..._interop import accepted, library_of
+from .sampling import at_least, constant, sampled, unwrapped
+
+_METHODS = {
+    "linear": "linear", "lin": "linear", "li": "linear",
+    "quadratic": "quadratic", "quad": "quadratic", "q": "quadratic",
+    "logarithmic": "logarithmic", "log": "logarithmic", "lo": "logarithmic",
+    "hyperbolic": "hyperbolic", "hyp": "hyperbolic",
+}  # fmt: skip
+
+
+def chirp(
+    t: Any,
+    f0: float,
+    t1: float,
+    f1: float,
+    method: str = "linear",
+    phi: Any = 0,
+    vertex_zero: bool = True,
+    *,
+    complex: bool = False,
+) -> Array:
+    """A cosine that has the frequency `f0` and the phase `phi` degrees at time 0, and `f1` at time `t1`.
+
+    The frequency follows a "linear", "quadratic", "logarithmic" or "hyperbolic" `method`. A parabola has its
+    vertex at 0, or at `t1` if not `vertex_zero`. With `complex`, the result is `exp(1j * phase)`.
+    """
+    curve = _METHODS.get(method) if isinstance(method, str) else None
+    if curve is None:
+        raise ValueError(
+            f"method is {method!r}, but the choices are {', '.join(dict.fromkeys(_METHODS.values()))}"
+        )
+    law, constants = _phase_law(
+        curve, constant(f0, "f0"), constant(t1, "t1"), constant(f1, "f1"), vertex_zero
+    )
+    return _sweep(t, law, constants, phi, bool(complex))
+
+
+def sweep_poly(t: Any, poly: Any, phi: Any = 0) -> Array:
+    """A cosine whose frequency is a polynomial in t, and whose phase at time 0 is `phi` degrees.
+
+    `poly` is a `numpy.poly1d`, or the coefficients from the highest power down.
+    """
+    poly, dtype = accepted(poly, "poly")
+    library = library_of(poly)
+    if poly.ndim != 1 or dtype.kind == "c":
+        raise ValueError(
+            f"poly must be a list of real coefficients, but is {dtype} of shape {tuple(poly.shape)}"
+        )
+    if library.tracks_gradient(poly):
+        raise TypeError("poly requires a gradient, but is a constant of the waveform; detach it")
+    rates = library.to_numpy(poly).tolist() or [0]
+    integral = (rate / (len(rates) - index) for index, rate in enumerate(rates))
+    return _sweep(t, Law.POLYNOMIAL, (*integral, 0.0), phi, False)
+
+
+def _phase_law(
+    curve: str, f0: float, t1: float, f1: float, vertex_zero: bool
+) -> tuple[Law, tuple[float, ...]]:
+    if curve == "linear":
+        return Law.POLYNOMIAL, ((f1 - f0) / t1 / 2, f0, 0.0)
+    if curve == "quadratic":
+        bend = (f1 - f0) / t1**2
+        return Law.POLYNOMIAL, (bend / 3, 0.0, f0, 0.0) if vertex_zero else (-bend / 3, bend * t1, f0, 0.0)
+    if f0 == 0 or f1 == 0 or (curve == "logarithmic" and f0 * f1 < 0):
+        raise ValueError(f"a {curve} sweep cannot reach zero on its way from f0 = {f0} to f1 = {f1}")
+    if f0 == f1:
+        return Law.POLYNOMIAL, (f0, 0.0)
+    if curve == "logarithmic":
+        growth = math.log(f1 / f0) / t1
+        return Law.EXPONENTIAL, (f0 / growth, growth)
+    pole = f1 * t1 / (f1 - f0)
+    return Law.HYPERBOLIC, (-pole * f0, pole)
+
+
+def _sweep(t: Any, law: Law, constants: tuple[float, ...], phi: Any, is_complex: bool) -> Array:
+    """Phases grow large, so they are in double precision whatever the times are."""
+    t, dtype = accepted(t, "t")
+    dtype = at_least(dtype, "f8")
+    if type(phi) in (int, float):
+        offset = math.radians(phi)
+    else:
+        phi, _ = accepted(phi, "phi")
+        with library_of(phi).working_on(phi):
+            offset = library_of(phi).astype(phi, np.dtype(np.float64)) * (math.pi / 180)
+    return unwrapped(sampled(t, offset, Waveform(law, constants, dtype, is_complex))[0])
