@@ -1,0 +1,100 @@
+"""What the transforms ask of their arguments."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.arrays import Array, DType
+from ..._core.memo import ArrayMemo, frozen
+from ..._core.rebinning import Run, rebinning
+from ..._interop import accepted, library_of
+from ..._interop.numpy import NUMPY
+from ..._ops.rebin import rebin
+from .._design import scipy_design
+
+FLOAT64, COMPLEX128 = np.dtype(np.float64), np.dtype(np.complex128)
+_windows = ArrayMemo()
+
+
+def has_no_kernel(x: Any) -> bool:
+    """Whether x holds objects or long doubles, which only SciPy can process."""
+    return isinstance(x, np.ndarray | np.generic) and x.dtype.char in "OgG"
+
+
+def floating_dtype(dtype: DType) -> DType:
+    """The dtype in which an FFT reads such data."""
+    return np.promote_types(dtype, np.float32) if dtype.kind in "fc" else FLOAT64
+
+
+def complex_dtype(dtype: DType) -> DType:
+    return np.promote_types(floating_dtype(dtype), np.complex64)
+
+
+def moved(x: Array, source: int | tuple[int, ...], target: int | tuple[int, ...]) -> Array:
+    """`moveaxis`, at no cost when nothing moves."""
+    return x if source == target else library_of(x).xp.moveaxis(x, source, target)
+
+
+def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> Array:
+    """`Library.fft` for any numbers in any layout, and for no lines at all. It may overwrite a `spare` x."""
+    library = library_of(x)
+    dtype = floating_dtype(library.dtype(x))
+    if 0 in x.shape:  # torch and cuFFT refuse an empty batch
+        import scipy.fft
+
+        nothing = getattr(scipy.fft, name)(np.zeros(tuple(x.shape), dtype), **options)
+        return library.adopt(nothing, x)
+    if dtype != library.dtype(x) or _is_misaligned(x):
+        x = rebin(x, rebinning([Run(0, 0, x.shape[-1])], x.shape[-1], dtype))
+    if spare and library is NUMPY:  # the other libraries have no such option
+        options["overwrite_x"] = True
+    return library.fft(name, x, **options)
+
+
+def _is_misaligned(x: Array) -> bool:
+    """CuPy's own kernels would fault on such an array."""
+    address = getattr(x.data, "ptr", None) if hasattr(x, "flags") else None
+    return address is not None and any(each % x.itemsize for each in (address, *x.strides))
+
+
+def positive_count(value: Any, name: str, not_whole: type[Exception] = TypeError) -> int:
+    try:
+        count = operator.index(value)
+    except TypeError:
+        raise not_whole(f"{name} must be a whole number, not {value!r}") from None
+    if count < 1:
+        raise ValueError(f"{name} must be at least 1, but is {count}")
+    return count
+
+
+def on_host(value: Any, name: str) -> NDArray[Any]:
+    """A small array that takes part in design work."""
+    value, _ = accepted(value, name)
+    library = library_of(value)
+    if library.tracks_gradient(value):
+        raise TypeError(f"{name} requires a gradient, but gradients flow only to the signal; detach it")
+    return library.to_numpy(value)
+
+
+def named_window(window: Any, length: int) -> NDArray[Any]:
+    """`get_window`, remembered. A window's parameters may be arrays, so the key spells out their values."""
+    return _windows.get(
+        (window_key(window), length), lambda: frozen(scipy_design().get_window(window, length))
+    )
+
+
+def window_key(window: Any) -> Any:
+    if isinstance(window, np.ndarray):
+        window = window.tolist()
+    return (type(window), *map(window_key, window)) if isinstance(window, tuple | list) else window
+
+
+def ramp(count: int, like: Array, dtype: str = "float64") -> Array:
+    """`arange`, made where `like` lives. Call it while working on `like`."""
+    library = library_of(like)
+    xp = library.xp
+    return library.adopt(
+        xp.arange(count, dtype=getattr(xp, dtype), device=getattr(like, "device", None)), like
+    )

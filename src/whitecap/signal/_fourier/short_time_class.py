@@ -1,0 +1,190 @@
+"""`ShortTimeFFT`. This module imports SciPy's signal package, so `signal` loads it only when asked."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+from ..._core.arrays import Array, checked_axis, operand_dtype
+from ..._core.boundary import Boundary
+from ..._core.frame_sum import FrameSum
+from ..._core.rebinning import Run, rebinning
+from ..._interop import accepted, beside, library_of
+from ..._ops.frame import frames
+from ..._ops.overlap_add import overlap_add
+from ..._ops.rebin import rebin
+from .._design import scipy_design
+from .arguments import COMPLEX128, FLOAT64, has_no_kernel, moved, on_host
+from .segments import copied, extended, segments_of, spectra_of
+from .trends import detrend
+
+_PADDINGS = {
+    "zeros": Boundary.CONSTANT,
+    "edge": Boundary.EDGE,
+    "even": Boundary.REFLECT,
+    "odd": Boundary.ANTIREFLECT,
+}
+_Design: Any = scipy_design().ShortTimeFFT
+
+
+class ShortTimeFFT(_Design):
+    """A short-time Fourier transform with a window, a hop and a sample rate, for arrays of any kind.
+
+    Windows, dual windows and the arithmetic of slices are SciPy's, and stay in NumPy, as do `f` and `t`.
+    `stft`, `stft_detrend`, `spectrogram` and `istft` run where their data lives, in double precision.
+    """
+
+    @functools.wraps(_Design.__init__, assigned=())  # type: ignore[misc]
+    def __init__(self, win: Any, hop: int, fs: float, *, dual_win: Any = None, **options: Any) -> None:
+        dual_win = None if dual_win is None else on_host(dual_win, "dual_win").copy()
+        super().__init__(on_host(win, "win").copy(), hop, fs, dual_win=dual_win, **options)
+
+    @classmethod
+    def from_dual(cls, dual_win: Any, hop: int, fs: float, **options: Any) -> "ShortTimeFFT":
+        """The transform whose inverse uses this window. The options are those of the constructor."""
+        return super().from_dual(on_host(dual_win, "dual_win"), hop, fs, **options)
+
+    @classmethod
+    def from_win_equals_dual(cls, desired_win: Any, hop: int, fs: float, **options: Any) -> "ShortTimeFFT":
+        """The transform whose window is its own dual, and as near as can be to this one."""
+        return super().from_win_equals_dual(on_host(desired_win, "desired_win"), hop, fs, **options)
+
+    def stft(
+        self,
+        x: Any,
+        p0: int | None = None,
+        p1: int | None = None,
+        *,
+        k_offset: int = 0,
+        padding: str = "zeros",
+        axis: int = -1,
+    ) -> Array:
+        """The spectra of slices `p0` up to `p1`. Frequency replaces `axis`, and time is a new last axis."""
+        return self.stft_detrend(x, None, p0, p1, k_offset=k_offset, padding=padding, axis=axis)
+
+    def stft_detrend(
+        self,
+        x: Any,
+        detr: Callable[[Array], Array] | str | None,
+        p0: int | None = None,
+        p1: int | None = None,
+        *,
+        k_offset: int = 0,
+        padding: str = "zeros",
+        axis: int = -1,
+    ) -> Array:
+        """`stft` after removing each slice's trend: "linear", "constant", or by a call of `detr` on each."""
+        if has_no_kernel(x):
+            return super().stft_detrend(x, detr, p0, p1, k_offset=k_offset, padding=padding, axis=axis)
+        x, dtype = accepted(x, "x")
+        if self.onesided_fft and dtype.kind == "c":
+            raise ValueError(
+                f"x is complex, so fft_mode must be 'twosided' or 'centered', not {self.fft_mode!r}"
+            )
+        if not (detr is None or isinstance(detr, str) or callable(detr)):
+            raise ValueError(f"detr must be 'linear', 'constant', a function or None, but is {detr!r}")
+        if padding not in _PADDINGS:
+            raise ValueError(f"padding is {padding!r}, but the choices are {', '.join(_PADDINGS)}")
+        axis, last = checked_axis(axis, x.ndim), x.ndim - 1
+        self._check_length(x.shape[axis], "x")
+        p0, p1 = map(int, self.p_range(x.shape[axis], p0, p1))
+
+        library, hop, size = library_of(x), int(self.hop), int(self.mfft)
+        start = p0 * hop - self.m_num_mid + int(k_offset)
+        stop = start + (p1 - p0 - 1) * hop + self.m_num
+        whole = extended(moved(x, axis, last), start, stop, _PADDINGS[padding], COMPLEX128)
+        slices = frames(whole, last, self.m_num, hop)
+        if isinstance(detr, str):
+            slices = detrend(library.astype(slices, operand_dtype(dtype, COMPLEX128)), type=detr)
+        elif detr is not None:
+            with library.working_on(x):
+                each = (detr(copied(slices[..., p, :], COMPLEX128)) for p in range(p1 - p0))
+                slices = library.xp.stack(list(each), axis=last)
+        spectra = spectra_of(slices, self.win.conj(), size, self.onesided_fft, COMPLEX128, self._shift)
+        if self.fft_mode in ("centered", "onesided2X"):
+            spectra = rebin(spectra, rebinning(self._bin_runs(), self.f_pts, COMPLEX128))
+        return moved(spectra, last + 1, axis)
+
+    def spectrogram(
+        self,
+        x: Any,
+        y: Any = None,
+        detr: Callable[[Array], Array] | str | None = None,
+        *,
+        p0: int | None = None,
+        p1: int | None = None,
+        k_offset: int = 0,
+        padding: str = "zeros",
+        axis: int = -1,
+    ) -> Array:
+        """The squared magnitude of `stft_detrend` of x, or its product with the conjugate of that of y."""
+        options: dict[str, Any] = {"k_offset": k_offset, "padding": padding, "axis": axis}
+        spectra = self.stft_detrend(x, detr, p0, p1, **options)
+        library = library_of(spectra)
+        with library.working_on(spectra):
+            if y is None or y is x:
+                power = spectra.real**2
+                power += spectra.imag**2
+                return power
+            others = beside(self.stft_detrend(y, detr, p0, p1, **options), spectra, COMPLEX128)
+            return spectra * library.adopt(others, spectra).conj()
+
+    def istft(
+        self, S: Any, k0: int = 0, k1: int | None = None, *, f_axis: int = -2, t_axis: int = -1
+    ) -> Array:
+        """Samples `k0` up to `k1` of the signal whose slices, from `p_min` on, have the spectra S."""
+        if has_no_kernel(S):
+            return super().istft(S, k0, k1, f_axis=f_axis, t_axis=t_axis)
+        spectra, _ = accepted(S, "S")
+        ndim, hop = spectra.ndim, int(self.hop)
+        f_axis, t_axis = checked_axis(f_axis, ndim), checked_axis(t_axis, ndim)
+        if f_axis == t_axis:
+            raise ValueError(f"f_axis and t_axis are both axis {f_axis}")
+        bins, count = spectra.shape[f_axis], spectra.shape[t_axis]
+        if bins != self.f_pts:
+            raise ValueError(f"S has {bins} bins along axis {f_axis}, but this transform has {self.f_pts}")
+        if count < (fewest := self.p_num(self._shortest)):
+            raise ValueError(
+                f"S has {count} slices along axis {t_axis}, but any signal gives {fewest} or more"
+            )
+        end = (self.p_min + count - 1) * hop + self._shortest
+        k0, k1 = int(k0), end if k1 is None else int(k1)
+        if not self.k_min <= k0 < k1 <= end:
+            raise ValueError(
+                f"k0 and k1 must rise, and stay from {self.k_min} to {end}, but are {k0} and {k1}"
+            )
+        self._check_length(k1 - k0, "the range from k0 to k1")
+
+        first, stop = max(k0 // hop, 0), self.p_num(max(k1, self._shortest))
+        spectra = moved(spectra, (t_axis, f_axis), (ndim - 2, ndim - 1))[..., first:stop, :]
+        undoing = [Run(run.source, run.target, run.size, 1 / run.gain) for run in self._bin_runs()]
+        slices = segments_of(spectra, undoing, int(self.mfft), self.onesided_fft, COMPLEX128)
+        dtype = FLOAT64 if self.onesided_fft else COMPLEX128
+        window = self.dual_win.astype(operand_dtype(self.dual_win.dtype, dtype), casting="same_kind")
+        start = k0 - (self.p_min + first) * hop + self.m_num_mid
+        x = overlap_add(slices, window, FrameSum(hop, self.m_num, self._shift, start, k1 - k0, dtype))
+        return moved(x, ndim - 2, f_axis if f_axis < ndim - 1 else t_axis)
+
+    @property
+    def _shortest(self) -> int:
+        return self.m_num - self.m_num_mid
+
+    @property
+    def _shift(self) -> int:
+        """The sample of a slice that counts as time zero."""
+        return 0 if self.phase_shift is None else int(self.phase_shift + self.m_num_mid) % self.m_num
+
+    def _check_length(self, length: int, name: str) -> None:
+        if length < self._shortest:
+            raise ValueError(f"{name} has {length} samples, but needs {self._shortest}: half of the window")
+
+    def _bin_runs(self) -> list[Run]:
+        """From the FFT's bins to those of `fft_mode`."""
+        size = int(self.mfft)
+        negative, paired = size // 2, (size - 1) // 2
+        if self.fft_mode == "centered":
+            return [Run(0, size - negative, negative), Run(negative, 0, size - negative)]
+        if self.fft_mode == "onesided2X":
+            gain = math.sqrt(2) if self.scaling == "psd" else 2.0
+            return [Run(0, 0, 1), Run(1, 1, paired, gain), Run(negative, negative, negative - paired)]
+        return [Run(0, 0, int(self.f_pts))]
