@@ -60,6 +60,7 @@ def test_long_signals_on_every_kind(kind):
         check(kind, name, x, h, "same", "direct")
     assert_same(kind.call(lambda x: signal.convolve(h, x), x), np.convolve(h, x))
     assert_same(kind.call(lambda x: signal.correlate(h, x, method="direct"), x), np.correlate(h, x, "full"))
+    check(kind, "convolve", noise(3000, "i2"), noise(5, "i2", seed=1))
 
 
 @kinds.on(*kinds.LEAVES)

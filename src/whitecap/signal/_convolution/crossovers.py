@@ -26,15 +26,18 @@ class Costs(NamedTuple):
     longest_blocked_taps: int
 
 
-_CPU = Costs(0.017, {1: 0.03, 2: 0.012, 4: 0.025, 8: 0.12}, 0.5, 80_000, 5, 0.7, 2**14)
+_CPU = Costs(0.026, {1: 0.02, 2: 0.018, 4: 0.037, 8: 0.19}, 0.8, 200_000, 6, 0.6, 2**14)
 _GPU = Costs(4.2e-5, {1: 8e-5, 2: 8e-5, 4: 8e-5, 8: 3e-4}, 1e-3, 150_000, 5e-3, 1.5e-3, 2**11)
 _LONG_DOUBLE_MULTIPLY = 3.0
-_ROUNDING = 1.5  # what converting integers there and back does to the cost of a transform
+_ROUNDING = 1.1  # what converting integers there and back does to the cost of a transform
 
 
 def quicker_method(pair: Pair, window: Window) -> str:
     first, second, like, dtype = pair
-    on_gpu = library_of(like).gpu(like) is not None
+    library = library_of(like)
+    if library.backend == "dask" and dtype.kind in "iu":
+        return "fft"  # direct sums of integers cannot reach across chunks
+    on_gpu = library.gpu(like) is not None
     gain = _gain_by_fft((first.shape, second.shape), (dtype_of(first), dtype_of(second)), window, on_gpu)
     if gain > 1 and dtype.kind in "iu":
         gain /= len(digits_of(pair).products())
