@@ -37,8 +37,7 @@ class _Rebin(Primitive[Rebinning]):
         if params.real_bins:
             is_real = library.adopt(np.isin(np.arange(params.length), params.real_bins), x)
             total = xp.where(is_real, library.astype(xp.real(total), params.dtype), total)
-        # A line that Dask held in one chunk stays in one, as its FFT demands.
-        return total.rechunk({last: -1}) if getattr(x, "numblocks", (0,))[-1] == 1 else total
+        return total
 
 
 _REBIN = _Rebin()

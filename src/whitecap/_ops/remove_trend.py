@@ -4,22 +4,22 @@ import numpy as np
 
 from .._backends import run
 from .._core.arrays import Array, DType, Shape, real_dtype, resized
+from .._core.detrending import Detrending
 from .._core.primitive import Operands, Primitive
-from .._core.trend import Trend
 from .._interop import library_of
 
 
-def remove_trend(x: Array, params: Trend) -> Array:
+def remove_trend(x: Array, params: Detrending) -> Array:
     return run(_REMOVE_TREND, (x,), params)
 
 
-class _RemoveTrend(Primitive[Trend]):
+class _RemoveTrend(Primitive[Detrending]):
     name = "remove_trend"
 
-    def result(self, shape: Shape, params: Trend) -> tuple[Shape, DType]:
+    def result(self, shape: Shape, params: Detrending) -> tuple[Shape, DType]:
         return shape, params.dtype
 
-    def unfused(self, operands: Operands, params: Trend) -> Array:
+    def unfused(self, operands: Operands, params: Detrending) -> Array:
         library, axis = library_of(operands[0]), params.axis
         x = library.astype(operands[0], params.dtype)
         length = x.shape[axis]

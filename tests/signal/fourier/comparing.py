@@ -6,8 +6,8 @@ import scipy.signal
 from tests import kinds
 from whitecap import signal
 
-# Dask transforms only along axes that lie in one chunk.
-on_whole_arrays = kinds.on("numpy", "emulated", "cupy", "torch", "torch_cuda")
+# For tests of many calls, which Dask would take long over.
+without_dask = kinds.on("numpy", "emulated", "cupy", "torch", "torch_cuda")
 
 
 def assert_near(actual, expected, roundings=32):

@@ -10,12 +10,12 @@ from tests import kinds
 from tests.oracle import noise
 from whitecap import signal
 
-from .comparing import assert_near, check, misaligned, on_whole_arrays
+from .comparing import assert_near, check, misaligned, without_dask
 
 WINDOW = np.hamming(11) + np.linspace(0, 0.3, 11)
 
 
-@on_whole_arrays
+@without_dask
 @pytest.mark.parametrize(
     "options",
     [
@@ -35,14 +35,14 @@ def test_stft_options(kind, dtype, options):
     check(kind, lambda s, x: s.stft(x, nperseg=16, **options), noise((37, 70), dtype))
 
 
-@on_whole_arrays
+@without_dask
 def test_stft_dtypes_and_layouts(kind):
     x = noise((3, 90))
     for each in (noise(90, "i2"), noise(90, "c8"), x.astype(">f8"), x[::-1, ::-2], misaligned(x), x[:0]):
         check(kind, lambda s, x: s.stft(x, nperseg=9, return_onesided=False), each)
 
 
-@on_whole_arrays
+@without_dask
 @pytest.mark.parametrize("dtype", ["c8", "c16"])
 @pytest.mark.parametrize(
     "options",
@@ -71,7 +71,7 @@ def test_round_trip_across_tiles(kind, width, overlap):
 
 
 def test_warnings():
-    with pytest.warns(UserWarning, match="only 20 samples"):
+    with pytest.warns(UserWarning, match="cut to 20"):
         assert signal.stft(noise(20))[2].shape == (11, 3)
     with pytest.warns(UserWarning, match="two-sided"):
         assert signal.stft(noise(300, "c8"))[2].shape == (256, 4)
@@ -84,7 +84,7 @@ def test_warnings():
             )
 
 
-@on_whole_arrays
+@without_dask
 @pytest.mark.parametrize("mode", ["onesided", "onesided2X", "twosided", "centered"])
 @pytest.mark.parametrize(("size", "shift"), [(11, 0), (14, None), (16, -3)])
 def test_class_modes(kind, mode, size, shift):
@@ -100,7 +100,7 @@ def test_class_modes(kind, mode, size, shift):
     check(kind, lambda s, z: made(s).istft(z, 7, 23, f_axis=1, t_axis=0), spectra.T)
 
 
-@on_whole_arrays
+@without_dask
 def test_class_paddings_trends_and_spectrograms(kind):
     def made(s):
         return s.ShortTimeFFT(WINDOW, 4, 1.0)
@@ -114,7 +114,7 @@ def test_class_paddings_trends_and_spectrograms(kind):
     check(kind, lambda s, x, y: made(s).spectrogram(x, y, "constant", p0=1), x, y)
 
 
-@on_whole_arrays
+@without_dask
 def test_class_takes_its_window_from_any_kind(kind):
     for make in (
         signal.ShortTimeFFT,

@@ -11,7 +11,7 @@ from tests import kinds
 from tests.oracle import noise
 from whitecap import signal
 
-from .comparing import assert_near, check, misaligned, on_whole_arrays
+from .comparing import assert_near, check, misaligned, without_dask
 
 CALLS = {
     "resample": lambda s, x: s.resample(x, 44, axis=1),
@@ -22,7 +22,7 @@ CALLS = {
 }
 
 
-@on_whole_arrays
+@without_dask
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 def test_dtypes_and_layouts(kind, call):
     x = noise((4, 30, 3))
@@ -37,26 +37,26 @@ def test_dtypes_and_layouts(kind, call):
         check(kind, call, each)
 
 
-@on_whole_arrays
+@without_dask
 @pytest.mark.parametrize("name", ["resample", "envelope", "czt"])
 def test_no_lines(kind, name):
     check(kind, CALLS[name], noise((0, 30)))
 
 
-@on_whole_arrays
+@without_dask
 @pytest.mark.parametrize("dtype", ["f8", "c8"])
 def test_resample_every_parity(kind, dtype):
     for length, num in itertools.product([1, 2, 7, 8], [1, 2, 5, 6, 8, 11, 12]):
         check(kind, lambda s, x, num=num: s.resample(x, num), noise((length, 2), dtype))
 
 
-@on_whole_arrays
+@without_dask
 def test_resample_shares_and_joins_the_nyquist_bin(kind):
     assert_near(kind.call(signal.resample, np.array([1.0, -1]), 4), [1.0, 0, -1, 0])
     assert_near(kind.call(signal.resample, np.array([1.0, 0, -1, 0]), 2), [1.0, -1])
 
 
-@on_whole_arrays
+@without_dask
 @pytest.mark.parametrize("dtype", ["f4", "c8"])
 @pytest.mark.parametrize("length", [20, 21])
 def test_resample_windows_times_and_spectra(kind, dtype, length):
@@ -75,14 +75,14 @@ def test_lines_across_many_blocks(kind):
     check(kind, lambda s, x: s.resample(x, 2**15), noise(2**16, "f4"))
 
 
-@on_whole_arrays
+@without_dask
 @pytest.mark.parametrize("sizes", [None, 1, 5, (4, 12), (9, 2)])
 def test_hilbert2_sizes(kind, sizes):
     check(kind, lambda s, x: s.hilbert2(x, sizes), noise((2, 6, 7)))
     check(kind, lambda s, x: s.hilbert2(x, sizes), noise(8))
 
 
-@on_whole_arrays
+@without_dask
 @pytest.mark.parametrize("dtype", ["f8", "c16"])
 @pytest.mark.parametrize("length", [12, 13])
 def test_envelope_bands(kind, dtype, length):
@@ -98,7 +98,7 @@ def test_envelope_of_a_band_that_ends_at_zero():
     assert_near(signal.envelope(tone + 1, (-4, 0), residual="all"), np.array([[3 + 0j] * 16, [1] * 16]))
 
 
-@on_whole_arrays
+@without_dask
 @pytest.mark.parametrize(("n", "m"), [(1, 1), (1, 5), (40, 1), (33, 70), (64, None)])
 def test_chirp_z_spirals(kind, n, m):
     x = noise((2, n), "c8")
@@ -108,7 +108,7 @@ def test_chirp_z_spirals(kind, n, m):
     check(kind, lambda s, x: s.ZoomFFT(n, [-1, 2], 9, fs=10, endpoint=True)(x), x, roundings=2000)
 
 
-@on_whole_arrays
+@without_dask
 def test_a_transform_serves_two_kinds_and_survives_pickling(kind):
     transform, x = signal.CZT(20), noise(20)
     for result in (

@@ -38,11 +38,11 @@ def test_gradients(kind, call):
     assert torch.autograd.gradcheck(call, x, fast_mode=True, nondet_tol=1e-12)
 
 
-@kinds.on("dask")
-@pytest.mark.parametrize("name", ["resample", "envelope", "zoom_fft"])
-def test_dask_with_whole_lines(kind, name):
-    x = noise((6, 14))
-    assert_near(kind.unwrap(CALLS[name](kind.wrap(x).rechunk({1: -1}))), CALLS[name](x))
+@kinds.on("dask", "dask_cupy")
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_dask(kind, call):
+    x = noise((2, 14))
+    assert_near(kind.call(call, x), call(x), 256)
 
 
 def test_kernels_compile():

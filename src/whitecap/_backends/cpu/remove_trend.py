@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import real_dtype
-from ..._core.trend import Trend
+from ..._core.detrending import Detrending
 from . import pool, tuning
 from .compiler import helper, kernel
 
@@ -16,7 +16,7 @@ _MOVES_PER_SAMPLE = 2
 _ROW = 256
 
 
-def remove_trend(out: NDArray[Any], x: NDArray[Any], p: Trend) -> None:
+def remove_trend(out: NDArray[Any], x: NDArray[Any], p: Detrending) -> None:
     outer, length = math.prod(x.shape[: p.axis]), x.shape[p.axis]
     if x.dtype != p.dtype or not (x.flags.c_contiguous and x.flags.aligned):
         out[...] = x

@@ -6,8 +6,8 @@ import struct
 import numpy as np
 
 from ..._core.arrays import Array, DType, real_dtype
+from ..._core.detrending import Detrending
 from ..._core.lines import Lines
-from ..._core.trend import Trend
 from . import fourier_tuning as tuning
 from . import runtime
 from .compiler import Instance
@@ -20,7 +20,7 @@ _BYTE = np.dtype(np.uint8)
 _WARP = 32
 
 
-def remove_trend(out: Array, x: Array, p: Trend) -> None:
+def remove_trend(out: Array, x: Array, p: Detrending) -> None:
     x, lines = readable(x, p.axis)
     launch, tail, tiling, share_bytes = _plan(lines, x.dtype, p, runtime.limits())
     job = signal_head(x, p.axis) + tail
@@ -38,7 +38,7 @@ def _power_of_two_from(count: int) -> int:
 
 
 @functools.lru_cache(maxsize=256)
-def _plan(lines: Lines, stored: DType, p: Trend, limits: Limits) -> tuple[Launch, bytes, bytes, int]:
+def _plan(lines: Lines, stored: DType, p: Detrending, limits: Limits) -> tuple[Launch, bytes, bytes, int]:
     across = lines.bundle > 1
     most_lanes = tuning.THREADS // min(_WARP, _power_of_two_from(lines.bundle))
     lanes = min(most_lanes, _power_of_two_from(ceil_div(lines.length, tuning.TREND_SAMPLES_PER_THREAD)))

@@ -13,7 +13,8 @@ from ..._interop import accepted, library_of
 from ..._interop.resident import resident
 from ..._ops.rebin import rebin
 from .._design import scipy_design
-from .arguments import complex_dtype, has_no_kernel, moved, positive_count, transformed
+from .._spectra.operands import has_no_kernel
+from .arguments import complex_dtype, moved, positive_count, transformed
 from .resampling import resizing_runs
 
 Span = tuple[int, int]
@@ -99,10 +100,24 @@ def envelope(
             return moved(magnitude, last, axis)
         kept = _residual_bins(low, high, length, residual)
         runs = [run.within(*span) for run in resizing_runs(length, outputs, is_real) for span in kept]
-        rest = rebin(spectrum, (half_spectrum if is_real else rebinning)(runs, outputs, dtype))
-        rest = transformed("irfft" if is_real else "ifft", rest, n=outputs, norm="forward", spare=True)
+        rest = _synthesised(spectrum, [run for run in runs if run.size > 0], outputs, is_real)
         both = library.xp.stack([library.astype(magnitude, library.dtype(rest)), rest])
         return moved(both, last + 1, axis + 1)
+
+
+def _synthesised(spectrum: Array, runs: list[Run], length: int, is_real: bool) -> Array:
+    library = library_of(spectrum)
+    dtype, lines = library.dtype(spectrum), tuple(spectrum.shape[:-1])
+    period = 2 - length % 2
+    if length > period and all(run.size == 1 and 2 * run.target in (0, length) for run in runs):
+        # The usual residual is only the mean and the Nyquist bin, so it repeats every other sample.
+        short = _synthesised(
+            spectrum, [run._replace(target=min(run.target, 1)) for run in runs], period, is_real
+        )
+        repeated = library.xp.broadcast_to(short[..., None, :], (*lines, length // period, period))
+        return library.xp.reshape(repeated, (*lines, length))
+    bins = rebin(spectrum, (half_spectrum if is_real else rebinning)(runs, length, dtype))
+    return transformed("irfft" if is_real else "ifft", bins, n=length, norm="forward", spare=True)
 
 
 def _checked_band(bp_in: Any, length: int) -> Span:

@@ -12,24 +12,16 @@ from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, library_of
 from ..._interop.numpy import NUMPY
 from ..._ops.rebin import rebin
+from ..._ops.whole_lines import with_whole_lines
 from .._design import scipy_design
+from .._spectra.operands import transform_dtype
 
 FLOAT64, COMPLEX128 = np.dtype(np.float64), np.dtype(np.complex128)
 _windows = ArrayMemo()
 
 
-def has_no_kernel(x: Any) -> bool:
-    """Whether x holds objects or long doubles, which only SciPy can process."""
-    return isinstance(x, np.ndarray | np.generic) and x.dtype.char in "OgG"
-
-
-def floating_dtype(dtype: DType) -> DType:
-    """The dtype in which an FFT reads such data."""
-    return np.promote_types(dtype, np.float32) if dtype.kind in "fc" else FLOAT64
-
-
 def complex_dtype(dtype: DType) -> DType:
-    return np.promote_types(floating_dtype(dtype), np.complex64)
+    return np.promote_types(transform_dtype(dtype), np.complex64)
 
 
 def moved(x: Array, source: int | tuple[int, ...], target: int | tuple[int, ...]) -> Array:
@@ -40,7 +32,7 @@ def moved(x: Array, source: int | tuple[int, ...], target: int | tuple[int, ...]
 def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> Array:
     """`Library.fft` for any numbers in any layout, and for no lines at all. It may overwrite a `spare` x."""
     library = library_of(x)
-    dtype = floating_dtype(library.dtype(x))
+    dtype = transform_dtype(library.dtype(x))
     if 0 in x.shape:  # torch and cuFFT refuse an empty batch
         import scipy.fft
 
@@ -50,7 +42,7 @@ def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> 
         x = rebin(x, rebinning([Run(0, 0, x.shape[-1])], x.shape[-1], dtype))
     if spare and library is NUMPY:  # the other libraries have no such option
         options["overwrite_x"] = True
-    return library.fft(name, x, **options)
+    return library.fft(name, with_whole_lines(x, [options.get("axis", -1)]), **options)
 
 
 def _is_misaligned(x: Array) -> bool:

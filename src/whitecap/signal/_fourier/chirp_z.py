@@ -11,7 +11,8 @@ from ..._interop import accepted, library_of
 from ..._interop.resident import place_of, resident
 from ..._ops.rebin import rebin
 from .._design import scipy_design
-from .arguments import COMPLEX128, FLOAT64, has_no_kernel, moved, on_host, positive_count, ramp, transformed
+from .._spectra.operands import has_no_kernel
+from .arguments import COMPLEX128, FLOAT64, moved, on_host, positive_count, ramp, transformed
 
 # One bound each, since a transform needs all three at once.
 _chirps, _input_weights, _filters = ArrayMemo(), ArrayMemo(), ArrayMemo()

@@ -12,10 +12,10 @@ from ..._interop import accepted, beside, library_of
 from ..._interop.resident import resident
 from ..._ops.rebin import rebin
 from .._design import scipy_design
+from .._spectra.operands import has_no_kernel
 from .arguments import (
     FLOAT64,
     complex_dtype,
-    has_no_kernel,
     moved,
     named_window,
     positive_count,

@@ -1,7 +1,7 @@
 """The short-time Fourier transform and its inverse, as functions."""
 
 import warnings
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, checked_axis, operand_dtype, real_dtype
 from ..._core.boundary import Boundary
 from ..._core.frame_sum import FrameSum
-from ..._core.memo import ArrayMemo
 from ..._core.rebinning import Run
+from ..._core.segments import Output
 from ..._interop import accepted, library_of
-from ..._interop.resident import resident
-from ..._ops.frame import frames
 from ..._ops.overlap_add import overlap_add
 from .._design import scipy_design
-from . import trends
-from .arguments import complex_dtype, has_no_kernel, moved, named_window, on_host, positive_count, ramp
-from .segments import copied, extended, segments_of, spectra_of
+from .._spectra.operands import has_no_kernel
+from .._spectra.segmenting import precision_of, segmenting
+from .._spectra.tapers import checked_window, is_named
+from .arguments import complex_dtype, moved, named_window, on_host, positive_count, ramp
+from .segments import extended, segments_of
 
 _BOUNDARIES = {
     "even": Boundary.REFLECT,
@@ -28,9 +28,8 @@ _BOUNDARIES = {
     "zeros": Boundary.CONSTANT,
     None: Boundary.CONSTANT,
 }
-_USUAL_SEGMENT = 256
+_SCALINGS = {"spectrum": "spectrum", "psd": "density"}  # and their names in `spectrogram`
 _LEAST_WINDOW_POWER = 1e-10  # below it, a sample counts as lost
-_coordinates = ArrayMemo()
 
 
 def stft(
@@ -61,42 +60,30 @@ def stft(
     x, x_dtype = accepted(x, "x")
     library = library_of(x)
     if 0 in x.shape:
-        nothing = library.adopt(np.empty(tuple(x.shape)), x)
-        return nothing, nothing, nothing
+        frequencies, times, spectra = (library.adopt(np.empty(tuple(x.shape)), x) for _ in range(3))
+        return frequencies, times, spectra
     axis, last = checked_axis(int(axis), x.ndim), x.ndim - 1
-    length, fs = x.shape[axis], float(fs)
-    weights = _analysis_window(window, nperseg, length)
-    width = len(weights)
-    size, hop = _fft_size(width if nfft is None else nfft, width), _hop(noverlap, width)
+    length, real = x.shape[axis], precision_of(x_dtype)
+    window, width = checked_window(window, nperseg, length, stacklevel=2)
     if return_onesided and x_dtype.kind == "c":
         warnings.warn("x is complex, so its spectrum is two-sided despite return_onesided", stacklevel=2)
-    onesided, dtype = bool(return_onesided) and x_dtype.kind != "c", np.promote_types(x_dtype, np.complex64)
+    if callable(detrend) and axis != last:
+        detrend = _with_samples_along(axis, detrend)
 
-    margin = 0 if boundary is None else width // 2
-    zeros = -(length + 2 * margin - width) % hop % width if padded else 0
-    whole = extended(moved(x, axis, last), -margin, length + margin, _BOUNDARIES[boundary], dtype, zeros)
-    segments = frames(whole, last, width, hop)
-    if callable(detrend):
-        segments = _detrended(copied(segments, dtype), detrend, axis)
-    elif detrend:
-        segments = trends.detrend(library.astype(segments, operand_dtype(x_dtype, dtype)), type=detrend)
-    scale = np.sqrt(1 / _squared_gain(weights, fs, scaling))
-    if onesided and weights.dtype.kind == "c":  # only the real part of each product is transformed
-        with library.working_on(x):
-            spectra = spectra_of(segments, weights.real, size, onesided, dtype) * complex(scale)
-    else:
-        spectra = spectra_of(segments, weights * scale, size, onesided, dtype)
-
-    count, first = spectra.shape[-2], 0 if boundary is None else width / 2 / fs
-    return (
-        _coordinate(
-            (size, fs, onesided), x, lambda: (np.fft.rfftfreq if onesided else np.fft.fftfreq)(size, 1 / fs)
-        ),
-        _coordinate(
-            (count, hop, width, fs, first), x, lambda: (np.arange(count) * hop + width / 2) / fs - first
-        ),
-        moved(spectra, last + 1, axis),
-    )
+    hop, margin = _hop(noverlap, width), 0 if boundary is None else width // 2
+    samples = length + 2 * margin
+    samples += -(samples - width) % hop % width if padded else 0
+    onesided, unit = bool(return_onesided) and x_dtype.kind != "c", _SCALINGS[scaling]
+    with library.working_on(x):
+        plan = segmenting(x, real, samples, window, width, width - hop, nfft, detrend, onesided, unit, fs)
+        whole = extended(
+            moved(x, axis, last), -margin, length + margin, _BOUNDARIES[boundary], complex_dtype(real)
+        )
+        spectra = plan.run(Output.SPECTRA, whole)
+        if not is_named(window) and library_of(window).dtype(window).kind == "c":
+            spectra = spectra * _complex_correction(on_host(window, "a complex window"), scaling)
+        times = plan.times(x) if boundary is None else _times(plan.params.total, hop, plan.fs, x)
+        return plan.frequencies(x), times, moved(spectra, last + 1, axis)
 
 
 def istft(
@@ -132,8 +119,10 @@ def istft(
     width = positive_count(implied if nperseg is None else int(nperseg), "nperseg")
     if nfft is None:
         nfft = width if input_onesided and width == implied + 1 else implied
-    size, hop = _fft_size(nfft, width), _hop(noverlap, width)
-    weights = named_window(window, width) if _is_name(window) else _given_window(window, width)
+    size, hop = int(nfft), _hop(noverlap, width)
+    if size < width:
+        raise ValueError(f"an FFT of {size} points is too short for segments of {width}; raise nfft")
+    weights = _synthesis_window(window, width)
 
     dtype = complex_dtype(given_dtype)
     result_dtype = real_dtype(dtype) if input_onesided else dtype
@@ -141,57 +130,28 @@ def istft(
     weights = weights.astype(operand_dtype(weights.dtype, dtype), copy=False)
     margin = width // 2 if boundary else 0
     params = FrameSum(hop, width, 0, margin, max(0, width + (count - 1) * hop - 2 * margin), result_dtype)
-    scale = weights.sum() if scaling == "spectrum" else np.sqrt(_squared_gain(weights, fs, scaling))
+    scale = weights.sum() if scaling == "spectrum" else np.sqrt(fs * (weights @ weights))
     gains = _gains(weights, count, params, scale)
 
     kept = [Run(0, 0, min(bins, size // 2 + 1 if input_onesided else size))]
     spectra = moved(spectra, (time_axis, freq_axis), (ndim - 2, ndim - 1))
     x = overlap_add(segments_of(spectra, kept, size, input_onesided, dtype), weights, params, gains)
     x = moved(x, ndim - 2, time_axis - (freq_axis < time_axis))
-    with library_of(x).working_on(x):
-        times = ramp(x.shape[0], x)
-        if fs != 1:
-            times /= fs
-    return times, x
+    return _times(x.shape[0], 1, fs, x), x
 
 
 def _check_scaling(scaling: str) -> None:
-    if scaling not in ("spectrum", "psd"):
+    if scaling not in list(_SCALINGS):
         raise ValueError(f"scaling is {scaling!r}, but the choices are 'spectrum' and 'psd'")
 
 
-def _is_name(window: Any) -> bool:
-    return isinstance(window, str | tuple)
-
-
-def _given_window(window: Any, width: int | None) -> NDArray[Any]:
-    weights = on_host(window, "window")
-    if weights.ndim != 1 or weights.size == 0:
-        raise ValueError(f"window must be a name or a 1-D array of weights, but its shape is {weights.shape}")
-    if width not in (None, len(weights)):
-        raise ValueError(f"window has {len(weights)} weights, but nperseg is {width}")
-    return weights.astype(np.promote_types(weights.dtype, np.float64), copy=False)
-
-
-def _analysis_window(window: Any, nperseg: Any, length: int) -> NDArray[Any]:
-    width = None if nperseg is None else positive_count(int(nperseg), "nperseg")
-    if not _is_name(window):
-        weights = _given_window(window, width)
-        if len(weights) > length:
-            raise ValueError(f"window has {len(weights)} weights, but x has only {length} samples")
-        return weights
-    width = width or _USUAL_SEGMENT
-    if width > length:
-        warnings.warn(
-            f"nperseg is {width}, but x has only {length} samples, so it is cut to that", stacklevel=3
+def _synthesis_window(window: Any, width: int) -> NDArray[Any]:
+    weights = named_window(window, width) if is_named(window) else on_host(window, "window")
+    if weights.shape != (width,):
+        raise ValueError(
+            f"window needs a weight for each of {width} samples, but its shape is {weights.shape}"
         )
-    return named_window(window, min(width, length))
-
-
-def _fft_size(nfft: Any, width: int) -> int:
-    if nfft < width:
-        raise ValueError(f"an FFT of {nfft} points is too short for segments of {width}; raise nfft")
-    return int(nfft)
+    return weights
 
 
 def _hop(noverlap: Any, width: int) -> int:
@@ -201,21 +161,25 @@ def _hop(noverlap: Any, width: int) -> int:
     return hop
 
 
-def _squared_gain(weights: NDArray[Any], fs: float, scaling: str) -> Any:
-    return weights.sum() ** 2 if scaling == "spectrum" else fs * (weights @ weights)
+def _complex_correction(window: NDArray[Any], scaling: str) -> complex:
+    """`istft` multiplies by sums of complex weights, not of their magnitudes, so `stft` divides by those."""
+    if scaling == "spectrum":
+        return complex(abs(window.sum()) * np.sqrt(1 / window.sum() ** 2))
+    return complex(np.linalg.norm(window) * np.sqrt(1 / (window @ window)))
 
 
-def _detrended(segments: Array, function: Callable[[Array], Array], axis: int) -> Array:
-    """The function finds each segment's samples on the signal's own axis, or last if that was last."""
-    last = segments.ndim - 1
-    place = last if axis == last - 1 else axis
-    result, _ = accepted(function(moved(segments, last, place)), "the result of detrend")
-    return moved(result, place, last)
+def _with_samples_along(axis: int, detrend: Callable[[Array], Array]) -> Callable[[Array], Array]:
+    return lambda segments: moved(detrend(moved(segments, -1, axis)), axis, -1)
 
 
-def _coordinate(key: Hashable, like: Array, make: Callable[[], NDArray[Any]]) -> Array:
-    """A copy on the device costs less than an upload."""
-    return library_of(like).copy(resident(_coordinates, key, like, make))
+def _times(count: int, hop: int, fs: float, like: Array) -> Array:
+    with library_of(like).working_on(like):
+        times = ramp(count, like)
+        if hop != 1:
+            times *= hop
+        if fs != 1:
+            times /= fs
+    return times
 
 
 def _gains(weights: NDArray[Any], count: int, params: FrameSum, scale: Any) -> NDArray[Any]:

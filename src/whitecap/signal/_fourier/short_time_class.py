@@ -5,6 +5,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ..._core.arrays import Array, checked_axis, operand_dtype
 from ..._core.boundary import Boundary
 from ..._core.frame_sum import FrameSum
@@ -14,8 +16,9 @@ from ..._ops.frame import frames
 from ..._ops.overlap_add import overlap_add
 from ..._ops.rebin import rebin
 from .._design import scipy_design
-from .arguments import COMPLEX128, FLOAT64, has_no_kernel, moved, on_host
-from .segments import copied, extended, segments_of, spectra_of
+from .._spectra.operands import has_no_kernel
+from .arguments import COMPLEX128, FLOAT64, moved, on_host, transformed
+from .segments import extended, segments_of
 from .trends import detrend
 
 _PADDINGS = {
@@ -89,21 +92,19 @@ class ShortTimeFFT(_Design):
         self._check_length(x.shape[axis], "x")
         p0, p1 = map(int, self.p_range(x.shape[axis], p0, p1))
 
-        library, hop, size = library_of(x), int(self.hop), int(self.mfft)
+        library, hop, double = library_of(x), int(self.hop), operand_dtype(dtype, COMPLEX128)
         start = p0 * hop - self.m_num_mid + int(k_offset)
         stop = start + (p1 - p0 - 1) * hop + self.m_num
         whole = extended(moved(x, axis, last), start, stop, _PADDINGS[padding], COMPLEX128)
         slices = frames(whole, last, self.m_num, hop)
         if isinstance(detr, str):
-            slices = detrend(library.astype(slices, operand_dtype(dtype, COMPLEX128)), type=detr)
+            slices = detrend(library.astype(slices, double), type=detr)
         elif detr is not None:
             with library.working_on(x):
-                each = (detr(copied(slices[..., p, :], COMPLEX128)) for p in range(p1 - p0))
+                slices = library.copy(library.astype(slices, double))  # the function may change its argument
+                each = (detr(slices[..., p, :]) for p in range(p1 - p0))
                 slices = library.xp.stack(list(each), axis=last)
-        spectra = spectra_of(slices, self.win.conj(), size, self.onesided_fft, COMPLEX128, self._shift)
-        if self.fft_mode in ("centered", "onesided2X"):
-            spectra = rebin(spectra, rebinning(self._bin_runs(), self.f_pts, COMPLEX128))
-        return moved(spectra, last + 1, axis)
+        return moved(self._spectra_of(slices), last + 1, axis)
 
     def spectrogram(
         self,
@@ -177,6 +178,16 @@ class ShortTimeFFT(_Design):
     def _check_length(self, length: int, name: str) -> None:
         if length < self._shortest:
             raise ValueError(f"{name} has {length} samples, but needs {self._shortest}: half of the window")
+
+    def _spectra_of(self, slices: Array) -> Array:
+        window, size, shift = self.win.conj(), int(self.mfft), self._shift
+        dtype = operand_dtype(np.promote_types(library_of(slices).dtype(slices), window.dtype), COMPLEX128)
+        rolled = rebinning([Run(0, shift, self.m_num - shift), Run(size - shift, 0, shift)], size, dtype)
+        windowed = rebin(slices, rolled, window.astype(operand_dtype(window.dtype, COMPLEX128), copy=False))
+        spectra = transformed("rfft" if self.onesided_fft else "fft", windowed, spare=True)
+        if self.fft_mode in ("onesided", "twosided"):
+            return spectra
+        return rebin(spectra, rebinning(self._bin_runs(), self.f_pts, COMPLEX128))
 
     def _bin_runs(self) -> list[Run]:
         """From the FFT's bins to those of `fft_mode`."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Array, checked_axis, cut
-from ..._core.trend import Trend
+from ..._core.detrending import Detrending
 from ..._interop import accepted, library_of
 from ..._ops.remove_trend import remove_trend
 from .._design import scipy_design
@@ -39,7 +39,7 @@ def detrend(
             data = library.astype(data, dtype)
             return data - library.xp.mean(data, axis=axis, keepdims=True)
 
-    params = Trend(checked_axis(axis, data.ndim), sloped, dtype)
+    params = Detrending(checked_axis(axis, data.ndim), sloped, dtype)
     edges = _edges(bp, data.shape[params.axis]) if sloped else ()
     if len(edges) <= 2:
         return remove_trend(data, params)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from .arrays import DType
 
 
-class Trend(NamedTuple):
+class Detrending(NamedTuple):
     """Each line loses its mean and, if `sloped`, its least-squares slope."""
 
     axis: int
