@@ -29,7 +29,7 @@ class Interval(NamedTuple):
 class Columns(NamedTuple):
     """The arrays that a gathering of marked items fills."""
 
-    length: int
+    lengths: tuple[int, ...]
     dtypes: tuple[DType, ...]
     shape: Shape = ()  # of the marked array
 

@@ -42,18 +42,25 @@ class _Gathering(Primitive[Columns]):
         self.name = name
 
     def result(self, shape: Shape, params: Columns) -> list[Result]:
-        return [((params.length,), dtype) for dtype in params.dtypes]
+        return [((length,), dtype) for length, dtype in zip(params.lengths, params.dtypes, strict=True)]
 
 
 _MARK_PEAKS, _MARK_WITHIN, _MARK_EXTREMA = map(_Marking, ("mark_peaks", "mark_within", "mark_extrema"))
 _LIST_PEAKS, _LIST_MARKED, _KEEP_MARKED = map(_Gathering, ("list_peaks", "list_marked", "keep_marked"))
 
 
-def local_maxima(x: Array, heights: Interval, *, edges: bool) -> tuple[Array, ...]:
-    """The middle and the height of each peak within `heights`; then, if asked, its first and last sample."""
+def local_maxima(
+    x: Array, heights: Interval, *, edges: bool = False, drops: bool = False
+) -> tuple[Array, ...]:
+    """Six columns, with a row for each peak within `heights`.
+
+    They are its middle and its height; its first and last sample; and the drops from its middle to the
+    samples on either side. A pair that is not asked for is empty.
+    """
     marks = _MARK_PEAKS(x, heights)
-    dtypes = (_INDEX, _REAL, _INDEX, _INDEX) if edges else (_INDEX, _REAL)
-    return run(_LIST_PEAKS, (x, marks.words, marks.tallies), Columns(marks.total, dtypes))
+    lengths = (marks.total,) * 2 + (marks.total * edges,) * 2 + (marks.total * drops,) * 2
+    params = Columns(lengths, (_INDEX, _REAL, _INDEX, _INDEX, _REAL, _REAL))
+    return run(_LIST_PEAKS, (x, marks.words, marks.tallies), params)
 
 
 def rows_within(values: Array, interval: Interval, columns: Sequence[Array]) -> Sequence[Array]:
@@ -61,12 +68,12 @@ def rows_within(values: Array, interval: Interval, columns: Sequence[Array]) -> 
     marks, library = _MARK_WITHIN(values, interval), library_of(values)
     if marks.total == values.shape[0]:
         return columns
-    params = Columns(marks.total, tuple(map(library.dtype, columns)))
+    params = Columns((marks.total,) * len(columns), tuple(map(library.dtype, columns)))
     return run(_KEEP_MARKED, (marks.words, marks.tallies, *columns), params)
 
 
 def extrema(x: Array, neighbourhood: Neighbourhood) -> tuple[Array, ...]:
     """The coordinates of the extrema of real data, in C order."""
     marks = _MARK_EXTREMA(x, neighbourhood)
-    params = Columns(marks.total, (_INDEX,) * x.ndim, tuple(x.shape))
+    params = Columns((marks.total,) * x.ndim, (_INDEX,) * x.ndim, tuple(x.shape))
     return run(_LIST_MARKED, (marks.words, marks.tallies), params)

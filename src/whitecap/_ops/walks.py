@@ -1,11 +1,14 @@
 """Walks outward from each peak of a float32 or float64 signal. Indices are int64."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .._backends import run
 from .._core.arrays import Array, Shape
 from .._core.peaks import Walk
 from .._core.primitive import Primitive, Result
+from .._interop import library_of
 
 _INDEX, _REAL = np.dtype(np.int64), np.dtype(np.float64)
 _TROUBLE: Result = ((1,), np.dtype(np.int32))
@@ -16,12 +19,17 @@ def prominences(x: Array, peaks: Array, reach: int) -> tuple[Array, Array, Array
     return run(_PROMINENCES, (x, peaks), Walk(peaks.shape[0], reach))
 
 
-def widths(x: Array, peaks: Array, drops: Array, left: Array, right: Array, reach: int) -> tuple[Array, ...]:
-    """The width at `drops` below each peak, that height, and its two crossings; then the `Trouble` met.
+def widths(
+    x: Array, peaks: Array, prominence_data: Sequence[Array], rel_height: float, reach: int
+) -> tuple[Array, ...]:
+    """Each peak's width, the height of that width and its two crossings; then the `Trouble` met.
 
-    Walks end at the bases `left` and `right`. Here `reach` only sizes the hierarchy.
+    Walks end at the bases in `prominence_data`. Here `reach` only sizes the hierarchy.
     """
-    return run(_WIDTHS, (x, peaks, drops, left, right), Walk(peaks.shape[0], reach))
+    prominences, *bases = prominence_data
+    with library_of(x).working_on(x):
+        drops = prominences * rel_height  # a kernel would fuse this with a subtraction, and round otherwise
+    return run(_WIDTHS, (x, peaks, drops, *bases), Walk(peaks.shape[0], reach))
 
 
 def spaced(peaks: Array, heights: Array, distance: int) -> Array:

@@ -146,8 +146,30 @@ def chirplet(points, width):
         {"max_distances": np.full(8, 9), "gap_thresh": 0, "min_length": 3, "window_size": 7},
         {"min_snr": 2, "noise_perc": 37.5, "window_size": 1000},
         {"min_snr": 1e9},
+        {"window_size": 1},
         {"wavelet": chirplet},
     ],
 )
 def test_ridges(kind, options):
     check(kind, "find_peaks_cwt", noise(700) + 3 * np.sin(np.arange(700) / 9), np.arange(1.5, 9), **options)
+
+
+@kinds.on("torch")
+def test_gradients_are_refused_rather_than_dropped(kind):
+    x = kind.wrap(noise(50)).requires_grad_()
+    for call in (
+        signal.medfilt,
+        lambda x: signal.find_peaks(x, height=0),
+        lambda x: signal.peak_widths(x, [3]),
+    ):
+        with pytest.raises(NotImplementedError, match="no gradient"):
+            call(x)
+    assert_matches(kind, signal.argrelmax(x), scipy.signal.argrelmax(noise(50)))
+    assert_matches(kind, signal.find_peaks(x, distance=4), scipy.signal.find_peaks(noise(50), distance=4))
+
+
+@kinds.on("dask")
+def test_dask_arrays_are_refused_rather_than_computed(kind):
+    for call in (signal.medfilt, signal.find_peaks, signal.argrelmax, lambda x: signal.find_peaks_cwt(x, 2)):
+        with pytest.raises(NotImplementedError, match="Dask"):
+            call(kind.wrap(noise(50)))

@@ -26,8 +26,8 @@ def walk(
     walker: Callable[..., int], out: tuple[NDArray[Any], ...], x: NDArray[Any], params: Walk, *inputs: Any
 ) -> None:
     """Runs `walker(x, nodes, starts, *inputs, *results, first, stop)`, which returns its `Trouble`."""
-    x, reach = plain(x), params.reach if params.peaks and params.reach > tuning.MOST_PLAIN_REACH else 0
-    starts = np.array(level_starts(x.size, reach))
+    pays = params.reach > tuning.MOST_PLAIN_REACH and params.peaks * params.reach > x.size
+    x, starts = plain(x), np.array(level_starts(x.size, params.reach if pays else 0))
     nodes = np.empty((starts[-1], 2), x.dtype)
     if len(nodes):
         _build(x, nodes, starts)

@@ -17,18 +17,21 @@ def list_peaks(
     tallies: NDArray[Any],
     params: Columns,
 ) -> None:
-    middles, heights, *edges = out
-    firsts, lasts = edges or (middles, middles)
-    _measure(plain(x), list_marks(marks, firsts), lasts, middles, heights)
+    _measure(plain(x), list_marks(marks, out[0]), *out[1:])
 
 
 @kernel
-def _measure(x: Any, firsts: Any, lasts: Any, middles: Any, heights: Any) -> None:
-    """The three arrays of indices may be one, which then ends up with the middles."""
-    for row in range(len(firsts)):
-        first = last = firsts[row]
+def _measure(x: Any, peaks: Any, heights: Any, firsts: Any, lasts: Any, left: Any, right: Any) -> None:
+    """`peaks` comes with each peak's first sample, and leaves with its middle."""
+    for row in range(len(peaks)):
+        first = last = peaks[row]
         height = x[np.uint64(first)]
         while x[np.uint64(last + 1)] == height:
             last += 1
-        heights[row], lasts[row] = height, last
-        middles[row] = (first + last) >> 1
+        middle = (first + last) >> 1
+        peaks[row], heights[row] = middle, height
+        if len(firsts):
+            firsts[row], lasts[row] = first, last
+        if len(left):
+            left[row] = np.float64(height) - x[np.uint64(middle - 1)]
+            right[row] = np.float64(height) - x[np.uint64(middle + 1)]

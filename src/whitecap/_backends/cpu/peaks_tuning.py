@@ -2,6 +2,9 @@
 
 # Walks no longer than this go sample by sample, which costs less than building the hierarchy.
 MOST_PLAIN_REACH = 128
+# Most walks end within a few samples, which a simple loop passes fastest.
+FIRST_BASE_STRETCH = 64
+FIRST_WIDTH_STRETCH = 32
 
 # The work of marking a sample and of walking from a peak, as the pool counts it.
 MULTIPLIES_PER_SAMPLE = 8

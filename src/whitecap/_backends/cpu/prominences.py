@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.peaks import FAN_BITS, Trouble, Walk
+from . import peaks_tuning as tuning
 from .compiler import helper, kernel
 from .hierarchy import FAN, GREATEST, LEAST, extreme, walk
 from .marks import plain
 
 _BAD_INDEX, _ZERO_RESULT = int(Trouble.BAD_INDEX), int(Trouble.ZERO_RESULT)
-# Most walks end within this many samples, which a simple loop passes fastest.
-_FIRST_STRETCH = 128
 
 
 def prominences(out: tuple[NDArray[Any], ...], x: NDArray[Any], peaks: NDArray[Any], params: Walk) -> None:
@@ -24,15 +23,18 @@ def _base(x: Any, nodes: Any, starts: Any, peak: int, room: int, step: int) -> i
     """The nearest of the lowest samples before the signal rises above the peak."""
     height = lowest = x[np.uint64(peak)]
     lowest_level, lowest_index, place = 0, peak, peak
-    for _ in range(min(room, _FIRST_STRETCH)):
+    stretch = min(room, tuning.FIRST_BASE_STRETCH) if len(starts) > 1 else room
+    for _ in range(stretch):
         place += step
         sample = x[np.uint64(place)]
         if not sample <= height:
             return lowest_index
         lowest_index = place if sample < lowest else lowest_index
         lowest = sample if sample < lowest else lowest
+    if stretch == room:
+        return lowest_index
     back = 1 if step < 0 else 0
-    edge, room, level, top = place + 1 - back, room - _FIRST_STRETCH, 0, len(starts) - 1
+    edge, room, level, top = place + 1 - back, room - stretch, 0, len(starts) - 1
     while level >= 0:
         size, index = 1 << FAN_BITS * level, (edge >> FAN_BITS * level) - back
         if size <= room and extreme(x, nodes, starts, level, index, GREATEST) <= height:

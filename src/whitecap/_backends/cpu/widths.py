@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.peaks import FAN_BITS, Trouble, Walk
-from .compiler import helper, kernel
+from . import peaks_tuning as tuning
+from .compiler import helper, keep_compact, kernel
 from .hierarchy import FAN, LEAST, extreme, walk
 from .marks import plain
 
 _BAD_INDEX, _ZERO_RESULT = int(Trouble.BAD_INDEX), int(Trouble.ZERO_RESULT)
-# Most walks end within this many samples, which a simple loop passes fastest.
-_FIRST_STRETCH = 32
 
 
 def widths(out: tuple[NDArray[Any], ...], x: NDArray[Any], *inputs_and_params: Any) -> None:
@@ -21,25 +20,36 @@ def widths(out: tuple[NDArray[Any], ...], x: NDArray[Any], *inputs_and_params: A
 
 
 @helper
-def _crossing(x: Any, nodes: Any, starts: Any, peak: int, base: int, step: int, height: float) -> float:
-    """Where the signal, interpolated linearly, first comes down to `height`."""
-    stop, near = peak, peak + step * min(abs(base - peak), _FIRST_STRETCH)
-    while stop != near and height < x[np.uint64(stop)]:
+def _far_stop(x: Any, nodes: Any, starts: Any, start: int, base: int, height: float) -> int:
+    """The first sample from `start` on that is not above `height`, or else the base."""
+    keep_compact()
+    step, back = (-1, 1) if base < start else (1, 0)
+    edge, room, level, top = start + back, abs(base - start), 0, len(starts) - 1
+    while level >= 0:
+        size, index = 1 << FAN_BITS * level, (edge >> FAN_BITS * level) - back
+        if size <= room and height < extreme(x, nodes, starts, level, index, LEAST):
+            edge, room = edge + step * size, room - size
+            if level < top and edge & (FAN * size - 1) == 0:
+                level += 1
+        else:
+            top = level = level - 1
+    return edge - back
+
+
+@helper
+def _near_stop(x: Any, peak: int, base: int, step: int, height: float) -> int:
+    """As `_far_stop`, but -1 if the walk is long."""
+    stop = peak
+    while stop != base and height < x[np.uint64(stop)]:
         stop += step
-    if stop == near:
-        back = 1 if step < 0 else 0
-        edge, room, level, top = stop + back, abs(base - stop), 0, len(starts) - 1
-        while level >= 0:
-            size = 1 << FAN_BITS * level
-            if size <= room and height < extreme(
-                x, nodes, starts, level, (edge >> FAN_BITS * level) - back, LEAST
-            ):
-                edge, room = edge + step * size, room - size
-                if level < top and edge & (FAN * size - 1) == 0:
-                    level += 1
-            else:
-                top = level = level - 1
-        stop = edge - back
+        if stop == peak + step * tuning.FIRST_WIDTH_STRETCH:
+            return -1
+    return stop
+
+
+@helper
+def _crossing(x: Any, peak: int, stop: int, step: int, height: float) -> float:
+    """Where the signal, interpolated linearly, comes down to `height`."""
     sample = np.float64(x[np.uint64(stop)])
     if stop == peak or not sample < height:
         return np.float64(stop)
@@ -52,14 +62,18 @@ def _measure(
     found: Any, heights: Any, left: Any, right: Any, first: int, stop: int,
 ) -> int:  # fmt: skip
     trouble = 0
-    for row in range(first, stop):
-        peak = peaks[row]
-        if not 0 <= left_bases[row] <= peak <= right_bases[row] < len(x):
+    for row in range(np.uint64(first), np.uint64(stop)):
+        peak, left_base, right_base = peaks[row], left_bases[row], right_bases[row]
+        if not 0 <= left_base <= peak <= right_base < len(x):
             return _BAD_INDEX
-        heights[row] = height = x[peak] - drops[row]
-        left[row] = _crossing(x, nodes, starts, peak, left_bases[row], np.int64(-1), height)
-        right[row] = _crossing(x, nodes, starts, peak, right_bases[row], np.int64(1), height)
-        found[row] = right[row] - left[row]
-        if found[row] == 0:
+        height = x[np.uint64(peak)] - drops[row]
+        low, high = _near_stop(x, peak, left_base, -1, height), _near_stop(x, peak, right_base, 1, height)
+        if low < 0:
+            low = _far_stop(x, nodes, starts, peak, left_base, height)
+        if high < 0:
+            high = _far_stop(x, nodes, starts, peak, right_base, height)
+        begin, end = _crossing(x, peak, low, -1, height), _crossing(x, peak, high, 1, height)
+        found[row], heights[row], left[row], right[row] = end - begin, height, begin, end
+        if begin == end:
             trouble = _ZERO_RESULT
     return trouble

@@ -9,5 +9,5 @@ from .signal import cpp_type, words
 
 def list_peaks(out: tuple[Array, ...], x: Array, marks: Array, tallies: Array, params: Columns) -> None:
     x = runtime.compact(x)
-    fields = words(runtime.address(x), x.size, *map(runtime.address, out), *[0] * (4 - len(out)))
+    fields = words(runtime.address(x), x.size, *(runtime.address(each) if each.size else 0 for each in out))
     over_shares(f"list_peaks<{cpp_type(x.dtype)}>", marks, tallies, fields)

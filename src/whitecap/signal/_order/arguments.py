@@ -17,6 +17,11 @@ def host_array(small: Any) -> NDArray[Any]:
     return np.asarray(on_host(small))
 
 
+def without_gradient(x: Array) -> Array:
+    """For calls that return only indices, through which no gradient could flow."""
+    return x.detach() if library_of(x).tracks_gradient(x) else x
+
+
 def checked_signal(x: Any) -> Array:
     """x in float64, or in float32, which kernels widen as they read."""
     library = library_of(x)

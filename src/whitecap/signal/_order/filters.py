@@ -19,16 +19,16 @@ def medfilt(volume: Any, kernel_size: Any = None) -> Array:
     integers, float32 or float64, and the result has its shape and dtype. NaN counts as the greatest value.
     """
     volume, dtype = _checked_data(volume, "volume")
-    return _median(volume if volume.ndim else volume[None], dtype, kernel_size, warns=True)
+    return _median(volume if volume.ndim else volume[None], dtype, kernel_size, as_medfilt=True)
 
 
 def medfilt2d(input: Any, kernel_size: Any = 3) -> Array:
     """`medfilt` for an image."""
     image, dtype = _checked_data(input, "input")
-    as_medfilt = dtype.char not in "Bfd"  # SciPy asks for two axes, and keeps quiet, only with these
+    as_medfilt = dtype.char not in "Bfd"  # SciPy gives other dtypes the errors and warnings of medfilt
     if image.ndim != 2 and not as_medfilt:
         raise ValueError(f"input must have two axes, but its shape is {tuple(image.shape)}")
-    return _median(image if image.ndim else image[None], dtype, kernel_size, warns=as_medfilt)
+    return _median(image if image.ndim else image[None], dtype, kernel_size, as_medfilt=as_medfilt)
 
 
 def order_filter(a: Any, domain: Any, rank: int) -> Array:
@@ -59,22 +59,22 @@ def _checked_data(x: Any, name: str) -> tuple[Array, DType]:
     return x, dtype if dtype.isnative else dtype.newbyteorder("=")
 
 
-def _checked_extents(kernel_size: Any, ndim: int) -> Shape:
+def _checked_extents(kernel_size: Any, ndim: int, as_medfilt: bool) -> Shape:
     sizes = 3 if kernel_size is None else kernel_size
     if type(sizes) is not int:
         sizes = host_array(sizes).tolist()
     sizes = sizes if isinstance(sizes, list) else [sizes] * ndim
     if len(sizes) != ndim:
-        problem = IndexError if len(sizes) < ndim else RuntimeError
+        problem = (IndexError if len(sizes) < ndim else RuntimeError) if as_medfilt else ValueError
         raise problem(f"kernel_size has {len(sizes)} lengths, but the data has {ndim} axes")
     if any(size % 2 != 1 or size < 0 for size in sizes):
         raise ValueError(f"kernel_size must be odd and positive along every axis, but it is {kernel_size}")
     return tuple(map(int, sizes))
 
 
-def _median(x: Array, dtype: DType, kernel_size: Any, *, warns: bool) -> Array:
-    extents = _checked_extents(kernel_size, x.ndim)
-    if warns and any(map(operator.gt, extents, x.shape)):
+def _median(x: Array, dtype: DType, kernel_size: Any, *, as_medfilt: bool) -> Array:
+    extents = _checked_extents(kernel_size, x.ndim, as_medfilt)
+    if as_medfilt and any(map(operator.gt, extents, x.shape)):
         message = f"kernel_size exceeds the data's shape {tuple(x.shape)}, so every window includes zeros"
         warnings.warn(message, stacklevel=3)
     return _op.rank(x, Ranking(extents, None, math.prod(extents) // 2, dtype))

@@ -11,6 +11,11 @@ from ..._ops import walks
 from .._design import scipy_design
 from .arguments import REAL, checked_indices, checked_reach, checked_rel_height, checked_signal, moved_beside
 
+_BAD_INDEX_MESSAGES = {
+    "prominence": "one of the peaks is not a valid index into x",
+    "width": "prominence_data is invalid: each peak must lie between its bases, inside x",
+}
+
 
 def peak_prominences(x: Any, peaks: Any, wlen: float | None = None) -> tuple[Array, Array, Array]:
     """How far each peak stands above its surroundings, and its left and right base.
@@ -19,7 +24,10 @@ def peak_prominences(x: Any, peaks: Any, wlen: float | None = None) -> tuple[Arr
     a window of `wlen` samples centred on the peak. The prominence is the height above the higher base.
     """
     x = checked_signal(x)
-    return prominences_of(x, checked_indices(peaks, x, "peaks"), checked_reach(wlen, x))
+    peaks = checked_indices(peaks, x, "peaks")
+    prominences, left, right, trouble = walks.prominences(x, peaks, checked_reach(wlen, x))
+    report(trouble, "prominence")
+    return prominences, left, right
 
 
 def peak_widths(
@@ -34,39 +42,30 @@ def peak_widths(
     peaks, rel_height = checked_indices(peaks, x, "peaks"), checked_rel_height(rel_height)
     if prominence_data is None:
         reach = checked_reach(wlen, x)
-        return widths_of(x, peaks, rel_height, prominences_of(x, peaks, reach), reach)
-    if len(prominence_data) != 3 or any(each is None for each in prominence_data):
-        raise TypeError("prominence_data must be three arrays, and none of them None")
-    data = (
-        moved_beside(prominence_data[0], x, REAL),
-        *(checked_indices(bases, x, "the bases in prominence_data") for bases in prominence_data[1:]),
-    )
-    if any(each.shape != peaks.shape for each in data):
-        raise ValueError(f"each array in prominence_data needs one entry for each of {peaks.shape[0]} peaks")
-    return widths_of(x, peaks, rel_height, data, x.shape[0])
-
-
-def prominences_of(x: Array, peaks: Array, reach: int) -> tuple[Array, Array, Array]:
-    prominences, left, right, trouble = walks.prominences(x, peaks, reach)
-    _report(trouble, "prominence", f"one of the peaks is not a valid index for {x.shape[0]} samples")
-    return prominences, left, right
-
-
-def widths_of(
-    x: Array, peaks: Array, rel_height: float, prominence_data: tuple[Array, ...], reach: int
-) -> tuple[Array, Array, Array, Array]:
-    prominences, *bases = prominence_data
-    with library_of(x).working_on(x):
-        drops = prominences * rel_height  # a kernel would fuse this with a subtraction, and round otherwise
-    widths, heights, left, right, trouble = walks.widths(x, peaks, drops, bases[0], bases[1], reach)
-    _report(trouble, "width", "prominence_data is invalid: each peak must lie between its bases, inside x")
+        *data, trouble = walks.prominences(x, peaks, reach)
+        report(trouble, "prominence")
+    else:
+        reach, data = x.shape[0], _checked_prominence_data(prominence_data, x, peaks)
+    widths, heights, left, right, trouble = walks.widths(x, peaks, data, rel_height, reach)
+    report(trouble, "width")
     return widths, heights, left, right
 
 
-def _report(trouble: Array, quantity: str, bad_index: str) -> None:
+def report(trouble: Array, quantity: str) -> None:
+    """Raises or warns of what a walk met, for the caller's caller. Waits for the device."""
     met = int(library_of(trouble).to_numpy(trouble)[0])
     if met & Trouble.BAD_INDEX.value:
-        raise ValueError(bad_index)
+        raise ValueError(_BAD_INDEX_MESSAGES[quantity])
     if met:
         home = importlib.import_module(f"{scipy_design().__name__}._peak_finding_utils")
-        warnings.warn(f"some peaks have a {quantity} of 0", home.PeakPropertyWarning, stacklevel=4)
+        warnings.warn(f"some peaks have a {quantity} of 0", home.PeakPropertyWarning, stacklevel=3)
+
+
+def _checked_prominence_data(given: Any, x: Array, peaks: Array) -> list[Array]:
+    if len(given) != 3 or any(each is None for each in given):
+        raise TypeError("prominence_data must be three arrays, and none of them None")
+    bases = [checked_indices(each, x, "the bases in prominence_data") for each in given[1:]]
+    data = [moved_beside(given[0], x, REAL), *bases]
+    if any(each.shape != peaks.shape for each in data):
+        raise ValueError(f"each array in prominence_data needs one entry for each of {peaks.shape[0]} peaks")
+    return data

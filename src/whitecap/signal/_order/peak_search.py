@@ -8,8 +8,8 @@ from ..._core.arrays import Array
 from ..._core.peaks import Interval
 from ..._interop import library_of
 from ..._ops import marks, walks
-from .arguments import REAL, checked_reach, checked_rel_height, checked_signal, moved_beside
-from .peak_properties import prominences_of, widths_of
+from .arguments import REAL, checked_reach, checked_rel_height, checked_signal, moved_beside, without_gradient
+from .peak_properties import report
 
 _ANY_VALUE = Interval(-math.inf, math.inf)
 _PROMINENCE_DATA = ("prominences", "left_bases", "right_bases")
@@ -47,6 +47,8 @@ def find_peaks(
         What each given condition measured, under SciPy's keys. All are of the same kind and device as `x`.
     """
     x = checked_signal(x)
+    if all(each is None for each in (height, threshold, prominence, width)):
+        x = without_gradient(x)
     if distance is not None and not distance >= 1:
         raise ValueError(f"distance must be at least 1, not {distance}")
     given = {
@@ -66,13 +68,17 @@ def find_peaks(
         if height is None:
             del table["peak_heights"]
         if reach is not None:
-            table.add(_PROMINENCE_DATA, prominences_of(x, table["peaks"], reach))
+            *prominence_data, trouble = walks.prominences(x, table["peaks"], reach)
+            table.add(_PROMINENCE_DATA, prominence_data)
             table.narrow("prominences", bounds.get("prominence"))
+            if wlen is not None:  # a true peak lacks prominence only if the window ends on its plateau
+                report(trouble, "prominence")
             if width is not None:
-                data = tuple(table[name] for name in _PROMINENCE_DATA)
-                widths = widths_of(x, table["peaks"], rel_height, data, reach)
+                prominence_data = [table[name] for name in _PROMINENCE_DATA]
+                *widths, trouble = walks.widths(x, table["peaks"], prominence_data, rel_height, reach)
                 table.add(("widths", "width_heights", "left_ips", "right_ips"), widths)
                 table.narrow("widths", bounds["width"])
+                report(trouble, "width")
     return table.pop("peaks"), dict(table)
 
 
@@ -141,9 +147,10 @@ def _local_maxima(x: Array, bounds: dict[str, _Bounds]) -> _Table:
     """Those that meet the conditions which need only a peak's own samples and its neighbours."""
     library, height = library_of(x), bounds.get("height")
     interval = (height and height.interval) or _ANY_VALUE
-    peaks, heights, *edges = marks.local_maxima(x, interval, edges="plateau_size" in bounds)
+    columns = marks.local_maxima(x, interval, edges="plateau_size" in bounds, drops="threshold" in bounds)
+    (peaks, heights), edges, drops = columns[:2], columns[2:4], columns[4:]
     table, masks = _Table(peaks=peaks), list[Array]()
-    if edges:
+    if "plateau_size" in bounds:
         sizes = edges[1] - edges[0] + 1
         table.add(("plateau_sizes", "left_edges", "right_edges"), (sizes, *edges))
         masks += bounds["plateau_size"].tests(peaks, library.astype(sizes, REAL))
@@ -151,7 +158,6 @@ def _local_maxima(x: Array, bounds: dict[str, _Bounds]) -> _Table:
     if height and height.interval is None:
         masks += height.tests(peaks, heights)
     if "threshold" in bounds:
-        drops = heights - x[peaks - 1], heights - x[1:][peaks]
         table.add(("left_thresholds", "right_thresholds"), drops)
         masks += bounds["threshold"].tests(peaks, *drops)
     table.keep(*masks)

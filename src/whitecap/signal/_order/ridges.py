@@ -11,7 +11,7 @@ from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.polyphase import Polyphase
 from ..._interop import beside, library_of
 from ..._ops.upfirdn import upfirdn
-from .arguments import host_array
+from .arguments import host_array, without_gradient
 from .extrema import argrelmax
 from .window_percentiles import percentiles
 
@@ -50,7 +50,7 @@ def find_peaks_cwt(
         `window_size` samples around it. The window is by default a twentieth of the signal.
     """
     library = library_of(vector)
-    x = library.accept(vector, "vector")
+    x = without_gradient(library.accept(vector, "vector"))
     widths = np.atleast_1d(host_array(widths))
     if x.ndim != 1 or x.shape[0] == 0:
         raise ValueError(f"vector must be a 1-D array with samples, but its shape is {tuple(x.shape)}")
@@ -66,7 +66,7 @@ def find_peaks_cwt(
     if library.dtype(x).kind not in "biufc" or library.dtype(x).char in "gG":
         x = library.astype(x, np.dtype(complex if library.dtype(x).kind == "c" else float))
 
-    ridges = _Ridges(math.ceil(widths[0]) if gap_thresh is None else gap_thresh)
+    ridges = _Ridges(math.ceil(widths[0]) if gap_thresh is None else gap_thresh, dtype)
     with library.working_on(x):
         for number in reversed(range(len(widths))):
             row = _transformed(x, wavelet, widths[number], dtype)
@@ -115,11 +115,9 @@ def _maxima(row: Array) -> Array:
 class _Ridges:
     """Chains of maxima, oldest first. Only its latest maximum, its length and its gap matter to a ridge."""
 
-    _FIELDS = np.dtype([("column", "i8"), ("value", "c16"), ("length", "i8"), ("gap", "i8")])
-
-    def __init__(self, most_gap: float) -> None:
+    def __init__(self, most_gap: float, dtype: DType) -> None:
         self._most_gap = most_gap
-        self._open = np.empty(0, self._FIELDS)
+        self._open = np.empty(0, [("column", "i8"), ("value", dtype), ("length", "i8"), ("gap", "i8")])
         self._closed: list[NDArray[Any]] = []
 
     def extend(self, columns: NDArray[Any], values: NDArray[Any], reach: float) -> None:
@@ -136,7 +134,7 @@ class _Ridges:
             last = joiners[np.diff(nearest[joiners], append=-1) != 0]
             for field, update in (("column", columns[last]), ("value", values[last]), ("gap", 0)):
                 ridges[field][nearest[last]] = update
-        new = np.zeros(len(columns) - joins.sum(), self._FIELDS)
+        new = np.zeros(len(columns) - joins.sum(), ridges.dtype)
         new["column"], new["value"], new["length"] = columns[~joins], values[~joins], 1
         is_first_row = not len(ridges) and not any(map(len, self._closed))
         ridges = np.concatenate([ridges, new])

@@ -176,7 +176,8 @@ template <class T> struct PeakListJob {
     i64 length;
     i64* middles;
     double* heights;
-    i64 *firsts, *lasts; // may be null
+    i64 *firsts, *lasts; // this pair and the next may be null
+    double *left_drops, *right_drops;
 };
 
 template <class T> __global__ void list_peaks(const __grid_constant__ PeakListJob<T> job) {
@@ -185,8 +186,12 @@ template <class T> __global__ void list_peaks(const __grid_constant__ PeakListJo
         const bool flat = job.x[first + 1] == height && real;
         const i64 last = __any_sync(~0u, flat) ? plateau_end(job.x, job.length, first, flat) - 1 : first;
         if (!real) return;
-        job.middles[row] = (first + last) / 2;
-        job.heights[row] = height;
+        const i64 middle = (first + last) / 2;
+        job.middles[row] = middle, job.heights[row] = height;
+        if (job.left_drops) {
+            job.left_drops[row] = double(height) - job.x[middle - 1];
+            job.right_drops[row] = double(height) - job.x[middle + 1];
+        }
         if (job.firsts) job.firsts[row] = first, job.lasts[row] = last;
     });
 }
