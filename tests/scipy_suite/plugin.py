@@ -56,8 +56,9 @@ def _stand_in(name, kind):
         if kind.name == "numpy":
             return ours(*args, **kwargs)
         bound = signature.bind(*args, **kwargs)
-        for parameter in _OTHER_DATA.get(name, _DATA).intersection(bound.arguments):
-            bound.arguments[parameter] = wrap(bound.arguments[parameter])
+        given, wrapped = dict(bound.arguments), {}  # csd(x, x) must still get one array twice
+        for parameter in _OTHER_DATA.get(name, _DATA).intersection(given):
+            bound.arguments[parameter] = wrapped.setdefault(id(given[parameter]), wrap(given[parameter]))
         return unwrap(ours(*bound.args, **bound.kwargs))
 
     return function
