@@ -31,6 +31,7 @@ def full_range(shape, dtype):
         ("f4", 301, (301, 1747, 1748, 4000)),
         ("u1", 1001, (9000,)),
         ("f8", 3001, (3001, 19000)),
+        ("i1", 5001, (70000,)),
     ],
 )
 def test_lines(kind, dtype, window, lengths):

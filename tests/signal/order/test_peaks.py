@@ -8,6 +8,7 @@ from scipy.signal._peak_finding_utils import PeakPropertyWarning
 from tests import kinds
 from tests.oracle import noise
 from whitecap import signal
+from whitecap._core import peaks as peak_layout
 
 from .comparing import assert_matches, check, eager, leaves
 
@@ -50,6 +51,12 @@ def test_lengths_dtypes_and_strides(kind, length):
 @kinds.on("numpy", "cupy")
 def test_a_long_signal(kind):
     check(kind, "find_peaks", noise(4_300_001), height=1, distance=4, prominence=2, width=1)
+
+
+@leaves
+def test_shares_of_many_words(kind, monkeypatch):
+    monkeypatch.setattr(peak_layout, "_MOST_SHARES", 2)
+    check(kind, "find_peaks", noise(9001), height=-1, prominence=0.5)
 
 
 @leaves

@@ -1,6 +1,6 @@
 """Samples that stand out from their neighbours along an axis."""
 
-import operator
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +18,7 @@ _RELATIONS = {
     **dict.fromkeys(("greater", "gt"), (True, False)),
     **dict.fromkeys(("greater_equal", "ge"), (True, True)),
 }
+_HOMES = ("operator", "numpy", "cupy", "torch")
 
 
 def argrelmin(data: Any, axis: int = 0, order: int = 1, mode: str = "clip") -> tuple[Array, ...]:
@@ -47,7 +48,7 @@ def argrelextrema(
         raise ValueError(f"mode is {mode!r}, but the choices are clip and wrap")
     if mode == "raise" and data.shape[axis]:
         raise IndexError("the last sample has no neighbour after it, which the mode 'raise' does not allow")
-    relation = _relation_of(comparator, library.xp)
+    relation = _relation_of(comparator)
     if relation is None or dtype.kind not in "biuf" or dtype.char == "g":
         with library.working_on(data):
             return tuple(library.xp.nonzero(_compared(data, comparator, axis, int(order), mode == "wrap")))
@@ -56,9 +57,11 @@ def argrelextrema(
     return marks.extrema(data, Neighbourhood(*relation, axis, int(order), mode == "wrap"))
 
 
-def _relation_of(comparator: Any, xp: Any) -> tuple[bool, bool] | None:
+def _relation_of(comparator: Any) -> tuple[bool, bool] | None:
     name = getattr(comparator, "__name__", "").removeprefix("cupy_")
-    if name in _RELATIONS and any(comparator is getattr(owner, name, None) for owner in (np, operator, xp)):
+    if name in _RELATIONS and any(
+        comparator is getattr(sys.modules.get(each), name, None) for each in _HOMES
+    ):
         return _RELATIONS[name]
     return None
 
