@@ -17,7 +17,7 @@ from ..._ops.overlap_add import overlap_add
 from ..._ops.rebin import rebin
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
-from .arguments import COMPLEX128, FLOAT64, moved, on_host, transformed
+from .arguments import COMPLEX128, FLOAT64, complex_dtype, moved, on_host, transformed
 from .segments import extended, segments_of
 from .trends import detrend
 
@@ -34,7 +34,7 @@ class ShortTimeFFT(_Design):
     """A short-time Fourier transform with a window, a hop and a sample rate, for arrays of any kind.
 
     Windows, dual windows and the arithmetic of slices are SciPy's, and stay in NumPy, as do `f` and `t`.
-    `stft`, `stft_detrend`, `spectrogram` and `istft` run where their data lives, in double precision.
+    `stft`, `stft_detrend`, `spectrogram` and `istft` run where their data lives, and give double precision.
     """
 
     @functools.wraps(_Design.__init__, assigned=())  # type: ignore[misc]
@@ -136,7 +136,7 @@ class ShortTimeFFT(_Design):
         """Samples `k0` up to `k1` of the signal whose slices, from `p_min` on, have the spectra S."""
         if has_no_kernel(S):
             return super().istft(S, k0, k1, f_axis=f_axis, t_axis=t_axis)
-        spectra, _ = accepted(S, "S")
+        spectra, given_dtype = accepted(S, "S")
         ndim, hop = spectra.ndim, int(self.hop)
         f_axis, t_axis = checked_axis(f_axis, ndim), checked_axis(t_axis, ndim)
         if f_axis == t_axis:
@@ -159,8 +159,9 @@ class ShortTimeFFT(_Design):
         first, stop = max(k0 // hop, 0), self.p_num(max(k1, self._shortest))
         spectra = moved(spectra, (t_axis, f_axis), (ndim - 2, ndim - 1))[..., first:stop, :]
         undoing = [Run(run.source, run.target, run.size, 1 / run.gain) for run in self._bin_runs()]
-        slices = segments_of(spectra, undoing, int(self.mfft), self.onesided_fft, COMPLEX128)
+        slices = segments_of(spectra, undoing, int(self.mfft), self.onesided_fft, complex_dtype(given_dtype))
         dtype = FLOAT64 if self.onesided_fft else COMPLEX128
+        slices = library_of(slices).astype(slices, dtype)
         window = self.dual_win.astype(operand_dtype(self.dual_win.dtype, dtype), casting="same_kind")
         start = k0 - (self.p_min + first) * hop + self.m_num_mid
         x = overlap_add(slices, window, FrameSum(hop, self.m_num, self._shift, start, k1 - k0, dtype))
