@@ -1,9 +1,9 @@
 """Measured constants of the CPU's peak kernels. They change speed, never results."""
 
 # Walks no longer than this go sample by sample, which costs less than building the hierarchy.
-MOST_PLAIN_REACH = 128
-# Most walks end within a few samples, which a simple loop passes fastest.
-FIRST_BASE_STRETCH = 64
+MOST_PLAIN_REACH = 512
+# Most walks end within this many samples, which a simple loop passes fastest.
+FIRST_BASE_STRETCH = 512
 FIRST_WIDTH_STRETCH = 32
 
 # The work of marking a sample and of walking from a peak, as the pool counts it.

@@ -7,11 +7,14 @@ from numpy.typing import NDArray
 
 from ..._core.peaks import FAN_BITS, Trouble, Walk
 from . import peaks_tuning as tuning
-from .compiler import helper, kernel
+from .bit_counts import highest_one, lowest_one
+from .compiler import helper, keep_compact, kernel
 from .hierarchy import FAN, GREATEST, LEAST, extreme, walk
 from .marks import plain
+from .sample_runs import RUN, equal_to, least_of, not_at_most
 
 _BAD_INDEX, _ZERO_RESULT = int(Trouble.BAD_INDEX), int(Trouble.ZERO_RESULT)
+_WHOLE_RUN = -1
 
 
 def prominences(out: tuple[NDArray[Any], ...], x: NDArray[Any], peaks: NDArray[Any], params: Walk) -> None:
@@ -19,22 +22,14 @@ def prominences(out: tuple[NDArray[Any], ...], x: NDArray[Any], peaks: NDArray[A
 
 
 @helper
-def _base(x: Any, nodes: Any, starts: Any, peak: int, room: int, step: int) -> int:
-    """The nearest of the lowest samples before the signal rises above the peak."""
-    height = lowest = x[np.uint64(peak)]
-    lowest_level, lowest_index, place = 0, peak, peak
-    stretch = min(room, tuning.FIRST_BASE_STRETCH) if len(starts) > 1 else room
-    for _ in range(stretch):
-        place += step
-        sample = x[np.uint64(place)]
-        if not sample <= height:
-            return lowest_index
-        lowest_index = place if sample < lowest else lowest_index
-        lowest = sample if sample < lowest else lowest
-    if stretch == room:
-        return lowest_index
+def _far_base(
+    x: Any, nodes: Any, starts: Any, height: Any, base: int, place: int, room: int, step: int
+) -> int:
+    """Continues a walk that has passed `place` and has found `base` so far."""
+    keep_compact()
     back = 1 if step < 0 else 0
-    edge, room, level, top = place + 1 - back, room - stretch, 0, len(starts) - 1
+    lowest, lowest_level, lowest_index = x[np.uint64(base)], 0, base
+    edge, level, top = place + 1 - back, 0, len(starts) - 1
     while level >= 0:
         size, index = 1 << FAN_BITS * level, (edge >> FAN_BITS * level) - back
         if size <= room and extreme(x, nodes, starts, level, index, GREATEST) <= height:
@@ -51,6 +46,40 @@ def _base(x: Any, nodes: Any, starts: Any, peak: int, room: int, step: int) -> i
         while extreme(x, nodes, starts, level, lowest_index, LEAST) != lowest:
             lowest_index += step
     return lowest_index
+
+
+@helper
+def _base(x: Any, nodes: Any, starts: Any, peak: int, room: int, step: int) -> int:
+    """The nearest of the lowest samples before the signal rises above the peak."""
+    height = lowest = x[np.uint64(peak)]
+    stretch = min(room, tuning.FIRST_BASE_STRETCH) if len(starts) > 1 else room
+    passed, stops, lowest_run = 0, 0, -1
+    while not stops and passed + RUN <= stretch:
+        first = peak + passed + 1 if step > 0 else peak - passed - RUN
+        stops = not_at_most(x, first, height)
+        if stops:
+            reached = (stops - 1) & ~stops if step > 0 else -2 << highest_one(stops)
+            least = least_of(x, first, reached)
+        else:
+            least = least_of(x, first, _WHOLE_RUN)
+        lowest_run += (first - lowest_run) * (least < lowest)
+        lowest = least if least < lowest else lowest
+        passed += RUN
+    base = peak
+    if lowest_run >= 0:
+        matches = equal_to(x, lowest_run, lowest)
+        base = lowest_run + (lowest_one(matches) if step > 0 else highest_one(matches))
+    if stops:
+        return base
+    place = peak + step * passed
+    for _ in range(stretch - passed):
+        place += step
+        sample = x[np.uint64(place)]
+        if not sample <= height:
+            return base
+        base = place if sample < lowest else base
+        lowest = sample if sample < lowest else lowest
+    return base if stretch == room else _far_base(x, nodes, starts, height, base, place, room - stretch, step)
 
 
 @kernel
