@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -33,25 +34,49 @@ def writing_lines(out: NDArray[Any], axis: int) -> Iterator[NDArray[Any]]:
 
 
 def in_batches(
-    work: Callable[[list[Batch]], Result], lines: int, segments: int, size: int, dtype: DType
+    work: Callable[[list[Batch]], Result],
+    lines: int,
+    segments: int,
+    size: int,
+    dtype: DType,
+    most: int = sys.maxsize,
 ) -> list[Result]:
-    """The results of `work` on consecutive runs of the batches."""
+    """The results of `work` on consecutive runs of the batches, each of at `most` so many segments."""
     threads = pool.threads_for(lines * segments * size * fft_tuning.MULTIPLIES_PER_POINT)
-    rows = max(fft_tuning.BATCH_BYTES // (size * dtype.itemsize), fft_tuning.LEAST_ROWS)
-    rows = min(rows - rows % fft_tuning.LEAST_ROWS, -(-lines * segments // threads))
+    rows = max(fft_tuning.BATCH_BYTES // (size * dtype.itemsize), fft_tuning.ROWS_AT_ONCE)
+    rows = min(rows - rows % fft_tuning.ROWS_AT_ONCE, -(-lines * segments // threads), most)
     every = list(batches(lines, segments, rows))
     return pool.over_range(lambda first, stop: work(every[first:stop]), len(every), threads)
+
+
+def _is_interleaved(lines: NDArray[Any]) -> bool:
+    return len(lines) > 1 and abs(lines.strides[0]) < abs(lines.strides[1])
 
 
 def span(lines: NDArray[Any], start: int, stop: int, dtype: DType) -> NDArray[Any]:
     """The lines' samples from `start` up to `stop`, compact and aligned, with zeros where they have none."""
     inside = lines[:, max(start, 0) : max(stop, 0)]
+    if _is_interleaved(lines):
+        inside = np.ascontiguousarray(inside.T).T  # so that the transpose happens in the cache
     if inside.shape[1] == stop - start:
         return np.require(inside, dtype, ["C", "A"])
     padded = np.zeros((len(lines), stop - start), dtype)
     before = max(-start, 0)
     padded[:, before : before + inside.shape[1]] = inside
     return padded
+
+
+@contextlib.contextmanager
+def filling(part: NDArray[Any], length: int) -> Iterator[NDArray[Any]]:
+    """Compact lines of `length` samples, whose beginnings go into `part`: itself, if it will do."""
+    lines = (
+        part
+        if part.flags.c_contiguous and part.shape[1] == length
+        else np.empty((len(part), length), part.dtype)
+    )
+    yield lines
+    if lines is not part:
+        part[...] = lines[:, : part.shape[1]]
 
 
 def overlapping(samples: NDArray[Any], count: int, length: int, hop: int) -> NDArray[Any]:

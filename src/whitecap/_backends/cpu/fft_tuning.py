@@ -1,12 +1,16 @@
 """Measured constants of the FFT primitives on the CPU. They change speed, never results beyond rounding."""
 
-# A batch goes through every step while it is in the L2 cache.
-BATCH_BYTES = 256 << 10
+# A batch goes through every step while it is in the cache. Its rows fill the widest register's lanes.
+BATCH_BYTES = 512 << 10
+ROWS_AT_ONCE = 16
 # What a point of a transform costs, in the units of `pool.threads_for`.
-MULTIPLIES_PER_POINT = 60
-# Transforms of at least this many rows run in vector lanes.
-LEAST_ROWS = 8
+MULTIPLIES_PER_POINT = 20
+
+# Lanes serve transforms whose tile is at most this large, and finish it in parts that fit the L1 cache.
+LEAST_LANE_SIZE = 32
+MOST_TILE_BYTES = 4 << 20
+INNER_BYTES = 16 << 10
 
 # Overlap-save goes past the usual largest block only if the taps fill more than a quarter of it.
-LEAST_BLOCK = 64
-USUAL_BLOCK_BYTES = 32 << 10
+LEAST_BLOCK = 128
+USUAL_BLOCK = 2048
