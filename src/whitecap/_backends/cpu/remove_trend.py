@@ -14,6 +14,7 @@ from .compiler import helper, kernel
 _MOVES_PER_SAMPLE = 2
 # Lines that interleave are folded into rows about this wide, so that vectors run along the rows.
 _ROW = 256
+_ROWS_AT_ONCE = 4
 
 
 def remove_trend(out: NDArray[Any], x: NDArray[Any], p: Detrending) -> None:
@@ -86,10 +87,9 @@ def _folded_lines(
         if measures:
             for column in range(width):
                 levels[column] = slopes[column] = 0
-            for index in range(first, stop, fold):
-                _measure(
-                    source[group, index * inner : min(index + fold, stop) * inner], columns, index - middle
-                )
+            for index in range(first, stop, fold * _ROWS_AT_ONCE):
+                high = min(index + fold * _ROWS_AT_ONCE, stop) * inner
+                _measure(source[group, index * inner : high], columns, index - middle, fold)
             for line in range(inner):
                 total = tilt = 0.0
                 for late in range(fold):
@@ -104,18 +104,37 @@ def _folded_lines(
                     levels[late * inner + line], slopes[late * inner + line] = mean + late * slope, slope
             for index in range(first, stop, fold):
                 low, high = index * inner, min(index + fold, stop) * inner
-                _subtract(source[group, low:high], target[group, low:high], columns, index - middle)
+                _subtract(
+                    source[group, low:high], target[group, low:high], columns, index - middle, scale != 0
+                )
 
 
 @helper
-def _measure(row: Any, columns: Any, offset: float) -> None:
-    for column in range(len(row)):
-        value = np.float64(row[column])
-        columns[0, column] += value
-        columns[1, column] += value * offset
+def _measure(rows: Any, columns: Any, offset: float, fold: int) -> None:
+    """Adds up to _ROWS_AT_ONCE rows, of which the last may be short, to each column's sums."""
+    width = columns.shape[1]
+    if len(rows) < _ROWS_AT_ONCE * width:
+        for row in range((len(rows) + width - 1) // width):
+            for column in range(min(width, len(rows) - row * width)):
+                value = np.float64(rows[np.uint64(row * width + column)])
+                columns[0, column] += value
+                columns[1, column] += value * (offset + row * fold)
+        return
+    for column in range(width):
+        total = tilt = 0.0
+        for row in range(_ROWS_AT_ONCE):
+            value = np.float64(rows[np.uint64(row * width + column)])
+            total += value
+            tilt += value * (offset + row * fold)
+        columns[0, column] += total
+        columns[1, column] += tilt
 
 
 @helper
-def _subtract(row: Any, results: Any, columns: Any, offset: float) -> None:
-    for column in range(len(row)):
-        results[column] = row[column] - (columns[0, column] + columns[1, column] * offset)
+def _subtract(row: Any, results: Any, columns: Any, offset: float, is_sloped: bool) -> None:
+    if is_sloped:
+        for column in range(len(row)):
+            results[column] = row[column] - (columns[0, column] + columns[1, column] * offset)
+    else:
+        for column in range(len(row)):
+            results[column] = row[column] - columns[0, column]

@@ -46,6 +46,10 @@ def _fill(out: list[NDArray[Any]], t: NDArray[Any], settings: NDArray[Any], p: W
     if p.law in (Law.SAWTOOTH, Law.SQUARE):
         if _periodic(out[0], t, settings, p.law is Law.SQUARE):
             out[0][...] = evaluate(np, t, settings, p)[0]
+    elif p.law is Law.BELL and p.dtype.char == "f":  # NumPy's single-precision exponential is vector code
+        bell = np.multiply(t, p.constants[1], out=out[0])
+        bell *= t
+        np.multiply(np.exp(bell, out=bell), p.constants[0], out=bell)
     elif p.law is Law.BELL:
         _bell(out[0], t, *p.constants)
     elif p.law is Law.PULSE:

@@ -74,7 +74,7 @@ def lombscargle(
             )
             y = y - y.mean() if precenter else y
     result = fit_phasors(x, freqs, y, weights, Fit(_MEASURES[name], bool(floating_mean), freqs.shape[0]))
-    return result[0] if freqs.shape[0] == 1 else result
+    return result.reshape(()) if freqs.shape[0] == 1 else result
 
 
 def vectorstrength(events: Any, period: Any) -> tuple[Array, Array]:
@@ -109,7 +109,9 @@ def _in_one_place(**arguments: Any) -> list[Array]:
     arrays = {}
     for name, value in arguments.items():
         if value is not None:
-            arrays[name], dtype = accepted(value, name)
+            arrays[name], dtype = accepted(
+                np.asarray(value, FLOAT64) if _holds_objects(value) else value, name
+            )
             if dtype.kind == "c":
                 raise TypeError(f"{name} must be real, but its dtype is {dtype}")
     like = next((each for each in arrays.values() if library_of(each) is not NUMPY), None)
@@ -118,3 +120,7 @@ def _in_one_place(**arguments: Any) -> list[Array]:
         for name in arguments
     )
     return [first if like is None else library_of(like).adopt(first, like), *others]
+
+
+def _holds_objects(value: Any) -> bool:
+    return library_of(value) is NUMPY and getattr(value, "dtype", None) == np.dtype(object)
