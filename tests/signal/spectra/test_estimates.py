@@ -132,6 +132,10 @@ def test_complex_window(kind):
     assert_same(actual, expected.T)
 
 
+def test_welch_with_a_complex_window(kind):
+    check(kind, "welch", noise(400, "c16"), window=noise(30, "c16", 1), return_onesided=False)
+
+
 def test_detrend_as_a_function(kind):
     x = noise((2, 300)) + 5
     for name in ("welch", "spectrogram"):

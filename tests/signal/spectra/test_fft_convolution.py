@@ -14,7 +14,7 @@ MODES = ["full", "same", "valid"]
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize(
-    "shapes", [((900,), (31,)), ((8,), (500,)), ((20, 17), (4, 5)), ((3, 1, 40), (1, 2, 7))]
+    "shapes", [((900,), (31,)), ((8,), (500,)), ((20, 17), (4, 5)), ((3, 1, 80), (1, 2, 7))]
 )
 def test_on_every_kind(kind, mode, shapes):
     x, h = noise(shapes[0]), noise(shapes[1], seed=1)

@@ -40,7 +40,7 @@ def periodogram(
         return _nothing(tuple(x.shape), x)
     axis = checked_axis(axis, x.ndim)
     length = x.shape[axis] if nfft is None else min(int(nfft), x.shape[axis])
-    x, window = cut(x, axis, 0, max(length, 1)), "boxcar" if window is None else window
+    x, window = cut(x, axis, 0, length), "boxcar" if window is None else window
     return _estimate(x, None, fs, window, length, 0, nfft, detrend, return_onesided, scaling, axis, "mean")
 
 

@@ -18,6 +18,9 @@ _MODES = ("full", "same", "valid")
 # Blocks pay when the filter is short, or else when the signal holds several of them.
 _FEW_TAPS = 2049
 _LEAST_LENGTH_RATIO = 16
+# Blocks would pad short lines with more zeros than one transform needs, which adds up over many of them.
+_LEAST_RATIO_IN_A_BATCH = 3
+_LEAST_COUNTED_TAPS = 24
 
 
 def fftconvolve(in1: Any, in2: Any, mode: str = "full", axes: Any = None) -> Array:
@@ -70,7 +73,10 @@ def _operand(x: Array, like: Array, dtype: DType) -> Array:
 
 def _suits_blocks(axis: int, first: Shape, second: Shape) -> bool:
     short, long = sorted((first[axis], second[axis]))
-    return short <= _FEW_TAPS or long >= _LEAST_LENGTH_RATIO * short
+    if short > _FEW_TAPS:
+        return long >= _LEAST_LENGTH_RATIO * short
+    is_one_line = math.prod(first) * math.prod(second) == short * long
+    return is_one_line or long >= _LEAST_RATIO_IN_A_BATCH * max(short, _LEAST_COUNTED_TAPS)
 
 
 def _in_blocks(
