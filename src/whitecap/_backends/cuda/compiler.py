@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ..._core import disk_cache
 
 KERNELS = Path(__file__).parent / "kernels"
+# Older NVRTC takes a generic lambda for host code unless told that all code is for the device.
+_OPTIONS = ["--std=c++17", "-default-device", f"-I{KERNELS}"]
 
 
 class Instance(NamedTuple):
@@ -47,7 +49,7 @@ def build(instance: Instance, architecture: int) -> Binary:
     try:
         nvrtc.addNameExpression(program, instance.expression)
         try:
-            nvrtc.compileProgram(program, ["--std=c++17", f"-arch={target}", f"-I{KERNELS}"])
+            nvrtc.compileProgram(program, [*_OPTIONS, f"-arch={target}"])
         except nvrtc.NVRTCError as error:
             raise RuntimeError(
                 f"cannot compile {instance.expression}:\n{nvrtc.getProgramLog(program)}"
