@@ -46,6 +46,7 @@ class Recursion(NamedTuple):
     margin: int = 0  # steps before and after the line; fewer than its length
     skip: int = 0  # first steps whose outputs are dropped
     steady: bool = False  # the initial state is one for all lines, to be scaled by each one's first sample
+    room: int = 0  # places left unwritten after each line's outputs, so that lines can start aligned
 
     def steps(self, length: int) -> int:
         return length + 2 * self.margin

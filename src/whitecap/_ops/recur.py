@@ -18,7 +18,7 @@ class _Recur(Primitive[Recursion]):
     name = "recur"
 
     def result(self, shape: Shape, params: Recursion) -> list[Result]:
-        outputs = params.steps(shape[params.axis]) - params.skip
+        outputs = params.steps(shape[params.axis]) - params.skip + params.room
         return [
             (resized(shape, params.axis, outputs), params.dtype),
             (params.state_shape(shape), params.dtype),

@@ -26,51 +26,40 @@ _STRETCH_BYTES = 16
 
 class _Plan(NamedTuple):
     segments: int
-    segment_steps: int
-    fields: bytes  # the end of `LanesJob`
     from_rest: Launch
     storing: Launch
+    lanes_fields: bytes  # the end of `LanesJob`
+    spoiling: Launch
+    spoil_fields: bytes  # the end of `SpoilJob`
     powers: NDArray[Any] | None  # for every round of carrying, if there is any
     rounds: int
 
 
 def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion) -> None:
     y, final = out
-    if x.itemsize < 4:  # too small for an asynchronous copy
-        x = runtime.compact(x).astype(np.float32)
     if p.dtype.kind == "c" and "c" not in (x.dtype.kind, p.cascade.dtype.kind):  # only the state is complex
         x = runtime.compact(x).astype(p.dtype)
+    elif x.itemsize < 4:  # too small for an asynchronous copy
+        x = runtime.compact(x).astype(np.float32)
     x, lines = readable(x, p.axis)
     if p.reverse:
         x, lines = readable(x[(slice(None),) * p.axis + (slice(None, None, -1),)], p.axis)
     state = None if state is None else runtime.compact(state)
-    steps = p.steps(lines.length)
-    run = signal_head(x, p.axis, p.boundary) + signal_tail(lines, x.itemsize)
-    run += words(
-        p.reverse, p.margin, p.skip, p.steady, steps, p.cascade.states,
-        0 if state is None else runtime.address(state), runtime.address(y), runtime.address(final),
-    )  # fmt: skip
-    run_type = f"Recursion<{cpp_type(x.dtype)}, {cpp_type(p.cascade.dtype)}>"
-    if p.cascade.order > MOST_ORDER:
-        coefficients, spare = runtime.compact(p.cascade.rows), runtime.empty(final.shape, final.dtype)
-        threads = min(round_up(p.cascade.order, 32), 512)
-        launch = Launch(Instance("recur_long.cu", f"recur_long<{run_type}>"), lines.total, threads)
-        runtime.launch(launch, run + words(runtime.address(coefficients), runtime.address(spare)))
-        return
+    geometry, plan = _plan(p, lines, x.dtype, runtime.limits())
+    arrays = words(0 if state is None else runtime.address(state), runtime.address(y), runtime.address(final))
+    run = signal_head(x, p.axis, p.boundary) + geometry + arrays
 
-    plan = _plan(p.cascade, lines, steps, run_type, x.dtype, p.dtype, runtime.limits())
-    if plan.segments == 1:
-        runtime.launch(plan.storing, run + words(0, 0) + plan.fields)
-        return
-    carried = None if plan.powers is None else _carried(plan, run, lines.total, p)
-    spoiled = runtime.empty((lines.total * plan.segments,), _FLAG)
-    scratch = words(0 if carried is None else runtime.address(carried), runtime.address(spoiled))
-    runtime.launch(plan.storing, run + scratch + plan.fields)
-    threads = min(round_up(plan.segments, 32), 1024)
-    launch = Launch(
-        Instance("recur_spoil.cu", f"recur_spoil<{run_type}>"), lines.total, threads, _FLAG.itemsize
-    )
-    runtime.launch(launch, run + words(runtime.address(spoiled), plan.segments, plan.segment_steps))
+    if isinstance(plan, Launch):
+        coefficients, spare = runtime.compact(p.cascade.rows), runtime.empty(final.shape, final.dtype)
+        runtime.launch(plan, run + words(runtime.address(coefficients), runtime.address(spare)))
+    elif plan.segments == 1:
+        runtime.launch(plan.storing, run + words(0, 0) + plan.lanes_fields)
+    else:
+        carried = None if plan.powers is None else _carried(plan, run, lines.total, p)
+        spoiled = runtime.empty((lines.total * plan.segments,), _FLAG)
+        scratch = words(0 if carried is None else runtime.address(carried), runtime.address(spoiled))
+        runtime.launch(plan.storing, run + scratch + plan.lanes_fields)
+        runtime.launch(plan.spoiling, run + words(runtime.address(spoiled)) + plan.spoil_fields)
 
 
 def _carried(plan: _Plan, run: bytes, lines: int, p: Recursion) -> Array:
@@ -79,7 +68,7 @@ def _carried(plan: _Plan, run: bytes, lines: int, p: Recursion) -> Array:
     size = numbers if p.cascade.dtype.kind == "c" else p.cascade.states
     total = lines * plan.segments * numbers
     states = runtime.empty((total,), _WIDE)
-    runtime.launch(plan.from_rest, run + words(runtime.address(states), 0) + plan.fields)
+    runtime.launch(plan.from_rest, run + words(runtime.address(states), 0) + plan.lanes_fields)
     spare, powers = runtime.empty((total,), _WIDE), runtime.compact(plan.powers)
     instance = Instance("recur_carry.cu", f"recur_carry<{cpp_type(real_dtype(p.dtype))}>")
     for done in range(plan.rounds):
@@ -92,29 +81,42 @@ def _carried(plan: _Plan, run: bytes, lines: int, p: Recursion) -> Array:
 
 
 @functools.lru_cache(maxsize=128)
-def _plan(
-    cascade: Cascade, lines: Lines, steps: int, run_type: str, stored: DType, dtype: DType, limits: Limits
-) -> _Plan:
-    tile, segment_steps, warm_up = tuning.split(cascade, lines.total, steps, dtype.itemsize, limits)
-    rounds = []
+def _plan(p: Recursion, lines: Lines, stored: DType, limits: Limits) -> tuple[bytes, _Plan | Launch]:
+    """The fields of `Recursion` that hold no address, and how to run it."""
+    geometry = signal_tail(lines, stored.itemsize)
+    geometry += words(p.reverse, p.margin, p.skip, p.steady, p.steps(lines.length), p.cascade.states, p.room)
+    run_type = f"Recursion<{cpp_type(stored)}, {cpp_type(p.cascade.dtype)}>"
+    if p.cascade.order <= MOST_ORDER:
+        return geometry, _in_lanes(p, lines, stored, run_type, limits)
+    threads = min(round_up(p.cascade.order, 32), 512)
+    return geometry, Launch(Instance("recur_long.cu", f"recur_long<{run_type}>"), lines.total, threads)
+
+
+def _in_lanes(p: Recursion, lines: Lines, stored: DType, run_type: str, limits: Limits) -> _Plan:
+    cascade, steps = p.cascade, p.steps(lines.length)
+    tile, segment_steps, warm_up = tuning.split(cascade, lines.total, steps, p.dtype.itemsize, limits)
+    rounds, lead = [], -p.skip % tile
     if segment_steps < steps and not warm_up:
-        rounds = _powers(cascade, segment_steps, steps)
-        if not rounds:  # the filter is too unstable to split
-            segment_steps = round_up(steps, tile)
-    segments = ceil_div(steps, segment_steps)
+        rounds = _powers(cascade, segment_steps, steps + lead)
+    if segment_steps >= steps or not (warm_up or rounds):  # without powers, it is too unstable to split
+        segment_steps, warm_up, lead = round_up(steps, tile), 0, 0
+    segments = ceil_div(steps + lead, segment_steps)
     abreast = min(1 << lines.bundle.bit_length() - 1, 32)
 
     def launch(stores: bool) -> Launch:
         shape = cascade.sections, cascade.order, tile, abreast, abreast if lines.inner > 1 else 1, int(stores)
         instance = Instance("recur_lanes.cu", f"recur_lanes<{run_type}, {', '.join(map(str, shape))}>")
-        place_bytes = 2 * stored.itemsize + (dtype.itemsize if stores and stored != dtype else 0)
+        place_bytes = 2 * stored.itemsize + (p.dtype.itemsize if stores and stored != p.dtype else 0)
         shared = 64 * _STRETCH_BYTES + 32 * (tile + 1) * place_bytes
         return Launch(instance, ceil_div(lines.total * segments, 32), 32, shared)
 
-    fields = words(segments, segment_steps, warm_up if segments > 1 else 0) + cascade.packed
+    fields = words(segments, segment_steps, warm_up, lead) + cascade.packed
     fields += bytes(-len(fields) % 8)
+    spoiler = Instance("recur_spoil.cu", f"recur_spoil<{run_type}>")
+    spoiling = Launch(spoiler, lines.total, min(round_up(segments, 32), 1024), _FLAG.itemsize)
     powers = frozen(np.ravel(rounds)) if rounds else None
-    return _Plan(segments, segment_steps, fields, launch(False), launch(True), powers, len(rounds))
+    spoil_fields = words(segments, segment_steps, lead)
+    return _Plan(segments, launch(False), launch(True), fields, spoiling, spoil_fields, powers, len(rounds))
 
 
 def _powers(cascade: Cascade, segment_steps: int, steps: int) -> list[list[NDArray[np.float64]]]:

@@ -7,7 +7,7 @@ from ..._core.transition import transition_of
 from .runtime import Limits
 from .upfirdn_tiles import ceil_div, round_up
 
-WARPS_PER_PROCESSOR = 6
+WARPS_PER_PROCESSOR = 4
 TILE_BYTES = 512  # of one segment; less wastes DRAM pages, and more leaves room for too few warps
 CARRY_RADIX = 4  # as in recur_carry.cu
 CARRY_STEPS = 1500  # that take as long as the further launches of carrying
@@ -26,7 +26,7 @@ def split(cascade: Cascade, lines: int, steps: int, value_bytes: int, limits: Li
     tile = TILE_BYTES // value_bytes
     if limits.shared_bytes < _ROOMY_SHARED_BYTES:
         tile //= 4
-    elif lines * steps * value_bytes < _CACHED_BYTES or steps < 8 * tile:
+    elif lines * steps * value_bytes < _CACHED_BYTES or steps < 2 * tile:
         tile //= 2
     segments = limits.processors * WARPS_PER_PROCESSOR * 32 // lines
     if segments < 3 or steps < LEAST_SPLIT_STEPS:

@@ -1,5 +1,6 @@
 """Describes arrays to the kernels: C++ type names, and the struct of kernels/signal.cuh."""
 
+import array
 import struct
 
 import numpy as np
@@ -25,7 +26,7 @@ def cpp_type(dtype: DType) -> str:
 
 
 def words(*integers: int) -> bytes:
-    return struct.pack(f"={len(integers)}q", *integers)
+    return array.array("q", integers).tobytes()
 
 
 def readable(x: Array, axis: int) -> tuple[Array, Lines]:

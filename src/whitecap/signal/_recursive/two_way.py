@@ -34,6 +34,7 @@ _PADTYPES = {
     "constant": Boundary.EDGE,
     None: Boundary.CONSTANT,
 }
+_ALIGNED_SAMPLES = 64
 _steady_states = ArrayMemo()
 
 
@@ -119,9 +120,10 @@ def _there_and_back(
     cascade: Cascade, steady: NDArray[Any], x: Array, axis: int, dtype: DType, boundary: Boundary, pad: int
 ) -> Array:
     """The backward run need not go on into the first margin, so the forward run does not keep it."""
-    forward = recur(x, Recursion(cascade, axis, dtype, False, boundary, pad, skip=pad, steady=True), steady)[
-        0
-    ]
+    length = x.shape[axis] + pad
+    room = -length % _ALIGNED_SAMPLES if axis == x.ndim - 1 and length > 16 * _ALIGNED_SAMPLES else 0
+    params = Recursion(cascade, axis, dtype, False, boundary, pad, skip=pad, steady=True, room=room)
+    forward = cut(recur(x, params, steady)[0], axis, 0, length)
     return recur(forward, Recursion(cascade, axis, dtype, reverse=True, skip=pad, steady=True), steady)[0]
 
 

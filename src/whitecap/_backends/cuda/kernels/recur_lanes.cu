@@ -12,6 +12,7 @@ template <class Run, int SECTIONS, int ORDER> struct LanesJob {
     Wide* carried; // [line][segment][state][part]: the state at each segment's end
     int* spoiled;  // [line][segment]: whether that state is not finite
     i64 segments, segment_steps, warm_up;
+    i64 lead; // the first segment starts this early, so that tiles line up with the outputs
     typename Run::Real coefficients[SECTIONS][2 * ORDER + 1][is_complex<typename Run::Coefficient> ? 2 : 1];
 
     __device__ typename Run::Coefficient coefficient(int section, int index) const {
@@ -105,7 +106,8 @@ __global__ void __launch_bounds__(32)
     const bool live = lane < u64(run.x.lines * job.segments);
     const i64 segment = bundles % u64(job.segments);
     const i64 line = live ? bundles / u64(job.segments) * bundle + lane % bundle : 0;
-    const i64 own = segment * job.segment_steps, first = own - job.warm_up, begin = greater(first, 0LL);
+    const i64 own = segment * job.segment_steps - job.lead, first = own - job.warm_up,
+              begin = greater(first, 0LL);
     const i64 end = live ? lesser(own + job.segment_steps, run.steps) : begin;
     const i64 source = run.x.start_of(line) - run.x.data, slot = line * job.segments + segment;
     const i64 target = run.output_index(line, 0), first_kept = greater(own, run.skip);

@@ -6,7 +6,7 @@
 template <class Run> struct SpoilJob {
     Run run;
     const int* spoiled;
-    i64 segments, segment_steps;
+    i64 segments, segment_steps, lead;
 };
 
 template <class Run> __global__ void recur_spoil(const __grid_constant__ SpoilJob<Run> job) {
@@ -29,7 +29,7 @@ template <class Run> __global__ void recur_spoil(const __grid_constant__ SpoilJo
     typename Run::Value filler{nan};
     if constexpr (is_complex<typename Run::Value>) filler.im = nan;
     typename Run::Value* y = run.y + run.output_index(line, 0);
-    const i64 begin = greater((*first_spoiled + 1) * job.segment_steps, run.skip);
+    const i64 begin = greater((*first_spoiled + 1) * job.segment_steps - job.lead, run.skip);
     for (i64 step = begin + threadIdx.x; step < run.steps; step += blockDim.x)
         y[step * run.output_stride()] = filler;
     for (i64 state = threadIdx.x; state < run.states; state += blockDim.x)

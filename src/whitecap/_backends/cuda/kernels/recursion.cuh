@@ -11,7 +11,7 @@ template <class Stored_, class Coefficient_> struct Recursion {
     using Input = Signal<Stored, Real, false>;
 
     Input x;
-    i64 reverse, margin, skip, steady, steps, states;
+    i64 reverse, margin, skip, steady, steps, states, room;
     const Value* initial;
     Value *y, *final;
 
@@ -30,7 +30,7 @@ template <class Stored_, class Coefficient_> struct Recursion {
     }
 
     __device__ i64 output_index(i64 line, i64 step) const {
-        return x.dense_index(line, reverse ? steps - 1 - step : step - skip, steps - skip);
+        return x.dense_index(line, reverse ? steps - 1 - step : step - skip, steps - skip + room);
     }
     __device__ i64 output_stride() const { return reverse ? -x.inner : x.inner; }
 };
