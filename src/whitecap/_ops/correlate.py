@@ -15,10 +15,8 @@ from .._interop import library_of
 from .extend import constant_margin
 from .upfirdn import upfirdn
 
-# On a GPU, only this primitive's kernel shares each of a few outputs among several blocks.
-_FEW_OUTPUTS = 128
-# On the CPU, `upfirdn` transposes the samples, which pays only on this scale.
-_LONG_FILTER, _MANY_OUTPUTS = 40, 2**14
+# `upfirdn` is quicker only on this scale, and on a GPU only for many short lines.
+_LONG_FILTER, _MANY_OUTPUTS, _SHORT_LINE = 40, 2**14, 2**12
 
 
 def correlate(x: Array, taps: Array, params: Stencil) -> Array:
@@ -44,10 +42,12 @@ def _as_polyphase(shape: Shape, stored: DType, tap_shape: Shape, p: Stencil, pla
         return None
     axis, outputs = max(filtered, default=0), math.prod(p.outputs)
     count = tap_shape[axis]
-    suits_lanes = stored.kind == "c" or (axis == len(shape) - 1 and count >= _LONG_FILTER)
-    if not {"chunks": True, "gpu": outputs >= _FEW_OUTPUTS, "host": suits_lanes and outputs >= _MANY_OUTPUTS}[
-        place
-    ]:
+    is_long = axis == len(shape) - 1 and count >= _LONG_FILTER
+    if place == "gpu":
+        is_quicker = is_long and shape[axis] < _SHORT_LINE and outputs >= _MANY_OUTPUTS
+    else:
+        is_quicker = (is_long or stored.kind == "c") and outputs >= _MANY_OUTPUTS
+    if not is_quicker and place != "chunks":
         return None
     return Polyphase(
         1, 1, p.origin[axis] + count - 1, p.outputs[axis], count, axis, p.dtype, p.boundary, p.fill

@@ -67,6 +67,7 @@ PROBLEMS = {
     "bytes": ((70, 392), "u1", (3, 3), "u1", {"fill": 200}),
     "signed bytes widened": ((40, 133), "i1", (4, 2), "i8", {"fill": -(2**60) - 1}),
     "one line": ((5000,), "i4", (37,), "i4", {"full": True}),
+    "long rows": ((9, 4700), "f4", (1, 21), "f4", {"boundary": EDGE}),
     "a long line": ((2000,), "i2", (1101,), "i2", {"boundary": WRAP}),
     "volume": ((5, 35, 40), "f4", (3, 3, 3), "f4", {"full": True}),
     "channels": ((35, 40, 3), "f4", (5, 5, 1), "f4", {"boundary": SYMMETRIC}),

@@ -53,9 +53,8 @@ def _plan(
     else:
         out = total = p.dtype
         fill = struct.pack("=Q2d", 0, p.fill.real, p.fill.imag)
-    work = Work(
-        axes, operand_dtype(stored, total).itemsize, operand_dtype(tap, total).itemsize, total.itemsize
-    )
+    sample_bytes, tap_bytes = (operand_dtype(each, total).itemsize for each in (stored, tap))
+    work = Work(axes, sample_bytes, tap_bytes, total.itemsize, 1 + (total.kind == "c"))
     types = ", ".join(map(cpp_type, (stored, tap, out, real_dtype(total))))
     problem = f"Stencil<{types}, {len(axes)}>"
     tile = tuning.correlate_tile(work, limits)

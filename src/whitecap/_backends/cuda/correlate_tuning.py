@@ -11,11 +11,12 @@ DIRECT_THREADS = 256
 TILE_THREADS = 128
 # Below this, the direct kernel costs little more than its launch, and needs no compiling for each shape.
 LEAST_TILED_MULTIPLIES = 2_000_000
-SUM_BYTES = 128  # in one thread's registers
+SUMS = 16  # real ones in a thread's registers; twice as many repay copying a tile for each plane of taps
 PATCH_BYTES = 224  # of taps, likewise
 SPARE_REGISTERS = {True: 28, False: 60}  # besides those two, by whether one pass suffices
 LONGEST_PASS = 32  # taps along an axis of a plane
-LONGEST_LINE_PASS = 512
+# A tile of one row: packs of samples in a thread's run, taps in a patch, and taps in a pass.
+LINE_PACKS, LINE_STEP, LONGEST_LINE_PASS = 3, 16, 512
 
 
 class Work(NamedTuple):
@@ -23,6 +24,7 @@ class Work(NamedTuple):
     sample_bytes: int
     tap_bytes: int
     sum_bytes: int
+    sum_parts: int  # two if complex
 
     @property
     def outputs(self) -> int:
@@ -89,7 +91,9 @@ def correlate_tile(work: Work, limits: Limits) -> PlaneTile | Teams:
 
 def deepest(work: Work) -> int:
     """The most rows of sums that a thread can hold."""
-    return max(1, SUM_BYTES * work.sample_bytes // (16 * work.sum_bytes))
+    has_planes = any(axis.taps > 1 for axis in work.axes[:-2])
+    sums = SUMS * (2 if has_planes and work.sum_bytes == 4 else 1)
+    return max(1, sums * work.sample_bytes // (16 * work.sum_parts))
 
 
 def teams(work: Work, limits: Limits) -> Teams:
@@ -104,9 +108,10 @@ def teams(work: Work, limits: Limits) -> Teams:
 def plane_tile(work: Work, limits: Limits, depth: int) -> PlaneTile:
     rows, columns = work.axes[-2:]
     pack = 16 // work.sample_bytes
-    if rows.outputs < 8:
-        across, run, depth = TILE_THREADS, 3 * pack, 1
-        horizontal = _cut(columns.taps, columns.taps if columns.taps <= 16 else 16, LONGEST_LINE_PASS)
+    is_long_row = rows.taps == 1 and columns.outputs >= 3 * TILE_THREADS * LINE_PACKS * pack
+    if rows.outputs < 8 or is_long_row:
+        across, run, depth = TILE_THREADS, LINE_PACKS * pack, 1
+        horizontal = _cut(columns.taps, min(columns.taps, LINE_STEP), LONGEST_LINE_PASS)
         vertical = Cut(1, 0, 1)
     else:
         across, run = min(32, max(8, _power_of_two(2 * ceil_div(columns.outputs, pack) - 1))), pack

@@ -21,14 +21,19 @@ class Costs(NamedTuple):
     integer_multiply: dict[int, float]  # by the bytes of the result
     move: float  # of an output, by the direct method
     transform_calls: float  # beyond the direct method's one call
+    block_calls: float  # likewise, for blocks
     block_sample: float  # transformed in a block along one axis
     whole_sample: float  # transformed in one piece, for each doubling of the size
     longest_blocked_taps: int
+    least_outputs: int  # that keep the direct method's tiles busy
 
 
-_CPU = Costs(0.026, {1: 0.02, 2: 0.018, 4: 0.037, 8: 0.19}, 0.8, 200_000, 6, 0.6, 2**14)
-_GPU = Costs(4.2e-5, {1: 8e-5, 2: 8e-5, 4: 8e-5, 8: 3e-4}, 1e-3, 150_000, 5e-3, 1.5e-3, 2**11)
+_CPU = Costs(0.026, {1: 0.02, 2: 0.018, 4: 0.037, 8: 0.19}, 0.8, 200_000, 100_000, 6, 0.6, 2**14, 4)
+_GPU = Costs(
+    4.2e-5, {1: 8e-5, 2: 8e-5, 4: 8e-5, 8: 3e-4}, 1.5e-3, 250_000, 60_000, 5e-3, 2.7e-3, 2**11, 2**18
+)
 _LONG_DOUBLE_MULTIPLY = 3.0
+_MOST_IDLING = 16  # what few outputs can do to the cost of a multiplication
 _ROUNDING = 1.1  # what converting integers there and back does to the cost of a transform
 
 
@@ -62,7 +67,9 @@ def _direct_cost(shapes: Shapes, dtype: DType, parts: list[int], window: Window,
             _LONG_DOUBLE_MULTIPLY if dtype.char in "gG" else costs.multiply * words
         )
     taps = min(map(math.prod, shapes))
-    return math.prod(window.outputs) * (costs.move * words * max(parts) + taps * multiply)
+    outputs = math.prod(window.outputs)
+    idling = min(max(1, costs.least_outputs / outputs), _MOST_IDLING)
+    return outputs * (costs.move * words * max(parts) + taps * multiply * idling)
 
 
 def _transform_cost(shapes: Shapes, dtype: DType, window: Window, costs: Costs) -> float:
@@ -75,5 +82,5 @@ def _transform_cost(shapes: Shapes, dtype: DType, window: Window, costs: Costs) 
     )
     convolved = [(a, b) for a, b in lengths if min(a, b) > 1]
     if len(convolved) == 1 and min(convolved[0]) <= min(costs.longest_blocked_taps, max(convolved[0]) // 4):
-        return costs.transform_calls / 2 + words * samples * costs.block_sample
+        return costs.block_calls + words * samples * costs.block_sample
     return costs.transform_calls + words * samples * math.log2(samples) * costs.whole_sample
