@@ -93,3 +93,10 @@ def test_gradient(kind):
 def test_errors_name_the_cause(options, cause):
     with pytest.raises(ValueError, match=cause):
         signal.fftconvolve([1, 2], [3, 4], **options)
+
+
+@leaves
+def test_misaligned_inputs(kind):
+    x = np.frombuffer(b"\0" + noise(600, "f4").tobytes(), "f4", offset=1)
+    check(kind, "fftconvolve", x.reshape(20, 30), x[:12].reshape(3, 4))
+    check(kind, "welch", x, nperseg=60, detrend=lambda segment: segment - segment[..., :1])
