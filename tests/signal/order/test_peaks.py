@@ -72,6 +72,7 @@ def test_plateaus_of_any_length(kind):
 def test_long_walks_find_the_nearest_base_and_stop_at_nan(kind):
     x = np.round(noise(6000).cumsum() + 20 * np.sin(np.arange(6000) / 400))
     check(kind, "find_peaks", x, **EVERYTHING, rel_height=1)
+    check(kind, "find_peaks", x, prominence=OPEN, wlen=401)
     x[[700, 4096]], x[2000] = np.nan, -np.inf
     check(kind, "find_peaks", x, prominence=OPEN, width=OPEN)
 
@@ -150,7 +151,14 @@ def chirplet(points, width):
     "options",
     [
         {},
-        {"max_distances": np.full(8, 9), "gap_thresh": 0, "min_length": 3, "window_size": 7},
+        {"max_distances": np.ones(8) / 2, "gap_thresh": 0, "min_length": 3, "window_size": 7},
+        pytest.param(
+            {"max_distances": np.full(8, 9), "gap_thresh": 0, "min_length": 3, "window_size": 7},
+            marks=pytest.mark.skipif(
+                np.lib.NumpyVersion(scipy.__version__) >= "1.18.0",
+                reason="SciPy 1.18 leaves it to an unstable sort which of a row's maxima ends a ridge",
+            ),
+        ),
         {"min_snr": 2, "noise_perc": 37.5, "window_size": 1000},
         {"min_snr": 1e9},
         {"window_size": 1},

@@ -2,8 +2,13 @@
 
 from ..._core.arrays import Array
 from ..._core.peaks import Walk
-from .hierarchy import walk
+from . import peaks_tuning as tuning
+from .hierarchy import Walker, walk
 
 
 def prominences(out: tuple[Array, ...], x: Array, peaks: Array, params: Walk) -> None:
-    walk("prominences", out, x, [peaks], params, params.reach)
+    climbs = params.reach > tuning.MOST_DIRECT_BASE_REACH
+    lanes, batch = tuning.CLIMBING_READS if climbs else tuning.DIRECT_READS
+    stretch = tuning.STRETCH_BEFORE_CLIMBING if climbs else params.reach
+    walker = Walker("prominences", (lanes, batch), 2 * lanes, climbs)
+    walk(walker, out, x, [peaks], params, params.reach, stretch)

@@ -8,7 +8,7 @@ constexpr int MOST_COLUMNS = 32;
 struct Marks {
     unsigned* words;
     i64* tallies;
-    i64 share_words; // a multiple of 32
+    i64 share_words; // a multiple of 8
     i64 shares;
 };
 
@@ -56,8 +56,9 @@ template <class Visit> __device__ void for_each_mark(const Marks& marks, const V
 #pragma unroll 8
     for (int other = lane; other < share; other += 32) earlier += marks.tallies[other];
     earlier = warp_sum(earlier);
-    for (i64 first = share * marks.share_words; first < (share + 1) * marks.share_words; first += 32) {
-        const unsigned word = marks.words[first + lane];
+    const i64 end = (share + 1) * marks.share_words;
+    for (i64 first = end - marks.share_words; first < end; first += 32) {
+        const unsigned word = first + lane < end ? marks.words[first + lane] : 0;
         int up_to_own = __popc(word);
 #pragma unroll
         for (int apart = 1; apart < 32; apart *= 2) {
@@ -209,14 +210,23 @@ struct ColumnsJob {
 template <bool COORDINATES> __global__ void gather_marked(const __grid_constant__ ColumnsJob job) {
     for_each_mark(job.marks, [&](bool real, u64 index, i64 row) {
         if (!real) return;
-        for (int column = job.count - 1; column >= 0; --column) {
-            const u64 source = job.columns[column].source;
-            if constexpr (COORDINATES) {
-                const u64 rest = column ? index / source : 0;
-                job.columns[column].to[row] = index - rest * source;
+        if constexpr (COORDINATES) {
+            for (int column = job.count - 1; column >= 0; --column) {
+                const u64 size = job.columns[column].source, rest = column ? index / size : 0;
+                job.columns[column].to[row] = index - rest * size;
                 index = rest;
-            } else {
-                job.columns[column].to[row] = reinterpret_cast<const i64*>(source)[index];
+            }
+        } else {
+            constexpr int BATCH = 8; // a store would otherwise hold up the next load
+            for (int first = 0; first < job.count; first += BATCH) {
+                i64 items[BATCH] = {};
+#pragma unroll
+                for (int i = 0; i < BATCH; ++i)
+                    if (first + i < job.count)
+                        items[i] = reinterpret_cast<const i64*>(job.columns[first + i].source)[index];
+#pragma unroll
+                for (int i = 0; i < BATCH; ++i)
+                    if (first + i < job.count) job.columns[first + i].to[row] = items[i];
             }
         }
     });

@@ -1,4 +1,4 @@
-// A thread owns one peak and walks outward from it. So that no walk is long, a hierarchy holds the least and
+// Threads walk outward from the peaks. So that no walk is long, a hierarchy holds the least and
 // the greatest sample of every aligned run of 8, 64, 512... samples: a walk climbs while whole runs let it
 // pass, and descends into the run that stops it. _backends/cpu/hierarchy.py is the CPU twin.
 #include "numbers.cuh"
@@ -27,30 +27,28 @@ template <class T> struct Hierarchy {
         return {sample, sample};
     }
 
-    // Passes at most `room` samples from `from` on, in the direction STEP, while `passes(node, level, index)`
-    // holds. Returns the first sample that was not passed.
-    template <int STEP, class Passes> __device__ i64 walk(i64 from, i64 room, const Passes& passes) const {
-        constexpr int BACK = STEP < 0;
-        i64 edge = from + BACK;
+    // Passes at most `room` samples from `from` on, in the direction `step`, while `passes(node, level,
+    // index)` holds. Returns the first sample that was not passed.
+    template <class Passes> __device__ i64 walk(int step, i64 from, i64 room, const Passes& passes) const {
+        const int back = step < 0;
+        i64 edge = from + back;
         for (int level = 0, top = levels; level >= 0;) {
-            const i64 size = i64(1) << FAN_BITS * level, index = (edge >> FAN_BITS * level) - BACK;
+            const i64 size = i64(1) << FAN_BITS * level, index = (edge >> FAN_BITS * level) - back;
             if (size <= room && passes(node(level, index), level, index)) {
-                edge += STEP * size, room -= size;
+                edge += back ? -size : size, room -= size;
                 if (level < top && (edge & (FAN * size - 1)) == 0) ++level;
             } else {
                 top = --level;
             }
         }
-        return edge - BACK;
+        return edge - back;
     }
 
-    // The nearest of the lowest samples before the signal rises above the peak.
-    template <int STEP> __device__ i64 base(i64 peak, i64 room) const {
-        const T height = x[peak];
-        T lowest = height;
+    // The nearest of the lowest samples before the signal rises above `height`, given the best before `from`.
+    __device__ i64 base(int step, T height, i64 lowest_index, i64 from, i64 room) const {
+        T lowest = x[lowest_index];
         int lowest_level = 0;
-        i64 lowest_index = peak;
-        walk<STEP>(peak + STEP, room, [&](Extremes<T> run, int level, i64 index) {
+        walk(step, from, room, [&](Extremes<T> run, int level, i64 index) {
             if (!(run.greatest <= height)) return false;
             if (run.least < lowest) lowest = run.least, lowest_level = level, lowest_index = index;
             return true;
@@ -59,7 +57,7 @@ template <class T> struct Hierarchy {
             const i64 first = lowest_index * FAN;
 #pragma unroll
             for (int i = 0; i < FAN; ++i) {
-                const i64 child = first + (STEP < 0 ? i : FAN - 1 - i);
+                const i64 child = first + (step < 0 ? i : FAN - 1 - i);
                 if (node(lowest_level, child).least == lowest) lowest_index = child;
             }
         }
@@ -69,7 +67,7 @@ template <class T> struct Hierarchy {
     // Where the signal, interpolated linearly, first comes down to `height`.
     template <int STEP> __device__ double crossing(i64 peak, i64 room, double height) const {
         const i64 stop =
-            walk<STEP>(peak, room, [&](Extremes<T> run, int, i64) { return height < run.least; });
+            walk(STEP, peak, room, [&](Extremes<T> run, int, i64) { return height < run.least; });
         const double sample = x[stop];
         if (!(sample < height)) return stop;
         return stop - STEP * ((height - sample) / (x[stop - STEP] - sample));
@@ -110,22 +108,62 @@ template <class T> struct ProminenceJob {
     double* prominences;
     i64 *left, *right;
     int* trouble;
-    i64 count, reach;
+    i64 count, reach, stretch; // so many samples are read directly, before the hierarchy is used
 };
 
-template <class T> __global__ void prominences(const __grid_constant__ ProminenceJob<T> job) {
+// A walk is bound by the latency of its loads. So each side of a peak has LANES threads of its own, which
+// read BATCH samples each at a time.
+template <class T, int LANES, int BATCH>
+__global__ void prominences(const __grid_constant__ ProminenceJob<T> job) {
+    constexpr int WINDOW = LANES * BATCH;
     const Hierarchy<T>& signal = job.hierarchy;
-    const i64 row = i64(blockIdx.x) * blockDim.x + threadIdx.x;
-    if (row >= job.count) return;
-    const i64 peak = job.peaks[row];
-    if (u64(peak) >= u64(signal.length)) {
-        atomicOr(job.trouble, int(BAD_INDEX));
-        return;
+    const i64 row = (i64(blockIdx.x) * blockDim.x + threadIdx.x) / (2 * LANES);
+    const int lane = threadIdx.x % LANES, step = threadIdx.x / LANES % 2 ? 1 : -1;
+    const i64 peak = row < job.count ? job.peaks[row] : -1;
+    const bool valid = u64(peak) < u64(signal.length);
+    if (row < job.count && !valid) atomicOr(job.trouble, int(BAD_INDEX));
+    const i64 room = valid ? lesser(job.reach, step < 0 ? peak : signal.length - 1 - peak) : 0;
+    const T* const top = signal.x + (valid ? peak : 0);
+    const T height = valid ? *top : T(0);
+
+    T lowest = height;
+    int lowest_at = 0, end = lesser(room, job.stretch) + 1; // distances from the peak
+    for (int first = 1; __any_sync(~0u, first < end); first += WINDOW) {
+        T samples[BATCH];
+#pragma unroll
+        for (int i = 0; i < BATCH; ++i) {
+            const int at = first + i * LANES + lane;
+            samples[i] = at < end ? top[step * at] : height;
+        }
+#pragma unroll
+        for (int i = BATCH - 1; i >= 0; --i)
+            if (!(samples[i] <= height)) end = lesser(end, first + i * LANES + lane);
+#pragma unroll
+        for (int apart = 1; apart < LANES; apart *= 2) end = lesser(end, __shfl_xor_sync(~0u, end, apart));
+#pragma unroll
+        for (int i = 0; i < BATCH; ++i) {
+            const int at = first + i * LANES + lane;
+            if (at < end && samples[i] < lowest) lowest = samples[i], lowest_at = at;
+        }
     }
-    const i64 left = signal.template base<-1>(peak, lesser(job.reach, peak));
-    const i64 right = signal.template base<1>(peak, lesser(job.reach, signal.length - 1 - peak));
-    const double prominence = double(signal.x[peak]) - double(greater(signal.x[left], signal.x[right]));
-    job.prominences[row] = prominence, job.left[row] = left, job.right[row] = right;
+#pragma unroll
+    for (int apart = 1; apart < LANES; apart *= 2) {
+        const T theirs = __shfl_xor_sync(~0u, lowest, apart);
+        const int their_at = __shfl_xor_sync(~0u, lowest_at, apart);
+        if (theirs < lowest || (theirs == lowest && their_at < lowest_at))
+            lowest = theirs, lowest_at = their_at;
+    }
+
+    i64 base = peak + step * lowest_at;
+    if (lane == 0 && end > job.stretch && room > job.stretch) {
+        base = signal.base(step, height, base, peak + step * end, room - job.stretch);
+        lowest = signal.x[base];
+    }
+    const T other_side = __shfl_xor_sync(~0u, lowest, LANES);
+    if (lane > 0 || !valid) return;
+    (step < 0 ? job.left : job.right)[row] = base;
+    if (step < 0) return;
+    const double prominence = job.prominences[row] = double(height) - double(greater(lowest, other_side));
     if (prominence == 0) atomicOr(job.trouble, int(ZERO_RESULT));
 }
 

@@ -10,20 +10,21 @@ template <class T> struct BisectionJob {
     Footprint footprint;
 };
 
-template <class T, class Load> __device__ T bisected(i64 members, i64 rank, const Load& load) {
+template <class T, class Count, class Load>
+__device__ T bisected(Count members, Count rank, const Load& load) {
     using Key = typename Keys<T>::Key;
     Key low = Keys<T>::GREATEST, high = 0;
 #pragma unroll 4
-    for (i64 member = 0; member < members; ++member) {
+    for (Count member = 0; member < members; ++member) {
         const Key key = load(member);
         low = lesser(low, key), high = greater(high, key);
     }
     while (low < high) {
         const Key pivot = low + (high - low) / 2;
         Key below = low, above = high;
-        i64 up_to_pivot = 0;
+        Count up_to_pivot = 0;
 #pragma unroll 4
-        for (i64 member = 0; member < members; ++member) {
+        for (Count member = 0; member < members; ++member) {
             const Key key = load(member);
             if (key <= pivot) ++up_to_pivot, below = greater(below, key);
             else above = lesser(above, key);
@@ -41,11 +42,17 @@ template <class T> __global__ void rank_bisection(const __grid_constant__ Bisect
     int edges = 0, axes[MOST_AXES];
     i64 coordinates[MOST_AXES];
     footprint.at_edges(index, [&](int axis, i64 at) { axes[edges] = axis, coordinates[edges++] = at; });
-    job.out[index] = bisected<T>(footprint.members, job.rank, [&](i64 member) {
+    const T* const centre = job.x + index;
+    if (edges == 0 && footprint.members >> 31 == 0) {
+        const auto load = [&](int member) { return Keys<T>::of(centre[footprint.offset(member)]); };
+        job.out[index] = bisected<T, int>(footprint.members, job.rank, load);
+        return;
+    }
+    job.out[index] = bisected<T, i64>(footprint.members, job.rank, [&](i64 member) {
         bool outside = false;
 #pragma unroll 1
         for (int edge = 0; edge < edges; ++edge)
             outside |= footprint.leaves(axes[edge], coordinates[edge], member);
-        return Keys<T>::of(outside ? T(0) : job.x[index + footprint.offset(member)]);
+        return Keys<T>::of(outside ? T(0) : centre[footprint.offset(member)]);
     });
 }
