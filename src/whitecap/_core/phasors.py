@@ -43,8 +43,12 @@ def fitted(xp: Any, sums: list[Array], samples: int, fit: Fit) -> Array:
     tau = 0.5 * xp.atan2(2 * cs, cc - ss)
     cosine, sine = xp.cos(tau), xp.sin(tau)
     moved = (2 * cs * cosine + (ss - cc) * sine) * sine
+    cc, ss = cc + moved, ss - moved
     yc, ys = yc * cosine + ys * sine, ys * cosine - yc * sine
-    a, b = yc / xp.clip(cc + moved, LEAST_SPREAD, None), ys / xp.clip(ss - moved, LEAST_SPREAD, None)
+    a, b = (
+        yc / xp.where(cc < LEAST_SPREAD, LEAST_SPREAD, cc),
+        ys / xp.where(ss < LEAST_SPREAD, LEAST_SPREAD, ss),
+    )
     if fit.measure is Measure.AMPLITUDE:
         return (a + 1j * b) * (cosine + 1j * sine)
     explained = a * yc + b * ys

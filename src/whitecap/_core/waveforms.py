@@ -31,10 +31,6 @@ class Waveform(NamedTuple):
     with_quadrature: bool = False  # a pulse's further results
     with_envelope: bool = False
 
-    @property
-    def results(self) -> int:
-        return 1 + self.with_quadrature + self.with_envelope
-
 
 def evaluate(xp: Any, t: Array, setting: Any, p: Waveform) -> list[Array]:
     """`t` has the dtype of `p`. So has `setting`, an array that broadcasts to t, unless it is a number."""

@@ -11,8 +11,8 @@ from .._core.waveforms import MOST_CONSTANTS, Waveform, evaluate
 from .._interop import library_of
 
 
-def waveform(t: Array, setting: Any, params: Waveform) -> tuple[Array, ...]:
-    """`setting` is a number, or an array of the shape of t and the dtype of `params`."""
+def waveform(t: Array, setting: Any, params: Waveform) -> Array:
+    """An array, or a tuple of several. `setting` is a float, or like t in shape and `params` in dtype."""
     if params.dtype.char in "fd" and len(params.constants) <= MOST_CONSTANTS:
         return run(_WAVEFORM, (t, setting), params)
     with library_of(t).working_on(t):
@@ -22,15 +22,18 @@ def waveform(t: Array, setting: Any, params: Waveform) -> tuple[Array, ...]:
 class _Waveform(Primitive[Waveform]):
     name = "waveform"
 
-    def result(self, shape: Shape, params: Waveform) -> list[Result]:
+    def result(self, shape: Shape, params: Waveform) -> Result | list[Result]:
         dtype: DType = np.promote_types(params.dtype, np.complex64) if params.is_complex else params.dtype
-        return [(shape, dtype)] * params.results
+        if params.with_quadrature or params.with_envelope:
+            return [(shape, dtype)] * (1 + params.with_quadrature + params.with_envelope)
+        return shape, dtype
 
-    def unfused(self, operands: Operands, params: Waveform) -> tuple[Array, ...]:
+    def unfused(self, operands: Operands, params: Waveform) -> Array:
         t, setting = operands
         library = library_of(t)
         setting = setting if np.isscalar(setting) else library.adopt(setting, t)
-        return tuple(evaluate(library.xp, library.astype(t, params.dtype), setting, params))
+        results = evaluate(library.xp, library.astype(t, params.dtype), setting, params)
+        return tuple(results) if len(results) > 1 else results[0]
 
 
 _WAVEFORM = _Waveform()

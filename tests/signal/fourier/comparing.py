@@ -6,7 +6,7 @@ import scipy.signal
 from tests import kinds
 from whitecap import signal
 
-# For tests of many calls, which Dask would take long over.
+# For tests of many calls, which Dask would take long over, or of misaligned arrays.
 without_dask = kinds.on("numpy", "emulated", "cupy", "torch", "torch_cuda")
 
 

@@ -6,7 +6,7 @@ from tests import kinds
 from tests.oracle import noise
 from whitecap import signal
 
-from .comparing import assert_near, check, misaligned
+from .comparing import assert_near, check, misaligned, without_dask
 
 TIMES = np.linspace(-0.3, 1.9, 2051)
 CALLS = {
@@ -33,6 +33,7 @@ def test_matches_scipy(kind, call):
     check(kind, call, TIMES, roundings=256)  # phases reach 50 radians
 
 
+@without_dask
 @pytest.mark.parametrize("name", ["sawtooth", "square", "gauss_spline"])
 def test_dtypes_and_layouts(kind, name):
     t = noise((5, 3400)) * 3

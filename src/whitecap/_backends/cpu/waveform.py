@@ -18,8 +18,8 @@ _MULTIPLIES_PER_SAMPLE = 30
 _EXACT_BELOW = 2.0**51  # whole turns of a larger angle may be miscounted
 
 
-def waveform(out: tuple[NDArray[Any], ...], t: NDArray[Any], setting: Any, p: Waveform) -> None:
-    times, results = t.reshape(-1), [each.reshape(-1) for each in out]
+def waveform(out: Any, t: NDArray[Any], setting: Any, p: Waveform) -> None:
+    times, results = t.reshape(-1), [each.reshape(-1) for each in (out if type(out) is tuple else [out])]
     varies = isinstance(setting, np.ndarray)
     settings = setting.reshape(-1) if varies else np.full(min(t.size, _PIECE), setting, p.dtype)
 

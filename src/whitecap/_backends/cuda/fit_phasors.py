@@ -1,6 +1,7 @@
 """Launches `fit_phasors` on the GPU."""
 
 import functools
+import math
 
 import numpy as np
 
@@ -35,7 +36,8 @@ def _plan(samples: int, fit: Fit, limits: Limits) -> tuple[list[tuple[Launch, by
     to_fill = ceil_div(limits.processors * tuning.PHASOR_THREADS_PER_PROCESSOR, fit.frequencies)
     threads = min(to_fill, ceil_div(samples, tuning.PHASOR_LEAST_SAMPLES))  # for each frequency
     lanes = _lanes_for(threads)
-    share_length = lanes * ceil_div(samples, lanes * min(max(threads // _WARP, 1), tuning.PHASOR_MOST_SHARES))
+    most_shares = math.isqrt(samples)  # beyond this, adding the shares takes longer than making them
+    share_length = lanes * ceil_div(samples, lanes * min(max(threads // _WARP, 1), most_shares))
     shares = ceil_div(samples, share_length)
 
     def step(name: str, groups: int, lanes: int) -> tuple[Launch, bytes]:

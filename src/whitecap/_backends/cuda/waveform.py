@@ -17,19 +17,17 @@ _pack_head = struct.Struct("=5Qqd").pack
 _SWEEPS = Law.POLYNOMIAL, Law.EXPONENTIAL, Law.HYPERBOLIC
 
 
-def waveform(out: tuple[Array, ...], t: Array, setting: Any, p: Waveform) -> None:
+def waveform(out: Array, t: Array, setting: Any, p: Waveform) -> None:
     t, address = runtime.compact(t), runtime.address
-    settings = None if isinstance(setting, float) else runtime.compact(setting)
     launch, constants = _plan(t.size, t.dtype, p)
-    head = _pack_head(
-        address(t),
-        0 if settings is None else address(settings),
-        address(out[0]),
-        address(out[1]) if p.with_quadrature else 0,
-        address(out[-1]) if p.with_envelope else 0,
-        t.size,
-        setting if settings is None else 0,
-    )
+    quadrature = envelope = settings = 0
+    if type(out) is tuple:
+        quadrature, envelope = address(out[1]) * p.with_quadrature, address(out[-1]) * p.with_envelope
+        out = out[0]
+    if type(setting) is not float:
+        varying = runtime.compact(setting)
+        settings, setting = address(varying), 0
+    head = _pack_head(address(t), settings, address(out), quadrature, envelope, t.size, setting)
     runtime.launch(launch, head + constants)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..._core.arrays import Array, DType, checked_axis, real_dtype
 from ..._core.memo import ArrayMemo
 from ..._core.rebinning import Run, half_spectrum, rebinning
-from ..._interop import accepted, library_of
+from ..._interop import NUMPY, accepted, library_of
 from ..._interop.resident import resident
 from ..._ops.rebin import rebin
 from .._design import scipy_design
@@ -42,15 +42,16 @@ def hilbert2(x: Any, N: Any = None, axes: tuple[int, int] = (-2, -1)) -> Array:
         raise ValueError(f"N must be one size or two, but is {N!r}")
     rows, columns = (positive_count(size, "each size of the transform") for size in sizes)
 
-    # The filter is separable, and the transforms down the columns need only the half that is kept.
-    dtype, ends = complex_dtype(x_dtype), (x.ndim - 2, x.ndim - 1)
-    half = transformed("rfft", moved(x, chosen, ends)[..., :rows, :], n=columns)[..., : (columns + 1) // 2]
-    half = transformed("fft", half, n=rows, axis=-2, spare=True)
-    with library_of(x).working_on(x):
+    library, dtype, ends = library_of(x), complex_dtype(x_dtype), (x.ndim - 2, x.ndim - 1)
+    half = transformed("rfftn", moved(x, chosen, ends), s=(rows, columns), axes=ends)
+    with library.working_on(x):
         half *= resident(_row_weights, (rows, dtype), x, lambda: _analytic_weights(rows, dtype)[:, None])
-    half = transformed("ifft", half, axis=-2, norm="forward", spare=True)
+    # Transforming the columns before padding saves SciPy a quarter. On a GPU, the extra call costs more.
+    if library is NUMPY:
+        half = transformed("ifft", half, axis=-2, norm="forward", spare=True)
     spectra = rebin(half, rebinning(_analytic_runs(columns), columns, dtype))
-    return moved(transformed("ifft", spectra, norm="forward", spare=True), ends, chosen)
+    axes_left = ends[1:] if library is NUMPY else ends
+    return moved(transformed("ifftn", spectra, axes=axes_left, norm="forward", spare=True), ends, chosen)
 
 
 def _analytic_runs(length: int) -> tuple[Run, Run]:

@@ -1,5 +1,7 @@
 """What the transforms ask of their arguments."""
 
+import functools
+import math
 import operator
 from typing import Any
 
@@ -18,8 +20,10 @@ from .._spectra.operands import transform_dtype
 
 FLOAT64, COMPLEX128 = np.dtype(np.float64), np.dtype(np.complex128)
 _windows = ArrayMemo()
+_transform_dtype = functools.cache(transform_dtype)
 
 
+@functools.cache
 def complex_dtype(dtype: DType) -> DType:
     return np.promote_types(transform_dtype(dtype), np.complex64)
 
@@ -30,25 +34,32 @@ def moved(x: Array, source: int | tuple[int, ...], target: int | tuple[int, ...]
 
 
 def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> Array:
-    """`Library.fft` for any numbers in any layout, and for no lines at all. It may overwrite a `spare` x."""
+    """`Library.fft` for any numbers in any layout, and for no lines at all.
+
+    A `spare` x is a fresh floating-point array of our own, which the transform may overwrite.
+    """
     library = library_of(x)
-    dtype = transform_dtype(library.dtype(x))
     if 0 in x.shape:  # torch and cuFFT refuse an empty batch
         import scipy.fft
 
-        nothing = getattr(scipy.fft, name)(np.zeros(tuple(x.shape), dtype), **options)
-        return library.adopt(nothing, x)
-    if dtype != library.dtype(x) or _is_misaligned(x):
-        x = rebin(x, rebinning([Run(0, 0, x.shape[-1])], x.shape[-1], dtype))
-    if spare and library is NUMPY:  # the other libraries have no such option
+        nothing = np.zeros(tuple(x.shape), _transform_dtype(library.dtype(x)))
+        return library.adopt(getattr(scipy.fft, name)(nothing, **options), x)
+    if not spare:
+        dtype = _transform_dtype(library.dtype(x))
+        if dtype != library.dtype(x) or _is_misaligned(x):
+            x = rebin(x, rebinning([Run(0, 0, x.shape[-1])], x.shape[-1], dtype))
+    elif library is NUMPY:  # the other libraries have no such option
         options["overwrite_x"] = True
-    return library.fft(name, with_whole_lines(x, [options.get("axis", -1)]), **options)
+    if library.backend != "dask":
+        return library.fft(name, x, **options)
+    result = library.fft(name, with_whole_lines(x, options.get("axes", [options.get("axis", -1)])), **options)
+    # Dask's FFT forgets that chunks are CuPy's, and NumPy weights would then meet them.
+    return type(result)(result.dask, result.name, result.chunks, meta=np.empty_like(x._meta, result.dtype))
 
 
 def _is_misaligned(x: Array) -> bool:
     """CuPy's own kernels would fault on such an array."""
-    address = getattr(x.data, "ptr", None) if hasattr(x, "flags") else None
-    return address is not None and any(each % x.itemsize for each in (address, *x.strides))
+    return library_of(x).name == "CuPy" and math.gcd(x.data.ptr, *x.strides) % x.itemsize != 0
 
 
 def positive_count(value: Any, name: str, not_whole: type[Exception] = TypeError) -> int:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..._core.arrays import Array, checked_axis
 from ..._core.memo import ArrayMemo
-from ..._core.rebinning import Run, rebinning
+from ..._core.rebinning import Rebinning, Run, rebinning
 from ..._interop import accepted, library_of
 from ..._interop.resident import place_of, resident
 from ..._ops.rebin import rebin
@@ -32,8 +32,8 @@ class _Spiral(NamedTuple):
 
         return scipy.fft.next_fast_len(self.n + self.m - 1, real=True)  # only factors that cuFFT likes too
 
-    def design(self, like: Array) -> tuple[Array, Array, Array]:
-        """The weights of the input, the spectrum of the filter, and the weights of the output."""
+    def design(self, like: Array) -> tuple[Array, Rebinning, Array, Array]:
+        """The input's weights and its padding, the spectrum of the filter, and the output's weights."""
         library, n, m = library_of(like), self.n, self.m
 
         def make_chirp() -> Array:
@@ -53,7 +53,8 @@ class _Spiral(NamedTuple):
         with library.working_on(like):
             chirp = resident(_chirps, self[:3], like, make_chirp)
             before = resident(_input_weights, self, like, make_input_weights) if self.log_a else chirp
-            return before, resident(_filters, self[:3], like, make_filter), chirp
+            spectrum = resident(_filters, self[:3], like, make_filter)
+            return before, rebinning([Run(0, 0, n)], len(spectrum), COMPLEX128), spectrum, chirp[:m]
 
 
 class CZT:
@@ -87,15 +88,15 @@ class CZT:
         place, design = self._latest
         if place != place_of(x):
             _, design = self._latest = place_of(x), self._spiral.design(x)
-        before, spectrum, after = design
+        before, padding, spectrum, after = design
 
         with library_of(x).working_on(x):
-            padded = rebin(moved(x, axis, last), rebinning([Run(0, 0, n)], len(spectrum), COMPLEX128), before)
+            padded = rebin(moved(x, axis, last), padding, before)
             product = transformed("fft", padded, spare=True)
             del padded
             product *= spectrum
             convolved = transformed("ifft", product, norm="forward", spare=True)
-            return moved(convolved[..., :m] * after[:m], last, axis)
+            return moved(convolved[..., :m] * after, last, axis)
 
     def points(self) -> Array:
         """The points at which the z-transform is taken, as a NumPy array."""

@@ -36,7 +36,7 @@ def _periodic(law: Law, t: Any, share: Any, name: str) -> Array:
     params, dtype = _plan(
         law, *(each for each in (None if is_number else t_dtype, share_dtype) if each is not None)
     )
-    (result,) = sampled(t, share, params)
+    result = sampled(t, share, params)
     return result if dtype is params.dtype else library_of(result).astype(result, dtype)
 
 

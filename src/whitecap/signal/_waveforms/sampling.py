@@ -1,6 +1,7 @@
 """From a function's arguments to the `waveform` primitive."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,23 @@ from ..._interop import accepted, beside, library_of
 from ..._interop.numpy import NUMPY
 from ..._ops.waveform import waveform
 
+_PLAIN = frozenset({float, int, bool, str})
+
 
 @functools.cache
 def at_least(dtype: DType, least: str) -> DType:
     return np.promote_types(dtype, least)
 
 
-def sampled(t: Array, setting: Any, params: Waveform) -> tuple[Array, ...]:
+def remembered(design: Callable[..., Waveform]) -> Callable[..., Waveform]:
+    """Caches a design whose arguments are plain values, since checking them costs as much as a launch."""
+    cached = functools.lru_cache(maxsize=256)(design)
+    return lambda dtype, *arguments: (cached if _PLAIN.issuperset(map(type, arguments)) else design)(
+        dtype, *arguments
+    )
+
+
+def sampled(t: Array, setting: Any, params: Waveform) -> Array:
     """The waveform at the times t. `setting` is a float, or an array that broadcasts with t."""
     if type(setting) is not float:
         t, setting = _broadcast(t, setting, params.dtype)

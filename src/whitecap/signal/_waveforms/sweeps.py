@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array
+from ..._core.arrays import Array, DType
 from ..._core.waveforms import Law, Waveform
 from ..._interop import accepted, library_of
-from .sampling import at_least, constant, sampled, unwrapped
+from ..._ops.waveform import waveform
+from .sampling import at_least, constant, remembered, sampled, unwrapped
 
 _METHODS = {
     "linear": "linear", "lin": "linear", "li": "linear",
@@ -16,6 +17,7 @@ _METHODS = {
     "logarithmic": "logarithmic", "log": "logarithmic", "lo": "logarithmic",
     "hyperbolic": "hyperbolic", "hyp": "hyperbolic",
 }  # fmt: skip
+_PHASE_DTYPE = "f8"  # phases grow large, whatever the precision of the times
 
 
 def chirp(
@@ -34,15 +36,22 @@ def chirp(
     The frequency follows a "linear", "quadratic", "logarithmic" or "hyperbolic" `method`. A parabola has its
     vertex at 0, or at `t1` if not `vertex_zero`. With `complex`, the result is `exp(1j * phase)`.
     """
+    t, dtype = accepted(t, "t")
+    return _sweep(t, phi, _chirp(dtype, f0, t1, f1, method, vertex_zero, complex))
+
+
+@remembered
+def _chirp(
+    dtype: DType, f0: Any, t1: Any, f1: Any, method: Any, vertex_zero: bool, is_complex: bool
+) -> Waveform:
     curve = _METHODS.get(method) if isinstance(method, str) else None
     if curve is None:
-        raise ValueError(
-            f"method is {method!r}, but the choices are {', '.join(dict.fromkeys(_METHODS.values()))}"
-        )
+        choices = ", ".join(dict.fromkeys(_METHODS.values()))
+        raise ValueError(f"method is {method!r}, but the choices are {choices}")
     law, constants = _phase_law(
         curve, constant(f0, "f0"), constant(t1, "t1"), constant(f1, "f1"), vertex_zero
     )
-    return _sweep(t, law, constants, phi, bool(complex))
+    return Waveform(law, constants, at_least(dtype, _PHASE_DTYPE), bool(is_complex))
 
 
 def sweep_poly(t: Any, poly: Any, phi: Any = 0) -> Array:
@@ -60,7 +69,8 @@ def sweep_poly(t: Any, poly: Any, phi: Any = 0) -> Array:
         raise TypeError("poly requires a gradient, but is a constant of the waveform; detach it")
     rates = library.to_numpy(poly).tolist() or [0]
     integral = (rate / (len(rates) - index) for index, rate in enumerate(rates))
-    return _sweep(t, Law.POLYNOMIAL, (*integral, 0.0), phi, False)
+    t, t_dtype = accepted(t, "t")
+    return _sweep(t, phi, Waveform(Law.POLYNOMIAL, (*integral, 0.0), at_least(t_dtype, _PHASE_DTYPE)))
 
 
 def _phase_law(
@@ -82,14 +92,10 @@ def _phase_law(
     return Law.HYPERBOLIC, (-pole * f0, pole)
 
 
-def _sweep(t: Any, law: Law, constants: tuple[float, ...], phi: Any, is_complex: bool) -> Array:
-    """Phases grow large, so they are in double precision whatever the times are."""
-    t, dtype = accepted(t, "t")
-    dtype = at_least(dtype, "f8")
+def _sweep(t: Array, phi: Any, params: Waveform) -> Array:
     if type(phi) in (int, float):
-        offset = math.radians(phi)
-    else:
-        phi, _ = accepted(phi, "phi")
-        with library_of(phi).working_on(phi):
-            offset = library_of(phi).astype(phi, np.dtype(np.float64)) * (math.pi / 180)
-    return unwrapped(sampled(t, offset, Waveform(law, constants, dtype, is_complex))[0])
+        return unwrapped(waveform(t, math.radians(phi), params))
+    phi, _ = accepted(phi, "phi")
+    with library_of(phi).working_on(phi):
+        offset = library_of(phi).astype(phi, np.dtype(_PHASE_DTYPE)) * (math.pi / 180)
+    return unwrapped(sampled(t, offset, params))
