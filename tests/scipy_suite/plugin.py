@@ -3,7 +3,8 @@
     SUITE_KIND=numpy pytest -p tests.scipy_suite.plugin -m "not slow" --pyargs scipy.signal.tests.test_upfirdn
 
 Each line of a file in `expected_failures` is `kinds | file::test pattern | reason`, where kinds is `all`
-or some of those in `tests/kinds.py`, and `*` is the only wildcard. Such tests must fail.
+or some of those in `tests/kinds.py`, and `*` is the only wildcard. Such tests must fail, unless the reason
+starts with "Rounding:", since the last bits differ between machines and between versions of an FFT.
 """
 
 import functools
@@ -107,7 +108,9 @@ def pytest_collection_modifyitems(items):
             matcher = re.compile(re.escape(pattern).replace(r"\*", ".*"))
             for item in items:
                 if matcher.fullmatch(f"{item.path.name}::{item.nodeid.partition('::')[2]}"):
-                    item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
+                    item.add_marker(
+                        pytest.mark.xfail(reason=reason, strict=not reason.startswith("Rounding:"))
+                    )
 
 
 @pytest.hookimpl(wrapper=True)
