@@ -38,6 +38,12 @@ def test_dtypes_and_layouts(kind, call):
 
 
 @without_dask
+@pytest.mark.parametrize("name", ["resample", "hilbert2"])
+def test_real_data_that_starts_at_an_odd_item(kind, name):
+    check(kind, lambda s, x: CALLS[name](s, x[1]), noise((2, 9, 7)))
+
+
+@without_dask
 @pytest.mark.parametrize("name", ["resample", "envelope", "czt"])
 def test_no_lines(kind, name):
     check(kind, CALLS[name], noise((0, 30)))
