@@ -8,7 +8,7 @@ from .arrays import DType, Shape
 WORD_BITS = 32
 # Marks are counted in shares, each the work of one warp. Few enough are made for the host to add them up.
 _SHARE_UNIT_WORDS = 8
-_MOST_SHARES = 4096
+_MOST_SHARES = 2048
 
 # A node of the hierarchy holds the least and the greatest of 2**FAN_BITS nodes of the level below.
 FAN_BITS = 3

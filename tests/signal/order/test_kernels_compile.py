@@ -18,7 +18,7 @@ def test_kernels_compile():
             "mark_peaks<float>", "mark_within<bool>", "mark_extrema<short>", "list_peaks<double>",
             "gather_marked<true>",
         ],
-        "peak_walks.cu": ["build_levels<double>", "prominences<float, 4, 8>", "widths<double>"],
+        "peak_walks.cu": ["build_levels<double>", "prominences<float, 2, 8>", "widths<double>"],
         "peak_spacing.cu": ["space_peaks<false>", "space_peaks<true>"],
     }  # fmt: skip
     instances = [plan.launch.instance for plan in plans]

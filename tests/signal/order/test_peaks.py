@@ -110,6 +110,18 @@ def test_properties_of_given_peaks(kind):
     assert_matches(kind, actual, scipy.signal.peak_widths(x, peaks, 2, data))
 
 
+@leaves
+def test_a_negative_prominence_extrapolates_only_along_a_slope_inside_x(kind):
+    data = [-1.0, -1.0], [0, 0], [2, 2]
+    _, _, left, right = signal.peak_widths(kind.wrap(np.array([0.0, 1, 1])), [1, 0], prominence_data=data)
+    assert (kind.unwrap(left).tolist(), kind.unwrap(right).tolist()) == ([1, 0.5], [1.5, 0])
+
+
+@kinds.on("dask")
+def test_a_comparator_of_ones_own_is_lazy_on_dask(kind):
+    check(kind, "argrelextrema", noise((20, 6)), lambda a, b: a > b + 0.1, 0, 2, "wrap")
+
+
 @eager
 def test_warnings_and_bad_indices(kind):
     x = kind.wrap(np.array([0.0, 1, 1, 1, 0]))

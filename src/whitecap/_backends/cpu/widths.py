@@ -48,10 +48,11 @@ def _near_stop(x: Any, peak: int, base: int, step: int, height: float) -> int:
 
 
 @helper
-def _crossing(x: Any, peak: int, stop: int, step: int, height: float) -> float:
+def _crossing(x: Any, stop: int, step: int, height: float) -> float:
     """Where the signal, interpolated linearly, comes down to `height`."""
     sample = np.float64(x[np.uint64(stop)])
-    if stop == peak or not sample < height:
+    # Only a negative prominence can leave the line without a second point, or without a slope.
+    if not (sample < height and 0 <= stop - step < len(x)) or x[np.uint64(stop - step)] == sample:
         return np.float64(stop)
     return stop - step * ((height - sample) / (x[np.uint64(stop - step)] - sample))
 
@@ -72,7 +73,7 @@ def _measure(
             low = _far_stop(x, nodes, starts, peak, left_base, height)
         if high < 0:
             high = _far_stop(x, nodes, starts, peak, right_base, height)
-        begin, end = _crossing(x, peak, low, -1, height), _crossing(x, peak, high, 1, height)
+        begin, end = _crossing(x, low, -1, height), _crossing(x, high, 1, height)
         found[row], heights[row], left[row], right[row] = end - begin, height, begin, end
         if begin == end:
             trouble = _ZERO_RESULT

@@ -8,6 +8,6 @@ MOST_DIRECT_BASE_REACH = 256
 MOST_DIRECT_WIDTH_REACH = 256
 
 # In the search for a base: the threads on each side of a peak, and the samples that each reads at a time.
-DIRECT_READS = 4, 8
+DIRECT_READS = 2, 8
 CLIMBING_READS = 1, 16
 STRETCH_BEFORE_CLIMBING = 16

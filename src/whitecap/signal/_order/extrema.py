@@ -72,9 +72,11 @@ def _compared(data: Array, comparator: Any, axis: int, order: int, wraps: bool) 
     if length == 0:
         return found
     order = min(order, length)
-    places = xp.arange(-order, length + order, device=data.device)
-    extended = xp.take(data, places % length if wraps else xp.clip(places, 0, length - 1), axis=axis)
+    outside = np.arange(-order, 0), np.arange(length, length + order)
+    places = (each % length if wraps else each.clip(0, length - 1) for each in outside)
+    before, after = (data[(slice(None),) * axis + (each,)] for each in places)
+    extended = xp.concat([before, data, after], axis=axis)
     for shift in range(1, order + 1):
         for first in (order + shift, order - shift):
-            found &= comparator(data, cut(extended, axis, first, first + length))
+            found = found & comparator(data, cut(extended, axis, first, first + length))
     return found

@@ -69,7 +69,8 @@ template <class T> struct Hierarchy {
         const i64 stop =
             walk(STEP, peak, room, [&](Extremes<T> run, int, i64) { return height < run.least; });
         const double sample = x[stop];
-        if (!(sample < height)) return stop;
+        // Only a negative prominence can leave the line without a second point, or without a slope.
+        if (!(sample < height) || u64(stop - STEP) >= u64(length) || x[stop - STEP] == sample) return stop;
         return stop - STEP * ((height - sample) / (x[stop - STEP] - sample));
     }
 };
@@ -187,10 +188,8 @@ template <class T> __global__ void widths(const __grid_constant__ WidthJob<T> jo
         return;
     }
     const double height = signal.x[peak] - job.drops[row];
-    // A negative prominence puts the height above the peak, where nothing crosses it.
-    const bool above = height > signal.x[peak];
-    const double left = above ? peak : signal.template crossing<-1>(peak, peak - first, height);
-    const double right = above ? peak : signal.template crossing<1>(peak, last - peak, height);
+    const double left = signal.template crossing<-1>(peak, peak - first, height);
+    const double right = signal.template crossing<1>(peak, last - peak, height);
     job.widths[row] = right - left, job.heights[row] = height, job.left[row] = left, job.right[row] = right;
     if (right == left) atomicOr(job.trouble, int(ZERO_RESULT));
 }
