@@ -15,8 +15,8 @@ from .._interop import library_of
 from .extend import constant_margin
 from .upfirdn import upfirdn
 
-# `upfirdn` is quicker only on this scale, and on a GPU only for many short lines.
-_LONG_FILTER, _MANY_OUTPUTS, _SHORT_LINE = 40, 2**14, 2**12
+# The CPU's `upfirdn` transposes the samples, which pays only on this scale.
+_LONG_FILTER, _MANY_OUTPUTS = 40, 2**14
 
 
 def correlate(x: Array, taps: Array, params: Stencil) -> Array:
@@ -25,8 +25,9 @@ def correlate(x: Array, taps: Array, params: Stencil) -> Array:
     The result is neither boolean nor of half precision.
     """
     library = library_of(x)
-    place = "chunks" if library.backend == "dask" else "host" if library.gpu(x) is None else "gpu"
-    line = _as_polyphase(x.shape, library.dtype(x), taps.shape, params, place)
+    line = None
+    if library.gpu(x) is None:
+        line = _as_polyphase(x.shape, library.dtype(x), taps.shape, params, library.backend == "dask")
     if line is None:
         return run(_CORRELATE, (x, taps), params)
     taps = taps if taps.ndim == 1 else taps.reshape(-1)
@@ -34,7 +35,9 @@ def correlate(x: Array, taps: Array, params: Stencil) -> Array:
 
 
 @functools.lru_cache(maxsize=512)
-def _as_polyphase(shape: Shape, stored: DType, tap_shape: Shape, p: Stencil, place: str) -> Polyphase | None:
+def _as_polyphase(
+    shape: Shape, stored: DType, tap_shape: Shape, p: Stencil, in_chunks: bool
+) -> Polyphase | None:
     """A filter along one axis for `upfirdn`, if that is quicker at it, or must reach across chunks."""
     extents = enumerate(zip(tap_shape, p.origin, p.outputs, shape, strict=True))
     filtered = [axis for axis, (count, first, n, length) in extents if count > 1 or first or n != length]
@@ -43,11 +46,8 @@ def _as_polyphase(shape: Shape, stored: DType, tap_shape: Shape, p: Stencil, pla
     axis, outputs = max(filtered, default=0), math.prod(p.outputs)
     count = tap_shape[axis]
     is_long = axis == len(shape) - 1 and count >= _LONG_FILTER
-    if place == "gpu":
-        is_quicker = is_long and shape[axis] < _SHORT_LINE and outputs >= _MANY_OUTPUTS
-    else:
-        is_quicker = (is_long or stored.kind == "c") and outputs >= _MANY_OUTPUTS
-    if not is_quicker and place != "chunks":
+    is_quicker = (is_long or stored.kind == "c") and outputs >= _MANY_OUTPUTS
+    if not (is_quicker or in_chunks):
         return None
     return Polyphase(
         1, 1, p.origin[axis] + count - 1, p.outputs[axis], count, axis, p.dtype, p.boundary, p.fill

@@ -15,8 +15,9 @@ SUMS = 16  # real ones in a thread's registers; twice as many repay copying a ti
 PATCH_BYTES = 224  # of taps, likewise
 SPARE_REGISTERS = {True: 28, False: 60}  # besides those two, by whether one pass suffices
 LONGEST_PASS = 32  # taps along an axis of a plane
-# A tile of one row: packs of samples in a thread's run, taps in a patch, and taps in a pass.
-LINE_PACKS, LINE_STEP, LONGEST_LINE_PASS = 3, 16, 512
+# For a tile of one row: taps in a patch and in a pass, and packs in a run, by whether one patch suffices.
+LINE_STEP, LONGEST_LINE_PASS = 16, 512
+LINE_PACKS = {True: 3, False: 5}
 
 
 class Work(NamedTuple):
@@ -108,9 +109,10 @@ def teams(work: Work, limits: Limits) -> Teams:
 def plane_tile(work: Work, limits: Limits, depth: int) -> PlaneTile:
     rows, columns = work.axes[-2:]
     pack = 16 // work.sample_bytes
-    is_long_row = rows.taps == 1 and columns.outputs >= 3 * TILE_THREADS * LINE_PACKS * pack
+    line_run = LINE_PACKS[columns.taps <= LINE_STEP] * pack
+    is_long_row = rows.taps == 1 and columns.outputs >= 3 * TILE_THREADS * line_run
     if rows.outputs < 8 or is_long_row:
-        across, run, depth = TILE_THREADS, LINE_PACKS * pack, 1
+        across, run, depth = TILE_THREADS, line_run, 1
         horizontal = _cut(columns.taps, min(columns.taps, LINE_STEP), LONGEST_LINE_PASS)
         vertical = Cut(1, 0, 1)
     else:

@@ -24,15 +24,14 @@ class Costs(NamedTuple):
     block_calls: float  # likewise, for blocks
     block_sample: float  # transformed in a block along one axis
     whole_sample: float  # transformed in one piece, for each doubling of the size
-    longest_blocked_taps: int
     least_outputs: int  # that keep the direct method's tiles busy
 
 
-_CPU = Costs(0.026, {1: 0.02, 2: 0.018, 4: 0.037, 8: 0.19}, 0.8, 200_000, 100_000, 6, 0.6, 2**14, 4)
-_GPU = Costs(
-    4.2e-5, {1: 8e-5, 2: 8e-5, 4: 8e-5, 8: 3e-4}, 1.5e-3, 250_000, 60_000, 5e-3, 2.7e-3, 2**11, 2**18
-)
+_CPU = Costs(0.026, {1: 0.02, 2: 0.018, 4: 0.037, 8: 0.19}, 0.8, 200_000, 100_000, 6, 0.6, 4)
+_GPU = Costs(4.2e-5, {1: 8e-5, 2: 8e-5, 4: 8e-5, 8: 3e-4}, 7e-4, 250_000, 65_000, 3.8e-3, 2.7e-3, 2**18)
 _LONG_DOUBLE_MULTIPLY = 3.0
+_LONGEST_BLOCKED = 2**14  # beyond this many taps, transforms win however they are done
+_RESTAGING = 1.8  # what copying a tile for each plane of taps does to the cost of a multiplication
 _MOST_IDLING = 16  # what few outputs can do to the cost of a multiplication
 _ROUNDING = 1.1  # what converting integers there and back does to the cost of a transform
 
@@ -66,7 +65,8 @@ def _direct_cost(shapes: Shapes, dtype: DType, parts: list[int], window: Window,
         multiply = math.prod(parts) * (
             _LONG_DOUBLE_MULTIPLY if dtype.char in "gG" else costs.multiply * words
         )
-    taps = min(map(math.prod, shapes))
+    tap_shape = min(shapes, key=math.prod)
+    taps = math.prod(tap_shape) * (_RESTAGING if sum(count > 1 for count in tap_shape) > 2 else 1)
     outputs = math.prod(window.outputs)
     idling = min(max(1, costs.least_outputs / outputs), _MOST_IDLING)
     return outputs * (costs.move * words * max(parts) + taps * multiply * idling)
@@ -81,6 +81,6 @@ def _transform_cost(shapes: Shapes, dtype: DType, window: Window, costs: Costs) 
         for start, outputs, (a, b) in zip(*window, lengths, strict=True)
     )
     convolved = [(a, b) for a, b in lengths if min(a, b) > 1]
-    if len(convolved) == 1 and min(convolved[0]) <= min(costs.longest_blocked_taps, max(convolved[0]) // 4):
+    if len(convolved) == 1 and min(convolved[0]) <= min(_LONGEST_BLOCKED, max(convolved[0]) // 4):
         return costs.block_calls + words * samples * costs.block_sample
     return costs.transform_calls + words * samples * math.log2(samples) * costs.whole_sample

@@ -28,16 +28,6 @@ template <class Problem> struct TileJob {
     i64 abreast; // planes that interleave in memory, and so should run together
 };
 
-template <int COUNT, class T> __device__ void read_packs(T (&to)[COUNT], const T* from) {
-#pragma unroll
-    for (int first = 0; first < COUNT; first += Pack<T>::SIZE) {
-        const Pack<T> pack = *reinterpret_cast<const Pack<T>*>(from + first);
-#pragma unroll
-        for (int i = 0; i < Pack<T>::SIZE; ++i)
-            if (first + i < COUNT) to[first + i] = pack.items[i];
-    }
-}
-
 template <class Out, int RUN, class Sum> __device__ void write_run(Out* to, const Sum (&sums)[RUN]) {
     constexpr int SIZE = lesser<int>(RUN, 16 / sizeof(Out));
     struct alignas(SIZE * sizeof(Out)) Piece {
@@ -58,9 +48,9 @@ __device__ __forceinline__ void add_patch(Sum (&sums)[Tile::DEPTH][Tile::RUN], c
     Tap patch[HIGH][WIDE];
 #pragma unroll
     for (int row = 0; row < Tile::DEPTH + HIGH - 1; ++row) {
-        if (row < HIGH) read_packs(patch[row], taps + row * Tile::TAP_PITCH);
+        if (row < HIGH) load_packs(patch[row], taps + row * Tile::TAP_PITCH);
         Sample window[Tile::RUN + WIDE - 1];
-        read_packs(window, samples + row * Tile::PITCH);
+        load_packs(window, samples + row * Tile::PITCH);
 #pragma unroll
         for (int d = 0; d < Tile::DEPTH; ++d) {
             if (row - d < 0 || row - d >= HIGH) continue;

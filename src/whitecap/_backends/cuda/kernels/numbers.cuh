@@ -35,6 +35,16 @@ template <class T> struct alignas(16) Pack {
     T items[SIZE];
 };
 
+template <int COUNT, class T> __device__ void load_packs(T (&to)[COUNT], const T* from) {
+#pragma unroll
+    for (int first = 0; first < COUNT; first += Pack<T>::SIZE) {
+        const Pack<T> pack = *reinterpret_cast<const Pack<T>*>(from + first);
+#pragma unroll
+        for (int i = 0; i < Pack<T>::SIZE; ++i)
+            if (first + i < COUNT) to[first + i] = pack.items[i];
+    }
+}
+
 template <class T> __host__ __device__ constexpr T lesser(T a, T b) { return b < a ? b : a; }
 template <class T> __host__ __device__ constexpr T greater(T a, T b) { return a < b ? b : a; }
 __host__ __device__ constexpr int round_up(int value, int unit) { return (value + unit - 1) / unit * unit; }

@@ -38,16 +38,6 @@ template <int ROWS, int ABREAST, int ALONG> struct RowShare {
     }
 };
 
-template <int COUNT, class T> __device__ void load_packs(T (&to)[COUNT], const T* from) {
-#pragma unroll
-    for (int first = 0; first < COUNT; first += Pack<T>::SIZE) {
-        const Pack<T> pack = *reinterpret_cast<const Pack<T>*>(from + first);
-#pragma unroll
-        for (int i = 0; i < Pack<T>::SIZE; ++i)
-            if (first + i < COUNT) to[first + i] = pack.items[i];
-    }
-}
-
 template <class Tile, class Sum, class Sample, class Tap>
 __device__ void slide(Sum (&sums)[Tile::UP][Tile::RUN], const Sample* row, const Tap* row_taps) {
     Sample window[Tile::RUN + Tile::STEPS - 1];
