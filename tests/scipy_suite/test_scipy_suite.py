@@ -20,9 +20,9 @@ MODULES = {
     "splines": 30,
     "peak_finding": 35,
     "waveforms": 20,
-    "bsplines": 25,
+    "bsplines": 24,
     "savitzky_golay": 5,
-    "result_type": 3,
+    "result_type": 1,
 }
 
 

@@ -19,7 +19,7 @@ SLOW = butter(4, 0.002, output="sos")  # remembers too long to warm up
     ("order", "cutoff", "dtype"),
     [(2, 0.01, "f4"), (2, 0.001, "f4"), (4, 0.01, "f8"), (6, 0.02, "f8"), (8, 0.05, "f8"), (8, 0.02, "f8")],
 )
-@pytest.mark.parametrize("length", [16384, 150_001])
+@pytest.mark.parametrize("length", [4001, 16384, 150_001])
 def test_clustered_poles_in_one_polynomial(kind, order, cutoff, dtype, length):
     check_accuracy(
         kind, "lfilter", [each.astype(dtype) for each in butter(order, cutoff)], noise(length, dtype)
@@ -47,7 +47,9 @@ def test_hard_cascades(kind, sos, dtype):
     ("shape", "axis", "dtype"),
     [
         ((1,), 0, "f8"),
+        ((256,), 0, "c16"),
         ((1025,), 0, "f8"),
+        ((8192, 2), 0, "f4"),
         ((120_007,), 0, "c16"),
         ((3, 40_001), 1, "f4"),
         ((60_001, 2), 0, "f8"),
@@ -99,12 +101,13 @@ def test_pieces_join_through_the_state(kind):
 
 
 @pytest.mark.parametrize("sos", [SOS, SLOW], ids=["forgets", "remembers"])
-def test_nan_spoils_the_rest_of_its_line(kind, sos):
-    x = noise((3, 50_000))
-    x[0, 777], x[2, -3] = np.nan, np.nan
-    y, final = map(kind.unwrap, signal.sosfilt(sos, kind.wrap(x), zi=np.zeros((len(sos), 3, 2))))
+@pytest.mark.parametrize("shape", [(3, 50_000), (2, 2000)])
+def test_nan_spoils_the_rest_of_its_line(kind, sos, shape):
+    x = noise(shape)
+    x[0, 777], x[2:, -3] = np.nan, np.nan
+    y, final = map(kind.unwrap, signal.sosfilt(sos, kind.wrap(x), zi=np.zeros((len(sos), len(x), 2))))
     np.testing.assert_array_equal(np.isnan(y), np.isnan(np.cumsum(x, axis=1)))
-    np.testing.assert_array_equal(np.isnan(final).all(axis=(0, 2)), [True, False, True])
+    np.testing.assert_array_equal(np.isnan(final).all(axis=(0, 2)), np.isnan(x).any(axis=1))
 
 
 def test_unstable_filter_overflows_no_sooner_than_the_serial_loop(kind):
@@ -166,5 +169,6 @@ def test_kernels_compile(kind, monkeypatch):
     monkeypatch.setattr(runtime, "launch", lambda plan, job: launched.add(plan.instance))
     signal.sosfilt(SLOW.astype("f4"), kind.wrap(noise(9000, "f4")))
     signal.sosfilt(SLOW.astype("c16"), kind.wrap(noise((9000, 3), "i4")), axis=0)
+    signal.sosfilt(SLOW, kind.wrap(noise(900, "c16")))
     signal.lfilter([1], np.ones(50), kind.wrap(noise(9, "c8")))
     assert_compiles(launched, "recur_*.cu")

@@ -20,7 +20,7 @@ def check(kind, name, coefficients, x, *args, digits_lost=3, **options):
 
 
 @pytest.mark.parametrize("padtype", ["odd", "even", "constant", None])
-@pytest.mark.parametrize(("shape", "axis"), [((22,), 0), ((2, 50_001), 1), ((1100, 70), 0)])
+@pytest.mark.parametrize(("shape", "axis"), [((22,), 0), ((1501,), 0), ((2, 50_001), 1), ((1100, 70), 0)])
 def test_padding(kind, padtype, shape, axis):
     x = noise(shape) + 5
     check(kind, "sosfiltfilt", [SOS], x, axis, padtype)

@@ -24,7 +24,7 @@ _FLAG = np.dtype(np.int32)
 _STRETCH_BYTES = 16
 
 
-class _Plan(NamedTuple):
+class _LanesPlan(NamedTuple):
     segments: int
     from_rest: Launch
     storing: Launch
@@ -33,6 +33,12 @@ class _Plan(NamedTuple):
     spoil_fields: bytes  # the end of `SpoilJob`
     powers: NDArray[Any] | None  # for every round of carrying, if there is any
     rounds: int
+
+
+class _BlockPlan(NamedTuple):
+    launch: Launch
+    powers: NDArray[Any]
+    fields: bytes  # the end of `BlockJob`
 
 
 def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion) -> None:
@@ -49,7 +55,10 @@ def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion)
     arrays = words(0 if state is None else runtime.address(state), runtime.address(y), runtime.address(final))
     run = signal_head(x, p.axis, p.boundary) + geometry + arrays
 
-    if isinstance(plan, Launch):
+    if isinstance(plan, _BlockPlan):
+        powers = runtime.compact(plan.powers)
+        runtime.launch(plan.launch, run + words(runtime.address(powers)) + plan.fields)
+    elif isinstance(plan, Launch):
         coefficients, spare = runtime.compact(p.cascade.rows), runtime.empty(final.shape, final.dtype)
         runtime.launch(plan, run + words(runtime.address(coefficients), runtime.address(spare)))
     elif plan.segments == 1:
@@ -62,9 +71,9 @@ def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion)
         runtime.launch(plan.spoiling, run + words(runtime.address(spoiled)) + plan.spoil_fields)
 
 
-def _carried(plan: _Plan, run: bytes, lines: int, p: Recursion) -> Array:
+def _carried(plan: _LanesPlan, run: bytes, lines: int, p: Recursion) -> Array:
     """The true state at the end of every segment."""
-    numbers = p.cascade.states * (2 if p.dtype.kind == "c" else 1)
+    numbers = _numbers(p)
     size = numbers if p.cascade.dtype.kind == "c" else p.cascade.states
     total = lines * plan.segments * numbers
     states = runtime.empty((total,), _WIDE)
@@ -81,18 +90,48 @@ def _carried(plan: _Plan, run: bytes, lines: int, p: Recursion) -> Array:
 
 
 @functools.lru_cache(maxsize=128)
-def _plan(p: Recursion, lines: Lines, stored: DType, limits: Limits) -> tuple[bytes, _Plan | Launch]:
+def _plan(
+    p: Recursion, lines: Lines, stored: DType, limits: Limits
+) -> tuple[bytes, _LanesPlan | _BlockPlan | Launch]:
     """The fields of `Recursion` that hold no address, and how to run it."""
     geometry = signal_tail(lines, stored.itemsize)
     geometry += words(p.reverse, p.margin, p.skip, p.steady, p.steps(lines.length), p.cascade.states, p.room)
     run_type = f"Recursion<{cpp_type(stored)}, {cpp_type(p.cascade.dtype)}>"
     if p.cascade.order <= MOST_ORDER:
-        return geometry, _in_lanes(p, lines, stored, run_type, limits)
+        return geometry, _in_blocks(p, lines, run_type, limits) or _in_lanes(
+            p, lines, stored, run_type, limits
+        )
     threads = min(round_up(p.cascade.order, 32), 512)
     return geometry, Launch(Instance("recur_long.cu", f"recur_long<{run_type}>"), lines.total, threads)
 
 
-def _in_lanes(p: Recursion, lines: Lines, stored: DType, run_type: str, limits: Limits) -> _Plan:
+def _in_blocks(p: Recursion, lines: Lines, run_type: str, limits: Limits) -> _BlockPlan | None:
+    cascade, steps, threads = p.cascade, p.steps(lines.length), tuning.BLOCK_THREADS
+    if not tuning.suits_blocks(lines.total, steps, _numbers(p), limits):
+        return None
+    segment_steps = 1 << (ceil_div(steps, threads) - 1).bit_length()
+    rounds = range((ceil_div(steps, segment_steps) - 1).bit_length())
+    matrices = [transition_of(cascade).power(segment_steps << done) for done in rounds]
+    powers = [matrix for matrix in matrices if matrix is not None]
+    if len(powers) < len(matrices):
+        return None
+    instance = Instance(
+        "recur_block.cu", f"recur_block<{run_type}, {cascade.sections}, {cascade.order}, {threads}>"
+    )
+    launch = Launch(instance, lines.total, threads, threads * (_numbers(p) | 1) * _WIDE.itemsize)
+    return _BlockPlan(launch, frozen(np.ravel(powers)), words(segment_steps) + _padded(cascade))
+
+
+def _numbers(p: Recursion) -> int:
+    """The reals in one line's state."""
+    return p.cascade.states * (2 if p.dtype.kind == "c" else 1)
+
+
+def _padded(cascade: Cascade) -> bytes:
+    return cascade.packed + bytes(-len(cascade.packed) % 8)
+
+
+def _in_lanes(p: Recursion, lines: Lines, stored: DType, run_type: str, limits: Limits) -> _LanesPlan:
     cascade, steps = p.cascade, p.steps(lines.length)
     tile, segment_steps, warm_up = tuning.split(cascade, lines.total, steps, p.dtype.itemsize, limits)
     rounds, lead = [], -p.skip % tile
@@ -110,13 +149,14 @@ def _in_lanes(p: Recursion, lines: Lines, stored: DType, run_type: str, limits: 
         shared = 64 * _STRETCH_BYTES + 32 * (tile + 1) * place_bytes
         return Launch(instance, ceil_div(lines.total * segments, 32), 32, shared)
 
-    fields = words(segments, segment_steps, warm_up, lead) + cascade.packed
-    fields += bytes(-len(fields) % 8)
+    fields = words(segments, segment_steps, warm_up, lead) + _padded(cascade)
     spoiler = Instance("recur_spoil.cu", f"recur_spoil<{run_type}>")
     spoiling = Launch(spoiler, lines.total, min(round_up(segments, 32), 1024), _FLAG.itemsize)
     powers = frozen(np.ravel(rounds)) if rounds else None
     spoil_fields = words(segments, segment_steps, lead)
-    return _Plan(segments, launch(False), launch(True), fields, spoiling, spoil_fields, powers, len(rounds))
+    return _LanesPlan(
+        segments, launch(False), launch(True), fields, spoiling, spoil_fields, powers, len(rounds)
+    )
 
 
 def _powers(cascade: Cascade, segment_steps: int, steps: int) -> list[list[NDArray[np.float64]]]:

@@ -12,6 +12,7 @@ TILE_BYTES = 512  # of one segment; less wastes DRAM pages, and more leaves room
 CARRY_RADIX = 4  # as in recur_carry.cu
 CARRY_STEPS = 1500  # that take as long as the further launches of carrying
 LEAST_SPLIT_STEPS = 1024
+BLOCK_THREADS = 128  # of recur_block.cu
 _ROOMY_SHARED_BYTES = 128 << 10
 _CACHED_BYTES = 32 << 20
 
@@ -20,6 +21,14 @@ class Split(NamedTuple):
     tile: int  # steps
     segment_steps: int  # whole tiles
     warm_up: int  # whole tiles; 0 if states are carried, or a segment is a whole line
+
+
+def suits_blocks(lines: int, steps: int, state_numbers: int, limits: Limits) -> bool:
+    return (
+        lines <= limits.processors
+        and 2 * BLOCK_THREADS <= steps <= 64 * BLOCK_THREADS
+        and state_numbers <= 16
+    )
 
 
 def split(cascade: Cascade, lines: int, steps: int, value_bytes: int, limits: Limits) -> Split:

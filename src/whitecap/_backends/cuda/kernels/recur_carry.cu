@@ -1,7 +1,7 @@
 // Turns the end states of segments run from rest into their true end states, by a scan of radix 4: each round
 // adds three earlier states, carried forward by powers of the transition matrix. A thread owns one number of
-// one state. _core/transition.py explains why this needs twice the data's precision.
-#include "recursion.cuh"
+// one state.
+#include "wide.cuh"
 
 struct CarryJob {
     const Wide* from;
@@ -10,17 +10,6 @@ struct CarryJob {
     i64 total, segments, distance;
     i64 size, parts; // a state is `size` rows of `parts` independent numbers
 };
-
-template <class Real> __device__ void add_product(Wide& sum, Wide a, Wide b) {
-    if constexpr (same_type<Real, float>) {
-        sum.high += a.high * b.high;
-    } else {
-        // fma(a, b, 0) is a product that the compiler will not fuse into the sums that measure its rounding.
-        const double product = fma(a.high, b.high, 0.0), total = sum.high + product, taken = total - sum.high;
-        const double product_error = fma(a.high, b.low, fma(a.low, b.high, fma(a.high, b.high, -product)));
-        sum = {total, sum.low + product_error + ((sum.high - (total - taken)) + (product - taken))};
-    }
-}
 
 template <class Real> __global__ void recur_carry(const __grid_constant__ CarryJob job) {
     const u64 place = u64(blockIdx.x) * blockDim.x + threadIdx.x;
@@ -35,6 +24,5 @@ template <class Real> __global__ void recur_carry(const __grid_constant__ CarryJ
         for (unsigned column = 0; column < size; ++column)
             add_product<Real>(sum, row[column], earlier[column * parts]);
     }
-    const double high = sum.high + sum.low, taken = high - sum.high;
-    job.to[place] = {high, (sum.high - (high - taken)) + (sum.low - taken)};
+    job.to[place] = tidied(sum);
 }

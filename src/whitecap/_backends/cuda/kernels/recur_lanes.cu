@@ -13,33 +13,7 @@ template <class Run, int SECTIONS, int ORDER> struct LanesJob {
     int* spoiled;  // [line][segment]: whether that state is not finite
     i64 segments, segment_steps, warm_up;
     i64 lead; // the first segment starts this early, so that tiles line up with the outputs
-    typename Run::Real coefficients[SECTIONS][2 * ORDER + 1][is_complex<typename Run::Coefficient> ? 2 : 1];
-
-    __device__ typename Run::Coefficient coefficient(int section, int index) const {
-        const auto& parts = coefficients[section][index];
-        if constexpr (is_complex<typename Run::Coefficient>) return {parts[0], parts[1]};
-        else return parts[0];
-    }
-
-    __device__ typename Run::Value step(typename Run::Value (&state)[SECTIONS][ORDER],
-                                        typename Run::Value sample) const {
-        using Value = typename Run::Value;
-#pragma unroll
-        for (int s = 0; s < SECTIONS; ++s) {
-            Value output = state[s][0];
-            multiply_add(output, coefficient(s, 0), sample);
-            const Value negated = typename Run::Real(-1) * output;
-#pragma unroll
-            for (int d = 0; d < ORDER; ++d) {
-                Value next = d + 1 < ORDER ? state[s][(d + 1) % ORDER] : Value{};
-                multiply_add(next, coefficient(s, 1 + d), sample);
-                multiply_add(next, coefficient(s, 1 + ORDER + d), negated);
-                state[s][d] = next;
-            }
-            sample = output;
-        }
-        return sample;
-    }
+    Cascade<Run, SECTIONS, ORDER> cascade;
 };
 
 // Which places of a tile one segment has in global memory, and where place 0 would lie.
@@ -77,17 +51,6 @@ __device__ void for_stretches(const Stretch* stretches, T* array, i64 stride, Mo
             }
         }
     }
-}
-
-template <class Value> __device__ Value narrowed(const Wide* parts) {
-    using Real = typename RealPart<Value>::type;
-    if constexpr (is_complex<Value>) return {Real(parts[0].high), Real(parts[1].high)};
-    else return Real(parts[0].high);
-}
-
-template <class Value> __device__ void store_wide(Wide* parts, Value value) {
-    if constexpr (is_complex<Value>) parts[0] = {value.re, 0}, parts[1] = {value.im, 0};
-    else parts[0] = {value, 0};
 }
 
 template <class Run, int SECTIONS, int ORDER, int TILE, int ABREAST, int OUT_ABREAST, bool STORES>
@@ -158,7 +121,7 @@ __global__ void __launch_bounds__(32)
 #pragma unroll
                 for (int i = 0; i < UNROLL; ++i) values[i] = widened<Value>(mine[group + i]);
 #pragma unroll
-                for (int i = 0; i < UNROLL; ++i) values[i] = job.step(state, values[i]);
+                for (int i = 0; i < UNROLL; ++i) values[i] = job.cascade.step(state, values[i]);
 #pragma unroll
                 for (int i = 0; STORES && i < UNROLL; ++i) results[group + i] = values[i];
             }
@@ -168,8 +131,9 @@ __global__ void __launch_bounds__(32)
 #pragma unroll 1
             for (int place = steps.low; place < steps.high; ++place) {
                 const bool staged = place >= inside.low && place < inside.high;
-                const Value output = job.step(state, staged ? widened<Value>(mine[place])
-                                                            : widened<Value>(run.sample(line, base + place)));
+                const Value output =
+                    job.cascade.step(state, staged ? widened<Value>(mine[place])
+                                                   : widened<Value>(run.sample(line, base + place)));
                 if (STORES) results[place] = output;
             }
         }

@@ -1,6 +1,7 @@
 // What the recursive kernels share: one run over the lines, as `Recursion` in _core/cascade.py describes it.
 #pragma once
 #include "signal.cuh"
+#include "wide.cuh"
 
 // The launcher turns a reversed run's lines around, so steps always go up. Only its outputs go down.
 template <class Stored_, class Coefficient_> struct Recursion {
@@ -35,7 +36,33 @@ template <class Stored_, class Coefficient_> struct Recursion {
     __device__ i64 output_stride() const { return reverse ? -x.inner : x.inner; }
 };
 
-// A sum of two doubles, with twice the digits of one.
-struct Wide {
-    double high, low;
+// Sections in transposed direct form II, laid out as `Cascade` in _core/cascade.py.
+template <class Run, int SECTIONS, int ORDER> struct Cascade {
+    typename Run::Real coefficients[SECTIONS][2 * ORDER + 1][is_complex<typename Run::Coefficient> ? 2 : 1];
+
+    __device__ typename Run::Coefficient coefficient(int section, int index) const {
+        const auto& parts = coefficients[section][index];
+        if constexpr (is_complex<typename Run::Coefficient>) return {parts[0], parts[1]};
+        else return parts[0];
+    }
+
+    __device__ typename Run::Value step(typename Run::Value (&state)[SECTIONS][ORDER],
+                                        typename Run::Value sample) const {
+        using Value = typename Run::Value;
+#pragma unroll
+        for (int s = 0; s < SECTIONS; ++s) {
+            Value output = state[s][0];
+            multiply_add(output, coefficient(s, 0), sample);
+            const Value negated = typename Run::Real(-1) * output;
+#pragma unroll
+            for (int d = 0; d < ORDER; ++d) {
+                Value next = d + 1 < ORDER ? state[s][(d + 1) % ORDER] : Value{};
+                multiply_add(next, coefficient(s, 1 + d), sample);
+                multiply_add(next, coefficient(s, 1 + ORDER + d), negated);
+                state[s][d] = next;
+            }
+            sample = output;
+        }
+        return sample;
+    }
 };
