@@ -1,5 +1,6 @@
 """Spectra, the analytic signal and FFT convolution."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +22,7 @@ def _filtering(make: Maker, taps: int, dtype: str = "f4", mode: str = "same") ->
 
 def _averaging(make: Maker, **options: Any) -> dict[str, Any]:
     def with_jax(x: Any) -> Callable[[], Any]:
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX takes most of the GPU
         import jax
         import jax.scipy.signal
 
@@ -82,8 +84,8 @@ FAMILIES = [
     _hilbert.variant("first axis", **_analytic(noise("f4", 1024, -1), 0)),
 ]
 NAMESAKES = {
-    "coherence": lambda signal, data: signal.coherence(data("f4", -1), data("f4", -1)[::-1]),
-    "csd": lambda signal, data: signal.csd(data("f4", -1), data("f4", -1)[::-1]),
+    "coherence": lambda signal, data: signal.coherence(data("f4", -1), data("f4", 1, -1)[0]),
+    "csd": lambda signal, data: signal.csd(data("f4", -1), data("f4", 1, -1)[0]),
     "fftconvolve": lambda signal, data: signal.fftconvolve(data("f4", -1), data("f4", 1025)),
     "hilbert": lambda signal, data: signal.hilbert(data("f4", -1)),
     "oaconvolve": lambda signal, data: signal.oaconvolve(data("f4", -1), data("f4", 1025)),

@@ -11,3 +11,10 @@ def aligned(x: Array) -> Array:
         return x
     with runtime.device_of(x):
         return runtime.compact(x)
+
+
+def aligned_for_cufft(x: Array) -> Array:
+    """cuFFT also refuses a real array that starts between two complex numbers, and CuPy does not check."""
+    library = library_of(x)
+    is_between = library.backend == "cuda" and x.dtype.kind == "f" and runtime.address(x) % (2 * x.itemsize)
+    return library.copy(x) if is_between else x

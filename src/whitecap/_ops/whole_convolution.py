@@ -1,23 +1,39 @@
 """Convolution by one transform of each operand, as array code."""
 
-from .._core.arrays import Array
+import functools
+import math
+
+from .._backends.alignment import aligned_for_cufft
+from .._core.arrays import Array, Shape
 from .._interop import library_of
 from .whole_lines import with_whole_lines
 
 
 def convolve_whole(first: Array, second: Array, axes: tuple[int, ...], kept: tuple[range, ...]) -> Array:
     """The `kept` part of the full convolution along `axes`, of arrays of one kind and precision."""
+    library = library_of(first)
+    first, second = (aligned_for_cufft(with_whole_lines(each, axes)) for each in (first, second))
+    sizes, part = _circle(tuple(first.shape), tuple(second.shape), axes, kept)
+    is_real = library.dtype(first).kind == library.dtype(second).kind == "f"
+    forward, inverse = ("rfft", "irfft") if is_real else ("fft", "ifft")
+    suffix, options = (
+        ("n", {"s": sizes, "axes": axes}) if len(axes) > 1 else ("", {"n": sizes[0], "axis": axes[0]})
+    )
+    product = library.fft(forward + suffix, first, **options) * library.fft(
+        forward + suffix, second, **options
+    )
+    # One pass both scales the result and frees it of the dropped outputs.
+    return library.fft(inverse + suffix, product, norm="forward", **options)[part] * (1 / math.prod(sizes))
+
+
+@functools.lru_cache(maxsize=256)
+def _circle(
+    first: Shape, second: Shape, axes: tuple[int, ...], kept: tuple[range, ...]
+) -> tuple[Shape, tuple[slice, ...]]:
+    """The sizes of a circular convolution that wraps only onto dropped outputs, and its part to keep."""
     from scipy.fft import next_fast_len
 
-    library = library_of(first)
-    first, second = with_whole_lines(first, axes), with_whole_lines(second, axes)
-    is_real = library.dtype(first).kind == library.dtype(second).kind == "f"
-    # A circular convolution may wrap onto the outputs that are dropped.
-    periods = [
-        max(kept[axis].stop, first.shape[axis] + second.shape[axis] - 1 - kept[axis].start) for axis in axes
-    ]
-    options = {"s": [next_fast_len(period, real=True) for period in periods], "axes": axes}
-    forward, inverse = ("rfftn", "irfftn") if is_real else ("fftn", "ifftn")
-    product = library.fft(forward, first, **options) * library.fft(forward, second, **options)
-    circular = library.fft(inverse, product, **options)
-    return library.copy(circular[tuple(slice(each.start, each.stop) for each in kept)])
+    periods = (max(kept[axis].stop, first[axis] + second[axis] - 1 - kept[axis].start) for axis in axes)
+    return tuple(next_fast_len(period, real=True) for period in periods), tuple(
+        slice(each.start, each.stop) for each in kept
+    )

@@ -100,3 +100,10 @@ def test_misaligned_inputs(kind):
     x = np.frombuffer(b"\0" + noise(600, "f4").tobytes(), "f4", offset=1)
     check(kind, "fftconvolve", x.reshape(20, 30), x[:12].reshape(3, 4))
     check(kind, "welch", x, nperseg=60, detrend=lambda segment: segment - segment[..., :1])
+
+
+@kinds.on(*kinds.GPUS)
+def test_real_inputs_that_start_between_complex_numbers(kind):
+    x = noise((2, 9, 15), "f4")[1]
+    check(kind, "fftconvolve", x, noise((3, 4), "f4", 1), mode="valid")
+    check(kind, "hilbert", x)

@@ -6,6 +6,8 @@ from ..._core.analytic import Analytic
 from ..._core.arrays import Array, DType, real_dtype
 from ..._core.lines import Lines
 from ..._core.segments import Batch
+from ..._interop import library_of
+from ..alignment import aligned_for_cufft
 from . import runtime
 from .block_fft import BlockFft, block_fft, is_worth_compiling
 from .runtime import Launch, Limits
@@ -42,16 +44,16 @@ def _plan(
 
 
 def _in_steps(out: Array, x: Array, lines: Lines, p: Analytic) -> None:
-    real = real_dtype(p.dtype)
-    if x.dtype == real and x.flags.c_contiguous and (lines.inner, lines.length) == (1, p.length):
-        rows = x.reshape(-1, p.length)
-    else:
-        rows = cut_segments(
+    """Whole arrays go to cuFFT where they can, since CuPy copies any view first."""
+    real, is_last = real_dtype(p.dtype), p.axis == x.ndim - 1
+    if not (is_last and x.dtype == real and lines.length == p.length):
+        x = cut_segments(
             x, lines, None, plain_segments(p.length, 0, 1, real), Batch(0, lines.total, 0, 1), real
         )
-    spectra = library_fft("rfft", rows, p.length)
-    job = addresses(spectra) + words(spectra.size, spectra.shape[-1], p.length)
-    launch_plainly(_FILE, f"quarter_turn<{cpp_type(real)}>", spectra.size, job)
-    quadrature = library_fft("irfft", spectra, p.length)
-    job = addresses(rows, quadrature, out) + words(out.size, p.length, lines.inner)
-    launch_plainly(_FILE, f"join_parts<{cpp_type(real)}>", out.size, job)
+    halves = library_fft("rfft", aligned_for_cufft(x), p.length)
+    shape = (*out.shape[: p.axis], *out.shape[p.axis + 1 :], p.length)
+    spectra = out if is_last else runtime.empty(shape, p.dtype)
+    job = addresses(halves, spectra) + words(out.size, p.length)
+    launch_plainly(_FILE, f"drop_negative_frequencies<{cpp_type(real)}>", out.size, job)
+    rows = library_fft("ifft", spectra, p.length)
+    out[...] = rows if is_last else library_of(rows).xp.moveaxis(rows, -1, p.axis)

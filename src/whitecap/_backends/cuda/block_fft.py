@@ -92,12 +92,23 @@ class BlockFft(NamedTuple):
 
 
 def block_fft(
-    size: int, real: DType, lines: Lines | None, itemsize: int, limits: Limits, copies: float = 1
+    size: int,
+    real: DType,
+    lines: Lines | None,
+    itemsize: int,
+    limits: Limits,
+    copies: float = 1,
+    *,
+    wide: bool = False,
 ) -> BlockFft | None:
-    """A plan for a kernel that keeps `copies` of its points in registers, or None if no team can hold it."""
+    """A plan for a kernel that keeps `copies` of its points in registers, or None if no team can hold it.
+
+    A `wide` kernel does little else, so it can afford more points a thread where that saves a pass.
+    """
     snug = size & (size - 1) == 0
     choices = (_cheapest(size, slots if snug else slots * 3 // 2) for slots in tuning.SLOTS[real.itemsize])
-    choice = next(filter(None, choices), None)
+    fewest_passes = wide and snug
+    choice = min(filter(None, choices), key=lambda each: len(each[0]) if fewest_passes else 0, default=None)
     if choice is None or BlockFft(real, *choice).shared_bytes > limits.shared_bytes:
         return None
     plan = BlockFft(real, *choice)

@@ -1,7 +1,7 @@
 """Measured constants of the FFT kernels on the GPU. They change speed, never results beyond rounding."""
 
 # The points that a thread may hold, by the bytes of a real number. A later entry serves the sizes that would
-# otherwise need too large a team. Sizes with odd factors get half as many again, since they fit less snugly.
+# otherwise need too large a team, or one more pass. Sizes with odd factors get half as many again.
 SLOTS = {4: (16, 32), 8: (16,)}
 MOST_TEAM = 512
 LEAST_THREADS = 128

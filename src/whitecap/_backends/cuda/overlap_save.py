@@ -44,7 +44,7 @@ def _plan(lines: Lines, stored: DType, filters: int, tap: DType, p: Overlap, lim
     together = 2 if paired else 1
     most = max(tuning.USUAL_BLOCK_BYTES // complex_dtype(real).itemsize, 4 * (p.tap_count - 1) - 1)
     plans = {
-        size: block_fft(size, real, lines, stored.itemsize, limits)
+        size: block_fft(size, real, lines, stored.itemsize, limits, wide=True)
         for size in p.sizes_between(tuning.LEAST_BLOCK, min(most, tuning.MOST_BLOCK))
     }
     fitting = {size: fft for size, fft in plans.items() if fft is not None}

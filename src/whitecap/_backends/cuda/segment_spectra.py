@@ -69,7 +69,8 @@ def _plan(lines: Lines, x: DType, y: DType, p: Segments, limits: Limits) -> _Pla
         return None
     packed = p.one_sided and p.size % 2 == 0
     copies = _COPIES_IN_REGISTERS.get(p.output, 1)
-    fft = block_fft(p.size // 2 if packed else p.size, p.real, lines, x.itemsize, limits, copies)
+    wide = p.output is Output.MEAN_POWER and not packed
+    fft = block_fft(p.size // 2 if packed else p.size, p.real, lines, x.itemsize, limits, copies, wide=wide)
     if fft is None:
         return None
     to_fill = max(1, limits.processors * tuning.THREADS_PER_PROCESSOR // (fft.team * lines.total))

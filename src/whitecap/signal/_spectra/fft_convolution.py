@@ -1,5 +1,6 @@
 """Convolution by way of the FFT."""
 
+import functools
 import math
 import operator
 from typing import Any
@@ -54,8 +55,12 @@ def _convolve(in1: Any, in2: Any, mode: str, axes: Any) -> Array:
         raise ValueError(f"in1 has {in1.ndim} dimensions and in2 has {in2.ndim}, but they must have as many")
     if 0 in shapes[0] or 0 in shapes[1]:
         return library.adopt(np.empty(0), like)
-    convolved = _convolved_axes(axes, *shapes) if in1.ndim else ()
-    kept = _kept_ranges(mode, convolved, *shapes) if in1.ndim else ()
+    if mode not in _MODES:
+        raise ValueError(f"mode is {mode!r}, but the choices are {', '.join(_MODES)}")
+    convolved = (
+        _convolved_axes(None if axes is None else _checked_axes(axes, in1.ndim), *shapes) if in1.ndim else ()
+    )
+    kept = _kept_ranges(str(mode), convolved, *shapes)
     with library.working_on(like):
         if not convolved:
             dtype = np.result_type(*dtypes)
@@ -71,6 +76,7 @@ def _operand(x: Array, like: Array, dtype: DType) -> Array:
     return adopted(x, like, operand_dtype(library_of(x).dtype(x), dtype))
 
 
+@functools.lru_cache(maxsize=256)
 def _suits_blocks(axis: int, first: Shape, second: Shape) -> bool:
     short, long = sorted((first[axis], second[axis]))
     if short > _FEW_TAPS:
@@ -106,33 +112,35 @@ def _kept_lines(x: Array, axis: int, kept: tuple[range, ...]) -> Array:
     return library_of(x).xp.broadcast_to(x, resized(tuple(map(len, kept)), axis, x.shape[axis]))
 
 
-def _convolved_axes(axes: Any, first: Shape, second: Shape) -> tuple[int, ...]:
+def _checked_axes(axes: Any, ndim: int) -> frozenset[int]:
+    try:
+        given = [operator.index(axis) for axis in (axes if np.iterable(axes) else [axes])]
+    except TypeError:
+        raise ValueError(f"axes must be an integer or a sequence of integers, not {axes!r}") from None
+    if not given:
+        raise ValueError("axes is empty; pass None to convolve along every axis")
+    if not all(-ndim <= axis < ndim for axis in given):
+        raise ValueError(f"axes is {given}, but the inputs have {ndim} dimensions")
+    distinct = frozenset(axis % ndim for axis in given)
+    if len(distinct) < len(given):
+        raise ValueError(f"axes names an axis twice: {given}")
+    return distinct
+
+
+@functools.lru_cache(maxsize=256)
+def _convolved_axes(chosen: frozenset[int] | None, first: Shape, second: Shape) -> tuple[int, ...]:
     """Along an axis where either input has one sample, convolving is broadcasting."""
     ndim = len(first)
-    if axes is None:
-        axes = range(ndim)
-    else:
-        try:
-            axes = [operator.index(axis) for axis in (axes if np.iterable(axes) else [axes])]
-        except TypeError:
-            raise ValueError(f"axes must be an integer or a sequence of integers, not {axes!r}") from None
-        if not axes:
-            raise ValueError("axes is empty; pass None to convolve along every axis")
-        if not all(-ndim <= axis < ndim for axis in axes):
-            raise ValueError(f"axes is {axes}, but the inputs have {ndim} dimensions")
-        axes = [axis % ndim for axis in axes]
-        if len(set(axes)) < len(axes):
-            raise ValueError(f"axes names an axis twice: {axes}")
+    axes = range(ndim) if chosen is None else chosen
     longer_than_one = [axis for axis in range(ndim) if first[axis] > 1 and second[axis] > 1]
     if any(first[axis] != second[axis] for axis in longer_than_one if axis not in axes):
         raise ValueError(f"the shapes {first} and {second} do not broadcast along the axes not convolved")
     return tuple(axis for axis in longer_than_one if axis in axes)
 
 
+@functools.lru_cache(maxsize=256)
 def _kept_ranges(mode: str, axes: tuple[int, ...], first: Shape, second: Shape) -> tuple[range, ...]:
     """For each axis, the part of the full convolution that the mode keeps."""
-    if mode not in _MODES:
-        raise ValueError(f"mode is {mode!r}, but the choices are {', '.join(_MODES)}")
     if (
         mode == "valid"
         and len({first[axis] > second[axis] for axis in axes if first[axis] != second[axis]}) > 1

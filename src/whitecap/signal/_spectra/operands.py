@@ -1,5 +1,6 @@
 """The dtypes that transforms compute in, and pairs of signals."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ def has_no_kernel(*values: Any) -> bool:
     return any(library_of(each) is NUMPY and np.asarray(each).dtype.char in "OgG" for each in values)
 
 
+@functools.cache
 def transform_dtype(dtype: DType) -> DType:
     """What `scipy.fft` makes of this dtype before it transforms."""
     return np.result_type(dtype, np.float32 if dtype.kind in "fc" else np.float64)

@@ -63,29 +63,18 @@ __global__ void __launch_bounds__(Fft::Team::THREADS, Fft::Team::RESIDENT)
     }
 }
 
-// For other lengths, two passes around cuFFT's real transforms. Rows are compact, and a thread takes one
-// element.
-template <class Real> struct TurnJob {
+// For other lengths, the pass between cuFFT's real transform and its complex inverse. A thread takes one bin.
+template <class Real> struct OneSidedJob {
+    const Complex<Real>* halves;
     Complex<Real>* spectra;
-    i64 total, bins, length;
+    i64 total, length;
 };
 
-template <class Real> __global__ void quarter_turn(const __grid_constant__ TurnJob<Real> job) {
-    const i64 at = i64(blockIdx.x) * blockDim.x + threadIdx.x, k = u64(at) % u64(job.bins);
-    const Real weight = k == 0 || 2 * k == job.length ? Real(0) : 1 / Real(job.length);
-    if (at < job.total) job.spectra[at] = weight * times_minus_i(job.spectra[at]);
-}
-
-template <class Real> struct JoinJob {
-    const Real *samples, *quadrature;
-    Complex<Real>* out;
-    i64 total, length, inner;
-};
-
-template <class Real> __global__ void join_parts(const __grid_constant__ JoinJob<Real> job) {
-    const u64 at = u64(blockIdx.x) * blockDim.x + threadIdx.x, inner = job.inner, length = job.length;
-    if (at >= u64(job.total)) return;
-    const u64 from =
-        inner == 1 ? at : (at / inner / length * inner + at % inner) * length + at / inner % length;
-    job.out[at] = joined(job.samples[from], job.quadrature[from]);
+template <class Real>
+__global__ void drop_negative_frequencies(const __grid_constant__ OneSidedJob<Real> job) {
+    const i64 at = i64(blockIdx.x) * blockDim.x + threadIdx.x, bins = job.length / 2 + 1;
+    if (at >= job.total) return;
+    const i64 line = u64(at) / u64(job.length), k = at - line * job.length;
+    const Real weight = Real(k == 0 || 2 * k == job.length ? 1 : 2) / Real(job.length);
+    job.spectra[at] = k < bins ? weight * job.halves[line * bins + k] : Complex<Real>{};
 }
