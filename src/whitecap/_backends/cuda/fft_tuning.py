@@ -3,6 +3,7 @@
 # The points that a thread may hold, by the bytes of a real number. A later entry serves the sizes that would
 # otherwise need too large a team, or one more pass. Sizes with odd factors get half as many again.
 SLOTS = {4: (16, 32), 8: (16,)}
+MOST_WIDE_MEAN = 1024  # above this size, the sums would leave room for one block a processor
 MOST_TEAM = 512
 LEAST_THREADS = 128
 SPARE_REGISTERS = {4: 48, 8: 96}  # beside those for points

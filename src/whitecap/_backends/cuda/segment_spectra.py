@@ -69,7 +69,7 @@ def _plan(lines: Lines, x: DType, y: DType, p: Segments, limits: Limits) -> _Pla
         return None
     packed = p.one_sided and p.size % 2 == 0
     copies = _COPIES_IN_REGISTERS.get(p.output, 1)
-    wide = p.output is Output.MEAN_POWER and not packed
+    wide = p.output is Output.MEAN_POWER and not packed and p.size <= tuning.MOST_WIDE_MEAN
     fft = block_fft(p.size // 2 if packed else p.size, p.real, lines, x.itemsize, limits, copies, wide=wide)
     if fft is None:
         return None
