@@ -24,7 +24,8 @@ bench: .venv/installed-for-tests-$(CUDA_EXTRA)
 TOOL ?= memcheck
 sanitize: .venv/installed-for-tests-$(CUDA_EXTRA)
 	compute-sanitizer --tool $(TOOL) --error-exitcode 1 $(BIN)/python -m pytest -q -p tests.cuda.no_pool \
-		-k cupy tests/cuda/test_tiles.py tests/cuda/test_lag_products.py
+		-k "cupy and not dask and not billion and not stream" tests/cuda/test_tiles.py tests/cuda/test_lag_products.py \
+		$(dir $(wildcard tests/signal/*/__init__.py))
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -44,5 +44,6 @@ def test_scipys_own_tests_pass(kind, module, tmp_path):
     ]
     command += ["--tb=short", "-m", "not slow", "--pyargs", f"scipy.signal.tests.test_{module}"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    print(*done.stdout.splitlines()[-2:])
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr
     assert int(re.search(r"passed on whitecap: (\d+)", done.stdout)[1]) >= MODULES[module]
