@@ -18,6 +18,7 @@ lint: .venv/installed-for-tests-$(CUDA_EXTRA)
 	$(BIN)/mypy
 
 bench: .venv/installed-for-tests-$(CUDA_EXTRA)
+	$(BIN)/pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Needs a GPU and the CUDA toolkit. TOOL may also be racecheck, initcheck or synccheck.

@@ -11,6 +11,8 @@ from .devices import Cpu
 from .row import gaussian
 from .rows import NAMESAKES
 
+_TOO_SLOW = {("scipy", "deconvolve")}  # quadratic: it does not finish in five minutes
+
 
 class Data:
     """The `data` of a call in `NAMESAKES`.
@@ -44,6 +46,9 @@ def namesake_table(device: Cpu, wanted: Callable[[str], bool]) -> Iterator[str]:
     data = Data(device.put, 10**6)
     for name in filter(wanted, sorted(NAMESAKES, key=str.lower)):
         ours = device.median_ms(functools.partial(NAMESAKES[name], signal, data))
+        if (device.peer_name, name) in _TOO_SLOW:
+            yield f"| {name} | {ours:.3g} | not run | |"
+            continue
         try:
             theirs = device.median_ms(functools.partial(NAMESAKES[name], device.peer_module(), data))
         except Exception:  # peers refuse what they lack in many ways

@@ -36,7 +36,7 @@ def in_lanes(
     first_vector: int,
     stop_vector: int,
 ) -> None:
-    """Each lane of a vector follows one segment of a line, a tile at a time and a section at a time.
+    """Each lane of a vector follows one segment of a line, a tile at a time.
 
     `rows` has the feedback coefficients negated. `states[line, segment]` turns from each segment's initial
     state into its final one, and `held` is the address of room for a vector of each. Without `job.y`, nothing
@@ -58,9 +58,15 @@ def in_lanes(
             load_samples(job, space, begin, begin + steps, source, real)
             offset, stride = ((steps - 1) * VECTOR_BYTES, -VECTOR_BYTES) if job.reverse else (0, VECTOR_BYTES)
             samples, sums = space.samples + offset, space.sums + offset
-            for section in range(job.sections):
-                state = held + section * job.order * VECTOR_BYTES
-                _run_section(rows, section, state, sums if section else samples, sums, stride, steps, real)
+            section = 0
+            while section < job.sections:
+                state, inputs = held + section * job.order * VECTOR_BYTES, sums if section else samples
+                if job.order == 2 and section + 1 < job.sections:
+                    _run_two_biquads(rows, section, state, inputs, sums, stride, steps, real)
+                    section += 2
+                else:
+                    _run_section(rows, section, state, inputs, sums, stride, steps, real)
+                    section += 1
             if job.y:
                 store_sums(job, space, begin, steps, real)
         for lane in range(lanes):
@@ -103,18 +109,10 @@ def _run_section(
         write(state, near)
         return
     if order == 2:
-        b1, b2, a1, a2 = (
-            splat(rows[section, 1]),
-            splat(rows[section, 2]),
-            splat(rows[section, 3]),
-            splat(rows[section, 4]),
-        )
+        biquad = _biquad(rows, section)
         near, far = read_vector(state, real), read_vector(state + VECTOR_BYTES, real)
         for step in range(steps):
-            sample = read_vector(source + step * stride, real)
-            output = multiply_add(b0, sample, near)
-            near = multiply_add(a1, output, multiply_add(b1, sample, far))
-            far = multiply_add(a2, output, multiply_add(b2, sample, splat(real)))
+            output, near, far = _step(biquad, read_vector(source + step * stride, real), near, far, real)
             write(target + step * stride, output)
         write(state, near)
         write(state + VECTOR_BYTES, far)
@@ -130,3 +128,38 @@ def _run_section(
                 state + (delay - 1) * VECTOR_BYTES,
                 multiply_add(splat(rows[section, order + delay]), output, fed),
             )
+
+
+@helper
+def _run_two_biquads(
+    rows: Any, section: int, state: int, source: int, target: int, stride: int, steps: int, real: Any
+) -> None:
+    """One biquad alone would wait on its own feedback for half of the time."""
+    first, second = _biquad(rows, section), _biquad(rows, section + 1)
+    near, far = read_vector(state, real), read_vector(state + VECTOR_BYTES, real)
+    next_near, next_far = (
+        read_vector(state + 2 * VECTOR_BYTES, real),
+        read_vector(state + 3 * VECTOR_BYTES, real),
+    )
+    for step in range(steps):
+        between, near, far = _step(first, read_vector(source + step * stride, real), near, far, real)
+        output, next_near, next_far = _step(second, between, next_near, next_far, real)
+        write(target + step * stride, output)
+    write(state, near)
+    write(state + VECTOR_BYTES, far)
+    write(state + 2 * VECTOR_BYTES, next_near)
+    write(state + 3 * VECTOR_BYTES, next_far)
+
+
+@helper
+def _biquad(rows: Any, section: int) -> Any:
+    return rows[section, 0], rows[section, 1], rows[section, 2], rows[section, 3], rows[section, 4]
+
+
+@helper
+def _step(biquad: Any, sample: Any, near: Any, far: Any, real: Any) -> Any:
+    """The output, and the two new states."""
+    b0, b1, b2, a1, a2 = biquad
+    output = multiply_add(splat(b0), sample, near)
+    near = multiply_add(splat(a1), output, multiply_add(splat(b1), sample, far))
+    return output, near, multiply_add(splat(a2), output, multiply_add(splat(b2), sample, splat(real)))
