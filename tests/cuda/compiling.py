@@ -5,7 +5,7 @@ from whitecap._backends.cuda import compiler, probe
 
 def assert_compiles(instances, *patterns):
     """The instances cover the kernel files that match, and build for the oldest and the newest GPU."""
-    nvrtc = pytest.importorskip("cupy.cuda.nvrtc", reason="NVRTC comes with the cuda12 and cuda13 extras")
+    nvrtc = pytest.importorskip("cupy", reason="NVRTC comes with the cuda12 and cuda13 extras").cuda.nvrtc
     files = {file.name for pattern in patterns for file in compiler.KERNELS.glob(pattern)}
     assert files <= {instance.file for instance in instances}
     for instance in instances:

@@ -20,7 +20,7 @@ TURING = runtime.Limits(40, 64 << 10)
 
 @pytest.fixture
 def nvrtc():
-    return pytest.importorskip("cupy.cuda.nvrtc", reason="NVRTC comes with the cuda12 and cuda13 extras")
+    return pytest.importorskip("cupy", reason="NVRTC comes with the cuda12 and cuda13 extras").cuda.nvrtc
 
 
 @kinds.on("emulated")

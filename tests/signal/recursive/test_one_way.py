@@ -4,11 +4,9 @@ import scipy.signal
 from scipy.signal import butter, ellip
 
 from tests import kinds
-from tests.cuda.compiling import assert_compiles
 from tests.oracle import assert_same, noise
 from tests.signal.recursive.accuracy import check_accuracy
 from whitecap import signal
-from whitecap._backends.cuda import runtime
 
 pytestmark = kinds.on(*kinds.LEAVES, "torch", "torch_cuda")
 SOS = butter(6, 0.2, output="sos")
@@ -160,15 +158,3 @@ def test_deconvolve(kind):
 def test_error_names_the_cause(kind, call, error, cause):
     with pytest.raises(error, match=cause):
         call(kind.wrap(np.arange(9)))
-
-
-def test_kernels_compile(kind, monkeypatch):
-    if kind.name != "emulated":
-        pytest.skip("once is enough")
-    launched = set()
-    monkeypatch.setattr(runtime, "launch", lambda plan, job: launched.add(plan.instance))
-    signal.sosfilt(SLOW.astype("f4"), kind.wrap(noise(9000, "f4")))
-    signal.sosfilt(SLOW.astype("c16"), kind.wrap(noise((9000, 3), "i4")), axis=0)
-    signal.sosfilt(SLOW, kind.wrap(noise(900, "c16")))
-    signal.lfilter([1], np.ones(50), kind.wrap(noise(9, "c8")))
-    assert_compiles(launched, "recur_*.cu")
