@@ -29,7 +29,7 @@ def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion)
         before, after = _margins(x, p)
     if p.steady and state is not None:
         opening = (after if p.reverse else before) if p.margin else x
-        state = np.take(opening, -1 if p.reverse else 0, p.axis)[..., None] * state
+        state = _picked(opening, -1 if p.reverse else 0, p.axis)[..., None] * state
     final[...] = 0 if state is None else state
     states = final.reshape(-1, cascade.states)
 
@@ -51,13 +51,18 @@ def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion)
             done += end - begin
 
 
+def _picked(x: Array, indices: Any, axis: int) -> Array:
+    """`np.take` would first copy the whole of a view."""
+    return x[(*[slice(None)] * axis, indices, ...)]
+
+
 def _margins(x: Array, p: Recursion) -> list[Array]:
     length = x.shape[p.axis]
     anchor, other, push = _margin_terms(p.boundary, length, p.margin)
-    samples = np.take(x, anchor, p.axis).astype(operand_dtype(x.dtype, p.dtype), copy=False)
+    samples = _picked(x, anchor, p.axis).astype(operand_dtype(x.dtype, p.dtype), copy=False)
     if push:
         with np.errstate(invalid="ignore", over="ignore"):
-            samples = 2 * samples - np.take(x, other, p.axis)
+            samples = 2 * samples - _picked(x, other, p.axis)
     return [cut(samples, p.axis, 0, p.margin), cut(samples, p.axis, p.margin, None)]
 
 
