@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import Shape, operand_dtype
 from ..._core.boundary import Boundary
+from ..._core.integers import even_share, round_up
 from ..._core.stencil import Stencil, arranged_axes
 from . import correlate_tuning as tuning
 from . import pool
@@ -60,7 +61,7 @@ def _real(
 
     def run(first: int, stop: int, taps: object = taps) -> None:
         buffers = np.zeros(plan.buffer_bytes + VECTOR_BYTES, np.uint8)
-        aligned = _round_up(address_of(buffers), VECTOR_BYTES)
+        aligned = round_up(address_of(buffers), VECTOR_BYTES)
         in_tiles(
             plan.job, plan.axes, address_of(x), first_tap, address_of(out), typed_fill, aligned, first, stop
         )
@@ -80,7 +81,7 @@ def _plan(
 
     strip = 2 * STRIP_BYTES // size
     width = min(_even_share(columns.outputs, tuning.WIDEST_TILE_BYTES // size, strip), columns.outputs)
-    sum_pitch, across = _round_up(width, strip) * size, -(-columns.outputs // width)
+    sum_pitch, across = round_up(width, strip) * size, -(-columns.outputs // width)
     bands = -(-threads * RUNS_PER_THREAD // (planes * across)) if threads > 1 else 1
     height = min(
         _even_share(rows.outputs, min(tuning.TILE_BYTES // sum_pitch, -(-rows.outputs // bands)), 2),
@@ -92,8 +93,8 @@ def _plan(
         columns.taps, max(tuning.LONGEST_LINE_PASS // (height + high - 1), tuning.LONGEST_PASS), 1
     )
 
-    pitch = _round_up(sum_pitch + (wide - 1) * size, 64) | 64  # an odd number of cache lines
-    sums_offset = _round_up((height + high) * pitch, VECTOR_BYTES)
+    pitch = round_up(sum_pitch + (wide - 1) * size, 64) | 64  # an odd number of cache lines
+    sums_offset = round_up((height + high) * pitch, VECTOR_BYTES)
     taps_offset = sums_offset + (height + 1) * sum_pitch  # rows go in pairs, so each buffer has one to spare
     abreast = math.prod(axis.outputs for axis in outer if axis.out_step < columns.out_step)
     job = (
@@ -123,8 +124,4 @@ def _by_windows(out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stenc
 
 def _even_share(total: int, most: int, unit: int) -> int:
     """The size, in whole units, of the fewest equal parts of about `most` that cover `total`."""
-    return _round_up(-(-total // -(-total // most)), unit)
-
-
-def _round_up(value: int, unit: int) -> int:
-    return -(-value // unit) * unit
+    return round_up(even_share(total, most), unit)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core.arrays import Array, DType, Shape, operand_dtype, real_dtype
+from ..._core.integers import ceil_div
 from ..._core.stencil import Stencil, arranged_axes, dense_steps
 from . import correlate_tuning as tuning
 from . import runtime
@@ -15,7 +16,6 @@ from .compiler import Instance
 from .correlate_tuning import PlaneTile, Teams, Work
 from .runtime import Launch, Limits
 from .signal import cpp_type, words
-from .upfirdn_tiles import ceil_div
 
 _pack_addresses = struct.Struct("=3Q").pack
 

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
+from ..._core.integers import ceil_div, power_of_two, round_up
 from ..._core.stencil import Axis
 from .runtime import Limits
-from .upfirdn_tiles import ceil_div, round_up
 
 DIRECT_THREADS = 256
 TILE_THREADS = 128
@@ -99,11 +99,11 @@ def deepest(work: Work) -> int:
 
 def teams(work: Work, limits: Limits) -> Teams:
     """Teams grow until the GPU is full. They span blocks only if that repays a second launch."""
-    members = _power_of_two(min(limits.processors * 1024 // work.outputs, work.taps // 8))
+    members = power_of_two(min(limits.processors * 1024 // work.outputs, work.taps // 8))
     if work.taps < 64 * DIRECT_THREADS:
         members = min(members, DIRECT_THREADS)
     team = min(members, DIRECT_THREADS)
-    return Teams(team, members // team, min(members, _power_of_two(work.axes[-1].taps // 4)))
+    return Teams(team, members // team, min(members, power_of_two(work.axes[-1].taps // 4)))
 
 
 def plane_tile(work: Work, limits: Limits, depth: int) -> PlaneTile:
@@ -116,8 +116,8 @@ def plane_tile(work: Work, limits: Limits, depth: int) -> PlaneTile:
         horizontal = _cut(columns.taps, min(columns.taps, LINE_STEP), LONGEST_LINE_PASS)
         vertical = Cut(1, 0, 1)
     else:
-        across, run = min(32, max(8, _power_of_two(2 * ceil_div(columns.outputs, pack) - 1))), pack
-        depth = min(depth, _power_of_two(2 * ceil_div(rows.outputs * across, TILE_THREADS) - 1))
+        across, run = min(32, max(8, power_of_two(2 * ceil_div(columns.outputs, pack) - 1))), pack
+        depth = min(depth, power_of_two(2 * ceil_div(rows.outputs * across, TILE_THREADS) - 1))
         horizontal = _cut(columns.taps, columns.taps if columns.taps <= 13 else 8, LONGEST_PASS)
         most = min(16, max(1, PATCH_BYTES // (horizontal.step * work.sum_bytes)))
         vertical = _cut(rows.taps, ceil_div(rows.taps, ceil_div(rows.taps, most)), LONGEST_PASS)
@@ -148,8 +148,3 @@ def _cut(taps: int, step: int, longest: int) -> Cut:
     steps = ceil_div(taps, step)
     passes = ceil_div(steps, max(1, longest // step))
     return Cut(step, taps % step, ceil_div(steps, passes) * step)
-
-
-def _power_of_two(limit: int) -> int:
-    """The largest one within the limit, and at least 1."""
-    return 1 << max(limit, 1).bit_length() - 1

@@ -6,13 +6,13 @@ import math
 import numpy as np
 
 from ..._core.arrays import Array
+from ..._core.integers import ceil_div
 from ..._core.phasors import SUMS, Fit, Measure
 from . import fourier_tuning as tuning
 from . import runtime
 from .compiler import Instance
 from .runtime import Launch, Limits
 from .signal import words
-from .upfirdn_tiles import ceil_div
 
 _FLOAT64 = np.dtype(np.float64)
 _WARP = 32

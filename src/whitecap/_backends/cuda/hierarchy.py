@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._core.arrays import Array, DType
+from ..._core.integers import ceil_div
 from ..._core.peaks import FAN_BITS, Walk, level_starts
 from . import peaks_tuning as tuning
 from . import runtime
 from .compiler import Instance
 from .runtime import Launch
 from .signal import cpp_type, words
-from .upfirdn_tiles import ceil_div
 
 _MOST_LEVELS, _LEVELS_PER_LAUNCH = 20, 3  # as in peak_walks.cu
 

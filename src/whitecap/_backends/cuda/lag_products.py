@@ -1,12 +1,12 @@
 """Launches `lag_products` on the GPU."""
 
 from ..._core.arrays import Array
+from ..._core.integers import ceil_div
 from ..._core.polyphase import Polyphase, phases_of
 from . import runtime, tuning
 from .compiler import Instance
 from .runtime import Launch
 from .signal import cpp_type, readable, signal_head, signal_tail, words
-from .upfirdn_tiles import ceil_div
 
 
 def lag_products(out: Array, x: Array, y: Array, p: Polyphase) -> None:

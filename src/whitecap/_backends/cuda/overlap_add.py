@@ -2,12 +2,12 @@
 
 from ..._core.arrays import Array
 from ..._core.frame_sum import FrameSum
+from ..._core.integers import ceil_div
 from . import fourier_tuning as tuning
 from . import runtime
 from .compiler import Instance
 from .runtime import Launch
 from .signal import cpp_type, words
-from .upfirdn_tiles import ceil_div
 
 
 def overlap_add(out: Array, frames: Array, window: Array, gains: Array | None, p: FrameSum) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Array, Shape, resized
+from ..._core.integers import ceil_div
 from ..._core.memo import frozen
 from ..._core.ranking import Ranking, element_strides, fewest_axes
 from . import rank_tuning as tuning
@@ -15,7 +16,6 @@ from . import runtime
 from .compiler import Instance
 from .runtime import Launch, Limits
 from .signal import cpp_type, words
-from .upfirdn_tiles import ceil_div
 
 _MOST_AXES = 32  # as in footprint.cuh
 _MOST_ROWS = 64  # rank_stencil.cu keeps a bit for each

@@ -4,6 +4,7 @@ import functools
 import struct
 
 from ..._core.arrays import Array, DType, real_dtype
+from ..._core.integers import ceil_div
 from ..._core.lines import Lines
 from ..._core.rebinning import MOST_RUNS, Rebinning
 from . import fourier_tuning as tuning
@@ -11,7 +12,6 @@ from . import runtime
 from .compiler import Instance
 from .runtime import Launch
 from .signal import cpp_type, readable, signal_head, signal_tail, words
-from .upfirdn_tiles import ceil_div
 
 _RUN = struct.Struct("=3qdq")
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, real_dtype
 from ..._core.cascade import MOST_ORDER, Cascade, Recursion
+from ..._core.integers import ceil_div, round_up
 from ..._core.lines import Lines
 from ..._core.memo import frozen
 from ..._core.transition import transition_of
@@ -17,7 +18,6 @@ from .compiler import Instance
 from .runtime import Launch, Limits
 from .signal import cpp_type, readable, signal_head, signal_tail, words
 from .tuning import PLAIN_THREADS
-from .upfirdn_tiles import ceil_div, round_up
 
 _WIDE = np.dtype(np.complex128)  # the size of `Wide`
 _FLAG = np.dtype(np.int32)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from ..._core.cascade import Cascade
+from ..._core.integers import ceil_div, round_up
 from ..._core.transition import transition_of
 from .runtime import Limits
-from .upfirdn_tiles import ceil_div, round_up
 
 WARPS_PER_PROCESSOR = 4
 TILE_BYTES = 512  # of one segment; less wastes DRAM pages, and more leaves room for too few warps

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..._core.arrays import Array, DType, real_dtype
 from ..._core.detrending import Detrending
+from ..._core.integers import ceil_div
 from ..._core.lines import Lines
 from . import fourier_tuning as tuning
 from . import runtime
 from .compiler import Instance
 from .runtime import Launch, Limits
 from .signal import cpp_type, readable, signal_head, signal_tail, words
-from .upfirdn_tiles import ceil_div
 
 _MEASURE, _SUBTRACT, _BOTH = words(1, 0), words(0, 1), words(1, 1)
 _BYTE = np.dtype(np.uint8)

@@ -3,12 +3,12 @@
 from typing import Any
 
 from ..._core.arrays import Array
+from ..._core.integers import ceil_div
 from . import runtime
 from .compiler import Instance
 from .runtime import Launch
 from .signal import words
 from .tuning import PLAIN_THREADS
-from .upfirdn_tiles import ceil_div
 
 
 def shrink(out: Array, x: Array, sums: Array, variance: Array, noise: Array, p: Any) -> None:

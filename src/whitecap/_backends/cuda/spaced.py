@@ -1,12 +1,12 @@
 """Launches `spaced` on the GPU."""
 
 from ..._core.arrays import Array
+from ..._core.integers import ceil_div
 from . import peaks_tuning as tuning
 from . import runtime
 from .compiler import Instance
 from .runtime import Launch
 from .signal import words
-from .upfirdn_tiles import ceil_div
 
 
 def spaced(out: Array, peaks: Array, heights: Array, distance: int) -> None:

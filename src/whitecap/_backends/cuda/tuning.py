@@ -4,8 +4,9 @@ import collections
 import functools
 import math
 
+from ..._core.integers import ceil_div, even_share, power_of_two, round_up
 from .runtime import Limits
-from .upfirdn_tiles import BandTile, BranchTile, DirectTile, Tile, Work, ceil_div, round_up
+from .upfirdn_tiles import BandTile, BranchTile, DirectTile, Tile, Work
 
 PLAIN_THREADS = 256  # for kernels with no tile
 LAG_THREADS_PER_PROCESSOR = 4096
@@ -50,10 +51,10 @@ def upfirdn_tile(work: Work, limits: Limits) -> Tile:
 def direct_tile(work: Work, limits: Limits) -> DirectTile:
     """Teams grow until the GPU is full, or until they read a sparse window in one piece."""
     phases = work.phases
-    abreast = min(_power_of_two(work.lines.inner), 32)
+    abreast = min(power_of_two(work.lines.inner), 32)
     to_fill = limits.processors * 1024 // work.outputs
     to_coalesce = min(phases.down // phases.up, 32) // abreast
-    team = _power_of_two(min(max(to_fill, to_coalesce), work.terms // 8, PLAIN_THREADS // abreast))
+    team = power_of_two(min(max(to_fill, to_coalesce), work.terms // 8, PLAIN_THREADS // abreast))
     return DirectTile(PLAIN_THREADS, team, abreast)
 
 
@@ -67,15 +68,15 @@ def branch_tile(work: Work, limits: Limits, tile_bytes: int = 36 << 10) -> Branc
         packs = 3 if _sum_bytes(work, packs=3) <= _MOST_SUM_BYTES else 1
     run, row_bytes = 16 * packs // work.sample_bytes, 16 * packs * lines
 
-    branches = _even_share(work.branches, max(1, tile_bytes // (row_bytes * least_span)))
-    span = max(_power_of_two(min(tile_bytes * 8 // 9 // (row_bytes * branches), 128 // lines)), least_span)
+    branches = even_share(work.branches, max(1, tile_bytes // (row_bytes * least_span)))
+    span = max(power_of_two(min(tile_bytes * 8 // 9 // (row_bytes * branches), 128 // lines)), least_span)
     line_groups = ceil_div(work.lines.total, lines)
     while span > 8 and ceil_div(periods, span * run) * line_groups < 2 * limits.processors:
         span //= 2
 
     depth = work.branch_depth
-    steps = depth if depth <= 32 else round_up(_even_share(depth, 24), 4)
-    rounds = _even_share(ceil_div(depth, steps), max(1, span * run // (2 * steps)))
+    steps = depth if depth <= 32 else round_up(even_share(depth, 24), 4)
+    rounds = even_share(ceil_div(depth, steps), max(1, span * run // (2 * steps)))
     one_pass = branches == work.branches and steps * rounds >= depth
     splits = _splits(branches, span * lines, 128 if branches == work.branches else 256)
     threads = span * lines * splits
@@ -113,12 +114,12 @@ def band_tile(work: Work, limits: Limits, tile_bytes: int = 48 << 10) -> BandTil
 def _band_tile(work: Work, run: int, most_warps: int, tile_bytes: int) -> BandTile:
     lanes, bundle = 32 * run, work.lines.bundle
     segment_outputs = _segment_outputs(work, _BAND * most_warps, lanes)
-    warps = max(_even_share(ceil_div(segment_outputs, _BAND), most_warps), 2)
+    warps = max(even_share(ceil_div(segment_outputs, _BAND), most_warps), 2)
     window = work.band_width(_BAND) + work.phases.spread(_BAND * (warps - 1) + 1)
-    chunk = round_up(_even_share(window, tile_bytes // (lanes * work.sample_bytes)), 4)
+    chunk = round_up(even_share(window, tile_bytes // (lanes * work.sample_bytes)), 4)
     abreast = _abreast(bundle, 32)
     out_abreast = abreast if work.lines.inner > 1 else 1
-    along, out_along = (_power_of_two(min(32 // each, 16)) for each in (abreast, out_abreast))
+    along, out_along = (power_of_two(min(32 // each, 16)) for each in (abreast, out_abreast))
     block_lanes = lanes // abreast * abreast if bundle < 32 else lanes
     return BandTile(
         _BAND, run, warps, abreast, along, out_abreast, out_along, chunk, 1, chunk >= window,
@@ -160,7 +161,7 @@ def _splits(branches: int, unsplit_threads: int, threads: int) -> int:
 
 
 def _abreast(bundle: int, most: int) -> int:
-    return _even_share(bundle, most) if bundle < 4 * most else most
+    return even_share(bundle, most) if bundle < 4 * most else most
 
 
 @functools.cache
@@ -181,13 +182,3 @@ def _pitch(columns: int, rows: int, element_bytes: int) -> int:
 def _resident_blocks(threads: int, one_pass: bool, shared_bytes: int, limits: Limits) -> int:
     by_registers = 65536 // (_REGISTERS[one_pass] * round_up(threads, 32))
     return max(1, min(by_registers, limits.shared_bytes // shared_bytes, 16))
-
-
-def _even_share(total: int, most: int) -> int:
-    """The size of the fewest equal parts, none above `most`, that cover `total`."""
-    return ceil_div(total, ceil_div(total, most))
-
-
-def _power_of_two(limit: int) -> int:
-    """The largest one within the limit, and at least 1."""
-    return 1 << max(limit, 1).bit_length() - 1

@@ -4,13 +4,14 @@ import functools
 from typing import NamedTuple
 
 from ..._core.arrays import Array, DType, operand_dtype
+from ..._core.integers import ceil_div
 from ..._core.lines import Lines
 from ..._core.polyphase import Polyphase, phases_of
 from . import runtime, tuning
 from .compiler import Instance
 from .runtime import Launch, Limits
 from .signal import cpp_type, readable, signal_head, signal_tail, words
-from .upfirdn_tiles import BandTile, BranchTile, DirectTile, Work, ceil_div
+from .upfirdn_tiles import BandTile, BranchTile, DirectTile, Work
 
 _MOST_BLOCKS = 2**31 - 1
 _UNBOUNDED = 2**62

@@ -2,18 +2,11 @@
 
 from typing import NamedTuple
 
+from ..._core.integers import ceil_div, round_up
 from ..._core.lines import Lines
 from ..._core.polyphase import Phases
 
 _LANE_BYTES = 48  # sizeof(Lane) in upfirdn_bands.cu
-
-
-def ceil_div(numerator: int, denominator: int) -> int:
-    return -(-numerator // denominator)
-
-
-def round_up(value: int, unit: int) -> int:
-    return ceil_div(value, unit) * unit
 
 
 class Work(NamedTuple):

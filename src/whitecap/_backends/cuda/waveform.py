@@ -5,13 +5,13 @@ import struct
 from typing import Any
 
 from ..._core.arrays import Array, DType
+from ..._core.integers import ceil_div
 from ..._core.waveforms import MOST_CONSTANTS, Law, Waveform
 from . import fourier_tuning as tuning
 from . import runtime
 from .compiler import Instance
 from .runtime import Launch
 from .signal import cpp_type
-from .upfirdn_tiles import ceil_div
 
 _pack_head = struct.Struct("=5Qqd").pack
 _SWEEPS = Law.POLYNOMIAL, Law.EXPONENTIAL, Law.HYPERBOLIC

@@ -5,6 +5,9 @@ import importlib
 import types
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..._interop import NUMPY, library_of
 
 
@@ -31,6 +34,11 @@ def on_host(value: Any) -> Any:
             "no gradient flows to these coefficients; detach them or use torch.no_grad()"
         )
     return library.to_numpy(library.accept(value, "an argument"))[()]
+
+
+def host_array(small: Any) -> NDArray[Any]:
+    """Coefficients or a footprint as a NumPy array: they decide how work is split, so the host needs them."""
+    return small if type(small) is np.ndarray else np.asarray(on_host(small))
 
 
 def load(name: str) -> Any:

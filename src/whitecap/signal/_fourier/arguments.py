@@ -20,7 +20,6 @@ from .._spectra.operands import transform_dtype
 
 FLOAT64, COMPLEX128 = np.dtype(np.float64), np.dtype(np.complex128)
 _windows = ArrayMemo()
-_transform_dtype = functools.cache(transform_dtype)
 
 
 @functools.cache
@@ -42,10 +41,10 @@ def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> 
     if 0 in x.shape:  # torch and cuFFT refuse an empty batch
         import scipy.fft
 
-        nothing = np.zeros(tuple(x.shape), _transform_dtype(library.dtype(x)))
+        nothing = np.zeros(tuple(x.shape), transform_dtype(library.dtype(x)))
         return library.adopt(getattr(scipy.fft, name)(nothing, **options), x)
     if not spare:
-        dtype = _transform_dtype(library.dtype(x))
+        dtype = transform_dtype(library.dtype(x))
         if dtype != library.dtype(x) or _is_misaligned(x, name):
             x = rebin(x, rebinning([Run(0, 0, x.shape[-1])], x.shape[-1], dtype))
     elif library is NUMPY:  # the other libraries have no such option

@@ -1,7 +1,6 @@
 """The short-time Fourier transform and its inverse, as functions."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from ..._interop import accepted, library_of
 from ..._ops.overlap_add import overlap_add
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
+from .._spectra.over_time import with_samples_along
 from .._spectra.segmenting import precision_of, segmenting
 from .._spectra.tapers import checked_window, is_named
 from .arguments import complex_dtype, moved, named_window, on_host, positive_count, ramp
@@ -68,7 +68,7 @@ def stft(
     if return_onesided and x_dtype.kind == "c":
         warnings.warn("x is complex, so its spectrum is two-sided despite return_onesided", stacklevel=2)
     if callable(detrend) and axis != last:
-        detrend = _with_samples_along(axis, detrend)
+        detrend = with_samples_along(axis, detrend)
 
     hop, margin = _hop(noverlap, width), 0 if boundary is None else width // 2
     samples = length + 2 * margin
@@ -166,10 +166,6 @@ def _complex_correction(window: NDArray[Any], scaling: str) -> complex:
     if scaling == "spectrum":
         return complex(abs(window.sum()) * np.sqrt(1 / window.sum() ** 2))
     return complex(np.linalg.norm(window) * np.sqrt(1 / (window @ window)))
-
-
-def _with_samples_along(axis: int, detrend: Callable[[Array], Array]) -> Callable[[Array], Array]:
-    return lambda segments: moved(detrend(moved(segments, -1, axis)), axis, -1)
 
 
 def _times(count: int, hop: int, fs: float, like: Array) -> Array:

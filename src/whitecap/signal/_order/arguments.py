@@ -4,17 +4,11 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType
 from ..._interop import beside, library_of
-from .._design import on_host
 
 INDEX, REAL = np.dtype(np.int64), np.dtype(np.float64)
-
-
-def host_array(small: Any) -> NDArray[Any]:
-    return np.asarray(on_host(small))
 
 
 def without_gradient(x: Array) -> Array:

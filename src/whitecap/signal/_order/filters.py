@@ -9,7 +9,7 @@ from ..._core.arrays import Array, DType, Shape
 from ..._core.ranking import Ranking
 from ..._interop import library_of
 from ..._ops import rank as _op
-from .arguments import host_array
+from .._design import host_array
 
 
 def medfilt(volume: Any, kernel_size: Any = None) -> Array:

@@ -11,7 +11,8 @@ from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.polyphase import Polyphase
 from ..._interop import beside, library_of
 from ..._ops.upfirdn import upfirdn
-from .arguments import host_array, without_gradient
+from .._design import host_array
+from .arguments import without_gradient
 from .extrema import argrelmax
 from .window_percentiles import percentiles
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.cascade import MOST_SECTIONS, Cascade
 from ..._interop import NUMPY, beside, library_of
-from .._design import on_host
+from .._design import host_array
 
 
 def checked_signal(x: Any, name: str = "x") -> tuple[Array, DType]:
@@ -18,11 +18,6 @@ def checked_signal(x: Any, name: str = "x") -> tuple[Array, DType]:
     if x.ndim == 0:
         raise ValueError(f"{name} is a single number, but a filter needs at least one axis")
     return x, library.dtype(x)
-
-
-def host_array(coefficients: Any) -> NDArray[Any]:
-    """Coefficients decide how the work is split, so the host needs them even if the signal is on a GPU."""
-    return coefficients if type(coefficients) is np.ndarray else np.asarray(on_host(coefficients))
 
 
 def polynomial(coefficients: Any, name: str) -> NDArray[Any]:

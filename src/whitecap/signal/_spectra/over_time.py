@@ -58,7 +58,7 @@ def spectrogram(
     if return_onesided and dtype.kind == "c":
         warnings.warn("x is complex, so the spectra are two-sided (return_onesided=False)", stacklevel=2)
     if callable(detrend) and axis != x.ndim - 1:
-        detrend = _with_samples_along(axis, detrend)
+        detrend = with_samples_along(axis, detrend)
     overlap, one_sided = length // 8 if noverlap is None else noverlap, return_onesided and dtype.kind != "c"
     with library.working_on(x):
         plan = segmenting(
@@ -82,7 +82,7 @@ def spectrogram(
         return plan.frequencies(x), plan.times(x), xp.moveaxis(spectra, -1, axis)
 
 
-def _with_samples_along(axis: int, detrend: Callable[[Array], Array]) -> Callable[[Array], Array]:
+def with_samples_along(axis: int, detrend: Callable[[Array], Array]) -> Callable[[Array], Array]:
     def moved(segments: Array) -> Array:
         detrended = detrend(library_of(segments).xp.moveaxis(segments, -1, axis))
         return library_of(detrended).xp.moveaxis(detrended, axis, -1)
