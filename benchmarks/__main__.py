@@ -5,9 +5,9 @@ import functools
 import itertools
 import sys
 
-import scipy.signal
+import numpy as np
 
-from whitecap import signal
+import whitecap
 from whitecap._backends.cuda import probe
 
 from .checking import agrees, arrays_in
@@ -21,20 +21,25 @@ from .startup import startup_table
 def measure(row: Row, device: Cpu) -> str:
     on_host = [make(device.name) for make in row.inputs]
     inputs = [device.put(each) for each in on_host]
-    expected = row.call(scipy.signal, *on_host)
-    if not agrees(device, row.call(signal, *inputs), expected, row.roundings):
+    package = getattr(whitecap, row.package)
+    expected = row.call(Cpu().peer_module(row.package), *on_host)
+    if not agrees(device, row.call(package, *inputs), expected, row.roundings):
         sys.exit(f"{row.name}: the answer is not SciPy's")
 
-    ours = device.median_ms(lambda: row.call(signal, *inputs))
+    ours = device.median_ms(lambda: row.call(package, *inputs))
     peers = {}
-    namesake = {device.peer_name: lambda *inputs: functools.partial(row.call, device.peer_module(), *inputs)}
+    namesake = {
+        device.peer_name: lambda *inputs: functools.partial(
+            row.call, device.peer_module(row.package), *inputs
+        )
+    }
     for name, prepare in {**namesake, **row.peers.get(device.name, {})}.items():
         try:
             peers[name] = device.median_ms(prepare(*inputs))
         except Exception as error:  # peers refuse what they lack in many ways
             print(f"{row.name}: no time for {name}: {error}", file=sys.stderr)
 
-    moved = sum(each.nbytes for each in [*on_host, *arrays_in(expected)])
+    moved = sum(np.asarray(each).nbytes for each in [*on_host, *arrays_in(expected)])
     floor = device.floor_ms(moved, row.operations(expected))
     cells = [row.name, f"{ours:.3g}", *([] if floor is None else [f"{floor:.2g}"])]
     if not peers:

@@ -19,8 +19,10 @@ def arrays_in(result: Any) -> list[Any]:
 
 
 def agrees(device: Cpu, actual: Any, expected: Any, roundings: float) -> bool:
+    if isinstance(expected, list) and hasattr(actual, "shape"):  # a GPU's table for a list of coordinates
+        expected = np.array(expected)
     for ours, theirs in zip(arrays_in(actual), arrays_in(expected), strict=True):
-        ours, theirs = np.asarray(device.get(ours)), np.asarray(theirs)
+        ours, theirs = np.asarray(device.get(ours) if hasattr(ours, "shape") else ours), np.asarray(theirs)
         if (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
             return False
         if theirs.dtype.kind in "fc":

@@ -1,5 +1,6 @@
 """Each device: how data gets there, how a call is timed, and its floor."""
 
+import importlib
 import platform
 import statistics
 import time
@@ -19,10 +20,8 @@ class Cpu:
     name = "cpu"
     peer_name = "scipy"
 
-    def peer_module(self) -> Any:
-        import scipy.signal
-
-        return scipy.signal
+    def peer_module(self, package: str) -> Any:
+        return importlib.import_module(f"scipy.{package}")
 
     def describe(self) -> str:
         info = Path("/proc/cpuinfo").read_text().splitlines() if Path("/proc/cpuinfo").exists() else []
@@ -70,10 +69,8 @@ class Cuda(Cpu):
         copying_ms = self.median_ms(lambda: [cupy.copyto(target, source) for _ in range(copies)])
         self._bytes_per_ms = copies * 2 * source.nbytes / copying_ms
 
-    def peer_module(self) -> Any:
-        import cupyx.scipy.signal
-
-        return cupyx.scipy.signal
+    def peer_module(self, package: str) -> Any:
+        return importlib.import_module(f"cupyx.scipy.{package}")
 
     def describe(self) -> str:
         card = probe.gpu_descriptions()[self._cupy.cuda.Device().id]

@@ -5,9 +5,10 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from whitecap import signal
+import whitecap
 
 from .devices import Cpu
+from .images import smooth
 from .row import gaussian
 from .rows import NAMESAKES
 
@@ -34,6 +35,13 @@ class Data:
             )
         return self._made[dtype, shape]
 
+    def derived(self, name: str, make: Callable[[Any], Any], *shape: int) -> Any:
+        """What `make` does on the host to smooth noise of unit spread, such as a mask or its labels."""
+        if (name, shape) not in self._made:
+            rest = self._size // abs(math.prod(shape))
+            self._made[name, shape] = self._put(make(smooth(tuple(rest if n == -1 else n for n in shape))))
+        return self._made[name, shape]
+
     def fixed(self, coefficients: Any) -> Any:
         key = coefficients.shape, coefficients.tobytes()
         if key not in self._made:
@@ -41,16 +49,21 @@ class Data:
         return self._made[key]
 
 
+def package_of(name: str) -> str:
+    return name.rpartition(".")[0] or "signal"
+
+
 def namesake_table(device: Cpu, wanted: Callable[[str], bool]) -> Iterator[str]:
     yield f"| Function | whitecap, ms | {device.peer_name}, ms | Speed-up |\n|---|--:|--:|--:|"
     data = Data(device.put, 10**6)
     for name in filter(wanted, sorted(NAMESAKES, key=str.lower)):
-        ours = device.median_ms(functools.partial(NAMESAKES[name], signal, data))
+        package = package_of(name)
+        ours = device.median_ms(functools.partial(NAMESAKES[name], getattr(whitecap, package), data))
         if (device.peer_name, name) in _TOO_SLOW:
             yield f"| {name} | {ours:.3g} | not run | |"
             continue
         try:
-            theirs = device.median_ms(functools.partial(NAMESAKES[name], device.peer_module(), data))
+            theirs = device.median_ms(functools.partial(NAMESAKES[name], device.peer_module(package), data))
         except Exception:  # peers refuse what they lack in many ways
             yield f"| {name} | {ours:.3g} | none | |"
         else:

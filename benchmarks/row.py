@@ -20,12 +20,13 @@ class Row:
     """The namesake in SciPy, on the CPU, or in CuPy, on the GPU, is always a peer."""
 
     name: str
-    call: Callable[..., Any]  # takes a `signal` module and the inputs
+    call: Callable[..., Any]  # takes the package, ours or a peer's, and the inputs
     inputs: tuple[Maker, ...]
     targets: Mapping[str, float]  # least speed-up over the fastest peer, by device
     peers: Mapping[str, Mapping[str, Peer]] = field(default_factory=dict)  # by device, then by name
     operations: Callable[[Any], float] = lambda result: 0  # floating-point ones that the result needs
     roundings: float = 32  # allowed between our answer and SciPy's, relative to the largest value
+    package: str = "signal"
 
     def variant(self, label: str, **changes: Any) -> "Row":
         """A member of this row's family, which must keep most of its targets."""
@@ -35,6 +36,8 @@ class Row:
 
 def gaussian(shape: tuple[int, ...], dtype: str) -> Array:
     rng, parts = np.random.default_rng(), 2 if np.dtype(dtype).kind == "c" else 1
+    if np.dtype(dtype).kind == "u":
+        return rng.integers(0, np.iinfo(dtype).max, shape, dtype, endpoint=True)
     if np.dtype(dtype).kind == "i":
         return rng.integers(-(2**15), 2**15, shape, dtype)
     return rng.standard_normal((*shape[:-1], shape[-1] * parts), np.finfo(dtype).dtype).view(dtype)

@@ -10,7 +10,7 @@ import pytest
 import whitecap
 
 PACKAGE = Path(whitecap.__file__).parent
-LAYERS = ["cli", "io", "stream", "signal", "_ops", "_backends", "_interop", "_core"]
+LAYERS = ["cli", "io", "stream", "ndimage", "signal", "_ops", "_backends", "_interop", "_core"]
 SOURCES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.glob("*/**/*.py"))
 # Only these may import SciPy's signal package: filter design, and the demo's comparison.
 SCIPY_USERS = ("signal/_design/", "signal/windows.py", "cli/_demo.py")
@@ -32,6 +32,7 @@ def test_imports_point_down(source):
     for name in imports_of(source):
         assert name[0] != "whitecap" or name[1] in [*allowed, "__version__"], name
         assert name[0] != "cupyx"
+        assert name[:2] != ["scipy", "ndimage"]
         assert name[:2] != ["scipy", "signal"] or source.as_posix().startswith(SCIPY_USERS)
 
 
@@ -40,7 +41,7 @@ def test_libraries_are_imported_only_when_needed():
 import sys, whitecap
 heavy = {"numpy", "numba", "scipy.signal", "cupy", "torch", "dask"}
 print(sorted(heavy & set(sys.modules)))
-whitecap.signal, whitecap.stream
+whitecap.ndimage, whitecap.signal, whitecap.stream
 print(sorted(heavy & set(sys.modules)))
 whitecap.signal.resample_poly([1.0, 2.0], 2, 3)
 print(sorted(heavy & set(sys.modules)))
@@ -51,6 +52,6 @@ print(sorted(heavy & set(sys.modules)))
     assert lines == ["[]", "['numpy']", "['numba', 'numpy']"]
 
 
-@pytest.mark.parametrize("module", [whitecap.signal, whitecap.stream])
+@pytest.mark.parametrize("module", [whitecap.ndimage, whitecap.signal, whitecap.stream])
 def test_only_promised_names_are_public(module):
     assert [name for name in dir(module) if not name.startswith("_")] == sorted(module.__all__)

@@ -1,14 +1,15 @@
-"""Signal processing on the GPU and the CPU, with SciPy's API, on anyone's arrays."""
+"""Signal and image processing on the GPU and the CPU, with SciPy's API, on anyone's arrays."""
 
 import importlib as _importlib
 import typing as _typing
 
 if _typing.TYPE_CHECKING:
+    from . import ndimage as ndimage
     from . import signal as signal
     from . import stream as stream
 
 __version__ = "0.1.0"
-__all__ = ["signal", "stream"]
+__all__ = ["ndimage", "signal", "stream"]
 
 
 def __getattr__(name: str) -> _typing.Any:

@@ -2,9 +2,9 @@
 
     SUITE_KIND=numpy pytest -p tests.scipy_suite.plugin -m "not slow" --pyargs scipy.signal.tests.test_upfirdn
 
-Each line of a file in `expected_failures` is `kinds | file::test pattern | reason`, where kinds is `all`
-or some of those in `tests/kinds.py`, and `*` is the only wildcard. Such tests must fail, unless the reason
-starts with "Rounding:", since the last bits differ between machines and between versions of an FFT.
+Each line of a file in `expected_failures` is `kinds | package/file::test pattern | reason`, where kinds is
+`all` or some of those in `tests/kinds.py`, and `*` is the only wildcard. Such tests must fail, unless the
+reason starts with "Rounding:", since the last bits differ between machines and versions of an FFT.
 """
 
 import functools
@@ -16,24 +16,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.ndimage
 import scipy.signal
 from scipy._lib._array_api import xp_capabilities_table
 
 from tests import kinds
-from whitecap import signal
+from whitecap import ndimage, signal
 
 # The parameters that hold the user's data rather than coefficients.
 _DATA = {
     "x", "y", "in1", "in2", "volume", "input", "im", "data", "signal", "t", "events", "Zxx", "Iin", "cj",
-    "newx", "vector", "peaks",
+    "newx", "vector", "peaks", "labels", "mask", "markers", "coordinates", "arr",
 }  # fmt: skip
+_FILLED = {"output", "distances", "indices"}  # arrays that the call writes to
 _OTHER_DATA = {"order_filter": {"a"}}
 _raises, _warns = pytest.raises, pytest.warns
 _calls = []
 
 
-def _stand_in(name, kind):
-    ours = getattr(signal, name)
+def _stand_in(name, ours, kind):
     signature = inspect.signature(ours)
     wrapped_type = type(kind.wrap(np.zeros(1)))
 
@@ -60,7 +61,15 @@ def _stand_in(name, kind):
         given, wrapped = dict(bound.arguments), {}  # csd(x, x) must still get one array twice
         for parameter in _OTHER_DATA.get(name, _DATA).intersection(given):
             bound.arguments[parameter] = wrapped.setdefault(id(given[parameter]), wrap(given[parameter]))
-        return unwrap(ours(*bound.args, **bound.kwargs))
+        filled = {}
+        for parameter in _FILLED.intersection(given):
+            if isinstance(array := given[parameter], np.ndarray):
+                bound.arguments[parameter] = twin = wrapped.setdefault(id(array), wrap(array))
+                filled[id(twin)] = array, twin
+        result = ours(*bound.args, **bound.kwargs)
+        for array, twin in filled.values():
+            array[...] = unwrap(twin)
+        return filled[id(result)][0] if id(result) in filled else unwrap(result)
 
     return function
 
@@ -84,17 +93,25 @@ def pytest_configure(config):
     patches.setattr(pytest, "raises", lambda *args, match=None, **kwargs: _raises(*args, **kwargs))
     patches.setattr(pytest, "warns", lambda *args, match=None, **kwargs: _warns(*args, **kwargs))
     patches.setattr(pytest, "deprecated_call", lambda match=None: _warns(DeprecationWarning))
-    modules = [module for name, module in sys.modules.items() if name.startswith("scipy.signal._")]
-    for name in signal._OURS:
-        theirs = getattr(scipy.signal, name)
-        ours = _counting(getattr(signal, name)) if inspect.isclass(theirs) else _stand_in(name, kind)
+    _swap(scipy.signal, signal, signal._OURS, kind, patches)
+    _swap(scipy.ndimage, ndimage, set(ndimage.__all__) & set(scipy.ndimage.__all__), kind, patches)
+
+
+def _swap(package, replacement, names, kind, patches):
+    inner = [module for name, module in sys.modules.items() if name.startswith(f"{package.__name__}._")]
+    for name in names:
+        theirs, ours = getattr(package, name), getattr(replacement, name)
+        ours = _counting(ours) if inspect.isclass(theirs) else _stand_in(name, ours, kind)
         if theirs in xp_capabilities_table:
             xp_capabilities_table[ours] = xp_capabilities_table[theirs]
-        for module in (scipy.signal, *modules):
-            if callable(vars(module).get(name)) and inspect.unwrap(vars(module)[name]) is inspect.unwrap(
-                theirs
-            ):
+        for module in (package, *inner):
+            found = vars(module).get(name)
+            if callable(found) and inspect.unwrap(found) is inspect.unwrap(theirs):
                 patches.setattr(module, name, ours)
+
+
+def _name_of(item):
+    return f"{item.path.parents[1].name}/{item.path.name}::{item.nodeid.partition('::')[2]}"
 
 
 def pytest_collection_modifyitems(items):
@@ -107,7 +124,7 @@ def pytest_collection_modifyitems(items):
         if {"all", os.environ["SUITE_KIND"]}.intersection(applies_to.split()):
             matcher = re.compile(re.escape(pattern).replace(r"\*", ".*"))
             for item in items:
-                if matcher.fullmatch(f"{item.path.name}::{item.nodeid.partition('::')[2]}"):
+                if matcher.fullmatch(_name_of(item)):
                     item.add_marker(
                         pytest.mark.xfail(reason=reason, strict=not reason.startswith("Rounding:"))
                     )

@@ -8,10 +8,12 @@ import scipy.signal
 
 from benchmarks.checking import agrees
 from benchmarks.devices import Cpu
-from benchmarks.namesakes import Data
-from benchmarks.rows import NAMESAKES
+from benchmarks.namesakes import Data, package_of
+from benchmarks.rows import NAMESAKES as EVERY_NAMESAKE
 from tests.oracle import noise
 from whitecap import signal
+
+NAMESAKES = {name: call for name, call in EVERY_NAMESAKE.items() if package_of(name) == "signal"}
 
 
 def test_no_name_is_missing():

@@ -13,9 +13,25 @@ from .._core.primitive import Operands, Params, Primitive
 from .._interop import library_of
 
 
-def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
-    """Run a primitive where its data, the first operand, lives."""
-    return load(library_of(operands[0]).backend, "run")(primitive, operands, params)
+def run(primitive: Primitive[Params], operands: Operands, params: Params, into: Array | None = None) -> Array:
+    """Run a primitive where its data, the first operand, lives.
+
+    `into` is an offer of memory for the result. It is filled and returned if it is as good as a new array:
+    of the data's kind and the result's shape and dtype, compact, aligned, and apart from every operand.
+    """
+    backend = library_of(operands[0]).backend
+    offered = into is not None and backend in ("cpu", "cuda") and _suits(into, primitive, operands, params)
+    if offered and load(backend, "can_fill")(into, operands):
+        load(backend, "fill")(primitive, into, operands, params)
+        return into
+    return load(backend, "run")(primitive, operands, params)
+
+
+def _suits(into: Array, primitive: Primitive[Params], operands: Operands, params: Params) -> bool:
+    described = primitive.result(operands[0].shape, params)
+    return (
+        type(into) is type(operands[0]) and described == (into.shape, into.dtype) and into.flags.c_contiguous
+    )
 
 
 @functools.cache

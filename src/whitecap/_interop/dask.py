@@ -22,6 +22,9 @@ class _Dask(Library):
             raise ValueError(f"{name} has chunks of unknown size; call .compute_chunk_sizes() on it first")
         return x
 
+    def is_writable(self, x: Array) -> bool:
+        return False
+
     def to_numpy(self, x: Array) -> NDArray[Any]:
         computed = x.compute()
         return library_of(computed).to_numpy(computed)

@@ -35,6 +35,13 @@ class Library:
     def dtype(self, x: Array) -> DType:
         return x.dtype
 
+    def dtype_named(self, name: Any) -> DType | None:
+        """The NumPy dtype for a dtype object that only this library knows."""
+        return None
+
+    def is_writable(self, x: Array) -> bool:
+        return True
+
     def gpu(self, x: Array) -> int | None:
         """The number of the GPU that holds x, if one does."""
         return None

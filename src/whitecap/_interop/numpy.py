@@ -23,6 +23,9 @@ class _NumPy(Library):
         workers = cpu_threads() if x.size >= _LEAST_THREADED_FFT else 1
         return getattr(scipy.fft, name)(x, workers=workers, **options)
 
+    def is_writable(self, x: Array) -> bool:
+        return x.flags.writeable
+
     def accept(self, x: Any, name: str) -> Array:
         if type(x) is np.ndarray:
             return x

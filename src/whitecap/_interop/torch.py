@@ -34,6 +34,9 @@ class _Torch(Library):
     def dtype(self, x: Array) -> DType:
         return _NUMPY_DTYPES[x.dtype]
 
+    def dtype_named(self, name: Any) -> DType | None:
+        return _NUMPY_DTYPES.get(name) if isinstance(name, torch.dtype) else None
+
     def gpu(self, x: Array) -> int | None:
         return x.get_device() if x.is_cuda else None
 

@@ -6,9 +6,20 @@ from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive, is_empty
 from .. import load
 
+_ALIGNMENT = 16  # of a new array
+
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
     out = primitive.allocate(operands[0].shape, params, np.empty)
+    fill(primitive, out, operands, params)
+    return out
+
+
+def fill(primitive: Primitive[Params], out: Array, operands: Operands, params: Params) -> None:
     if not is_empty(out):
         load(f"cpu.{primitive.name}", primitive.name)(out, *operands, params)
-    return out
+
+
+def can_fill(out: Array, operands: Operands) -> bool:
+    arrays = (each for each in operands if isinstance(each, np.ndarray))
+    return out.ctypes.data % _ALIGNMENT == 0 and not any(np.may_share_memory(out, each) for each in arrays)

@@ -8,12 +8,30 @@ from ..._core.primitive import Operands, Params, Primitive, is_empty
 from .. import load
 from . import runtime
 
+_ALIGNMENT = 256  # of a new array
+
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
     with runtime.device_of(operands[0]):
         out = primitive.allocate(operands[0].shape, params, runtime.empty)
         launch(primitive, out, operands, params)
     return out
+
+
+def fill(primitive: Primitive[Params], out: Array, operands: Operands, params: Params) -> None:
+    with runtime.device_of(operands[0]):
+        launch(primitive, out, operands, params)
+
+
+def can_fill(out: Array, operands: Operands) -> bool:
+    first = runtime.address(out)
+
+    def overlaps(x: Array) -> bool:
+        reaches = [stride * (length - 1) for stride, length in zip(x.strides, x.shape, strict=True)]
+        low = runtime.address(x) + sum(min(reach, 0) for reach in reaches)
+        return low < first + out.nbytes and first < low + sum(map(abs, reaches)) + x.itemsize
+
+    return first % _ALIGNMENT == 0 and not any(overlaps(x) for x in operands if type(x) is type(out))
 
 
 def launch(primitive: Primitive[Params], out: Array, operands: Operands, params: Params) -> None:

@@ -5,10 +5,7 @@ import importlib
 import types
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ..._interop import NUMPY, library_of
+from ..._interop.host import on_host
 
 
 @functools.cache
@@ -20,25 +17,6 @@ def scipy_design() -> Any:
     import scipy.signal
 
     return types.SimpleNamespace(**vars(scipy.signal))
-
-
-def on_host(value: Any) -> Any:
-    """An argument with its device arrays and tensors, also inside lists and tuples, copied to NumPy."""
-    if type(value) in (list, tuple):
-        return type(value)(map(on_host, value))
-    library = library_of(value)
-    if library is NUMPY:
-        return value
-    if library.tracks_gradient(value):
-        raise NotImplementedError(
-            "no gradient flows to these coefficients; detach them or use torch.no_grad()"
-        )
-    return library.to_numpy(library.accept(value, "an argument"))[()]
-
-
-def host_array(small: Any) -> NDArray[Any]:
-    """Coefficients or a footprint as a NumPy array: they decide how work is split, so the host needs them."""
-    return small if type(small) is np.ndarray else np.asarray(on_host(small))
 
 
 def load(name: str) -> Any:

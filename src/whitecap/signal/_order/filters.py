@@ -8,8 +8,8 @@ from typing import Any
 from ..._core.arrays import Array, DType, Shape
 from ..._core.ranking import Ranking
 from ..._interop import library_of
+from ..._interop.host import host_array
 from ..._ops import rank as _op
-from .._design import host_array
 
 
 def medfilt(volume: Any, kernel_size: Any = None) -> Array:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.polyphase import Polyphase
 from ..._interop import beside, library_of
+from ..._interop.host import host_array
 from ..._ops.upfirdn import upfirdn
-from .._design import host_array
 from .arguments import without_gradient
 from .extrema import argrelmax
 from .window_percentiles import percentiles

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.cascade import MOST_SECTIONS, Cascade
 from ..._interop import NUMPY, beside, library_of
-from .._design import host_array
+from ..._interop.host import host_array
 
 
 def checked_signal(x: Any, name: str = "x") -> tuple[Array, DType]:

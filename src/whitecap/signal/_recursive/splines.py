@@ -9,8 +9,9 @@ from ..._core.arrays import Array, DType
 from ..._core.boundary import Boundary
 from ..._core.polyphase import Polyphase
 from ..._interop import accepted, library_of
+from ..._interop.host import on_host
 from ..._ops.upfirdn import upfirdn
-from .._design import on_host, scipy_design
+from .._design import scipy_design
 from .arguments import is_for_scipy
 from .symmetric import one_pole, two_poles
 
