@@ -1,1 +1,3 @@
-__all__: list[str] = []
+from .structures import generate_binary_structure
+
+__all__ = ["generate_binary_structure"]
