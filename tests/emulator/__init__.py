@@ -19,7 +19,7 @@ import numpy as np
 import scipy.fft
 
 from whitecap import _interop
-from whitecap._backends.cuda import compiler, runtime
+from whitecap._backends.cuda import compiler, runtime, thread_order
 from whitecap._core import disk_cache, settings
 from whitecap._interop.library import Library
 
@@ -55,6 +55,7 @@ class Emulator:
     def __init__(self):
         self.launched = []
         self._allocations = weakref.WeakValueDictionary()
+        self._unordered = weakref.WeakValueDictionary()
 
     def install(self, monkeypatch):
         monkeypatch.setattr(runtime, "device_of", lambda x: contextlib.nullcontext())
@@ -62,12 +63,21 @@ class Emulator:
         monkeypatch.setattr(runtime, "address", lambda x: x.ctypes.data)
         for name in ("empty", "compact", "launch"):
             monkeypatch.setattr(runtime, name, getattr(self, name))
+        monkeypatch.setattr(thread_order, "may_affect", self.exempt)
 
     def empty(self, shape, dtype):
         size = int(np.prod(shape)) * np.dtype(dtype).itemsize
         memory = np.full(size + 2 * _GUARD_BYTES, _POISON, np.uint8)
         self._allocations[id(memory)] = memory
         return memory[_GUARD_BYTES : _GUARD_BYTES + size].view(dtype).reshape(shape).view(EmulatedArray)
+
+    def exempt(self, x):
+        """Leaves x out of the comparison between orders. Its guard zones are still checked."""
+        for key, memory in list(self._allocations.items()):
+            if np.may_share_memory(x, memory):
+                assert x.nbytes == memory.size - 2 * _GUARD_BYTES, "only a whole array can be exempt"
+                self._unordered[key] = memory
+        return x
 
     def compact(self, x):
         copy = self.empty(x.shape, x.dtype)
@@ -78,6 +88,7 @@ class Emulator:
         """Runs the kernel in both orders of threads and blocks, which must write the very same bytes.
 
         Only arrays from `empty` are put back between the two runs, so kernels must write to no others.
+        Those passed to `thread_order.may_affect` may differ.
         """
         assert plan.blocks > 0
         assert 0 < plan.threads <= 1024
@@ -86,6 +97,7 @@ class Emulator:
         with _one_at_a_time:
             allocations, written = list(self._allocations.values()), []
             before = [memory.copy() for memory in allocations]
+            compared = [memory for memory in allocations if id(memory) not in self._unordered]
             for reverse in (False, True):
                 for memory, original in zip(allocations, before, strict=True):
                     memory[...] = original
@@ -93,7 +105,7 @@ class Emulator:
                     job, len(job), plan.blocks, plan.threads, plan.shared_bytes, reverse
                 )
                 assert outcome == 0, f"{_OUTCOMES[outcome]} in {plan}"
-                written.append([memory.tobytes() for memory in allocations])
+                written.append([memory.tobytes() for memory in compared])
         assert written[0] == written[1], f"the result of {plan} depends on the order of threads"
         for memory in allocations:
             assert (memory[:_GUARD_BYTES] == _POISON).all(), f"{plan} wrote before an array"
