@@ -2,6 +2,7 @@
 
 # A batch goes through every step while it is in the cache. Its rows fill the widest register's lanes.
 BATCH_BYTES = 512 << 10
+MEAN_BATCH_BYTES = 2 << 20  # a mean takes more calls for each batch, which hold the GIL
 ROWS_AT_ONCE = 16
 # What a point of a transform costs, in the units of `pool.threads_for`.
 MULTIPLIES_PER_POINT = 20

@@ -6,6 +6,8 @@ kernels/peak_walks.cu is the CUDA twin.
 
 import functools
 import operator
+import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -23,17 +25,39 @@ LEAST, GREATEST = 0, 1
 
 
 def walk(
-    walker: Callable[..., int], out: tuple[NDArray[Any], ...], x: NDArray[Any], params: Walk, *inputs: Any
-) -> None:
-    """Runs `walker(x, nodes, starts, *inputs, *results, first, stop)`, which returns its `Trouble`."""
-    pays = params.reach > tuning.MOST_PLAIN_REACH and params.peaks * params.reach > x.size
-    x, starts = plain(x), np.array(level_starts(x.size, params.reach if pays else 0))
-    nodes = np.empty((starts[-1], 2), x.dtype)
-    if len(nodes):
-        _build(x, nodes, starts)
+    walker: Callable[..., tuple[int, int]], plain_passes: int, out: tuple[NDArray[Any], ...], x: NDArray[Any],
+    params: Walk, *inputs: Any,
+) -> None:  # fmt: skip
+    """Runs `walker(x, nodes, starts, *inputs, *results, first, stop, allowance)`.
+
+    It returns its `Trouble` and the row that it has reached, which is short of `stop` if its walks have
+    passed more samples than the allowance, its share of `plain_passes` over x. Only then is the hierarchy
+    worth building.
+    """
+    x, arrays, building = plain(x), (*inputs, *out[:-1]), threading.Lock()
+    is_short = params.reach <= tuning.MOST_PLAIN_REACH
+
+    @functools.cache
+    def hierarchy(reach: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        starts = np.array(level_starts(x.size, reach))
+        nodes = np.empty((starts[-1], 2), x.dtype)
+        if len(nodes):
+            _build(x, nodes, starts)
+        return nodes, starts
+
+    def share(first: int, stop: int) -> int:
+        allowance = sys.maxsize if is_short else plain_passes * x.size * (stop - first) // params.peaks
+        trouble, row = walker(x, *hierarchy(0), *arrays, first, stop, allowance)
+        if row == stop:
+            return trouble
+        with building:
+            built = hierarchy(params.reach)
+        return trouble | walker(x, *built, *arrays, row, stop, sys.maxsize)[0]
+
     threads = pool.threads_for(params.peaks * tuning.MULTIPLIES_PER_WALK)
-    work = functools.partial(walker, x, nodes, starts, *inputs, *out[:-1])
-    out[-1][0] = functools.reduce(operator.or_, pool.over_range(work, params.peaks, threads))
+    out[-1][0] = (
+        functools.reduce(operator.or_, pool.over_range(share, params.peaks, threads)) if params.peaks else 0
+    )
 
 
 @kernel

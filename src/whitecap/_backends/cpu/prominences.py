@@ -18,7 +18,7 @@ _WHOLE_RUN = -1
 
 
 def prominences(out: tuple[NDArray[Any], ...], x: NDArray[Any], peaks: NDArray[Any], params: Walk) -> None:
-    walk(_measure, out, x, params, plain(peaks), params.reach)
+    walk(_measure, tuning.PLAIN_BASE_PASSES, out, x, params, plain(peaks), params.reach)
 
 
 @helper
@@ -49,8 +49,8 @@ def _far_base(
 
 
 @helper
-def _base(x: Any, nodes: Any, starts: Any, peak: int, room: int, step: int) -> int:
-    """The nearest of the lowest samples before the signal rises above the peak."""
+def _base(x: Any, nodes: Any, starts: Any, peak: int, room: int, step: int) -> tuple[int, int]:
+    """The nearest of the lowest samples before the signal rises above the peak, and about how far that is."""
     height = lowest = x[np.uint64(peak)]
     stretch = min(room, tuning.FIRST_BASE_STRETCH) if len(starts) > 1 else room
     passed, stops, lowest_run = 0, 0, -1
@@ -70,16 +70,18 @@ def _base(x: Any, nodes: Any, starts: Any, peak: int, room: int, step: int) -> i
         matches = equal_to(x, lowest_run, lowest)
         base = lowest_run + (lowest_one(matches) if step > 0 else highest_one(matches))
     if stops:
-        return base
+        return base, passed
     place = peak + step * passed
     for _ in range(stretch - passed):
         place += step
         sample = x[np.uint64(place)]
         if not sample <= height:
-            return base
+            return base, passed
         base = place if sample < lowest else base
         lowest = sample if sample < lowest else lowest
-    return base if stretch == room else _far_base(x, nodes, starts, height, base, place, room - stretch, step)
+    if stretch < room:
+        base = _far_base(x, nodes, starts, height, base, place, room - stretch, step)
+    return base, passed
 
 
 @kernel
@@ -94,15 +96,19 @@ def _measure(
     right: Any,
     first: int,
     stop: int,
-) -> int:
+    allowance: int,
+) -> tuple[int, int]:
     trouble = 0
     for row in range(first, stop):
         peak = peaks[row]
         if not 0 <= peak < len(x):
-            return _BAD_INDEX
-        left[row] = _base(x, nodes, starts, peak, min(reach, peak), np.int64(-1))
-        right[row] = _base(x, nodes, starts, peak, min(reach, len(x) - 1 - peak), np.int64(1))
+            return _BAD_INDEX, stop
+        left[row], before = _base(x, nodes, starts, peak, min(reach, peak), np.int64(-1))
+        right[row], after = _base(x, nodes, starts, peak, min(reach, len(x) - 1 - peak), np.int64(1))
         found[row] = np.float64(x[peak]) - np.float64(max(x[left[row]], x[right[row]]))
         if found[row] == 0:
             trouble = _ZERO_RESULT
-    return trouble
+        allowance -= before + after
+        if allowance < 0:
+            return trouble, row + 1
+    return trouble, stop

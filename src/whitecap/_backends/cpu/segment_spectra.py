@@ -42,7 +42,9 @@ def segment_spectra(
         in_batches(store, *shape)
         return
     totals: dict[int, Any] = {}
-    for unfinished in in_batches(lambda run: _average(out, transforms, p, run), *shape):
+    for unfinished in in_batches(
+        lambda run: _average(out, transforms, p, run), *shape, batch_bytes=fft_tuning.MEAN_BATCH_BYTES
+    ):
         for line, sums in unfinished.items():
             totals[line] = totals.get(line, 0) + sums
     for line, sums in totals.items():

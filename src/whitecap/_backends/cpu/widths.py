@@ -12,11 +12,12 @@ from .hierarchy import FAN, LEAST, extreme, walk
 from .marks import plain
 
 _BAD_INDEX, _ZERO_RESULT = int(Trouble.BAD_INDEX), int(Trouble.ZERO_RESULT)
+_GLANCE = 5
 
 
 def widths(out: tuple[NDArray[Any], ...], x: NDArray[Any], *inputs_and_params: Any) -> None:
     params: Walk = inputs_and_params[-1]
-    walk(_measure, out, x, params, *map(plain, inputs_and_params[:-1]))
+    walk(_measure, tuning.PLAIN_WIDTH_PASSES, out, x, params, *map(plain, inputs_and_params[:-1]))
 
 
 @helper
@@ -37,12 +38,19 @@ def _far_stop(x: Any, nodes: Any, starts: Any, start: int, base: int, height: fl
 
 
 @helper
-def _near_stop(x: Any, peak: int, base: int, step: int, height: float) -> int:
-    """As `_far_stop`, but -1 if the walk is long."""
+def _near_stop(x: Any, peak: int, base: int, step: int, stretch: int, height: float) -> int:
+    """As `_far_stop`, but -1 if the walk takes `stretch` steps."""
+    if _GLANCE <= peak < len(x) - _GLANCE:  # narrow peaks are many, and their branches cannot be predicted
+        passed, is_above = 0, True
+        for distance in range(_GLANCE):
+            is_above &= height < x[np.uint64(peak + step * distance)]
+            passed += is_above
+        if not is_above:
+            return peak + step * min(passed, step * (base - peak))
     stop = peak
     while stop != base and height < x[np.uint64(stop)]:
         stop += step
-        if stop == peak + step * tuning.FIRST_WIDTH_STRETCH:
+        if stop == peak + step * stretch:
             return -1
     return stop
 
@@ -60,15 +68,16 @@ def _crossing(x: Any, stop: int, step: int, height: float) -> float:
 @kernel
 def _measure(
     x: Any, nodes: Any, starts: Any, peaks: Any, drops: Any, left_bases: Any, right_bases: Any,
-    found: Any, heights: Any, left: Any, right: Any, first: int, stop: int,
-) -> int:  # fmt: skip
-    trouble = 0
+    found: Any, heights: Any, left: Any, right: Any, first: int, stop: int, allowance: int,
+) -> tuple[int, int]:  # fmt: skip
+    trouble, stretch = 0, tuning.FIRST_WIDTH_STRETCH if len(starts) > 1 else len(x)
     for row in range(np.uint64(first), np.uint64(stop)):
         peak, left_base, right_base = peaks[row], left_bases[row], right_bases[row]
         if not 0 <= left_base <= peak <= right_base < len(x):
-            return _BAD_INDEX
+            return _BAD_INDEX, stop
         height = x[np.uint64(peak)] - drops[row]
-        low, high = _near_stop(x, peak, left_base, -1, height), _near_stop(x, peak, right_base, 1, height)
+        low = _near_stop(x, peak, left_base, -1, stretch, height)
+        high = _near_stop(x, peak, right_base, 1, stretch, height)
         if low < 0:
             low = _far_stop(x, nodes, starts, peak, left_base, height)
         if high < 0:
@@ -77,4 +86,7 @@ def _measure(
         found[row], heights[row], left[row], right[row] = end - begin, height, begin, end
         if begin == end:
             trouble = _ZERO_RESULT
-    return trouble
+        allowance -= high - low
+        if allowance < 0:
+            return trouble, int(np.int64(row)) + 1
+    return trouble, stop

@@ -1,5 +1,6 @@
 """Analytic signals in two dimensions, and envelopes."""
 
+import math
 import operator
 from collections.abc import Iterable
 from typing import Any
@@ -18,6 +19,7 @@ from .arguments import complex_dtype, moved, positive_count, transformed
 from .resampling import resizing_runs
 
 Span = tuple[int, int]
+_ROUND_NUMBER = 3600
 _row_weights = ArrayMemo()
 
 
@@ -115,8 +117,11 @@ def _synthesised(spectrum: Array, runs: list[Run], length: int, is_real: bool) -
         short = _synthesised(
             spectrum, [run._replace(target=min(run.target, 1)) for run in runs], period, is_real
         )
-        repeated = library.xp.broadcast_to(short[..., None, :], (*lines, length // period, period))
-        return library.xp.reshape(repeated, (*lines, length))
+        # Copying by two samples is slow, so they first make up a longer stretch.
+        for size in (period * math.gcd(length // period, _ROUND_NUMBER), length):
+            repeated = library.xp.broadcast_to(short[..., None, :], (*lines, size // period, period))
+            short, period = library.xp.reshape(repeated, (*lines, size)), size
+        return short
     bins = rebin(spectrum, (half_spectrum if is_real else rebinning)(runs, length, dtype))
     return transformed("irfft" if is_real else "ifft", bins, n=length, norm="forward", spare=True)
 
