@@ -1,8 +1,10 @@
 """Each device: how data gets there, how a call is timed, and its floor."""
 
+import functools
 import importlib
 import platform
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -37,6 +39,9 @@ class Cpu:
     def synchronise(self) -> None:
         pass
 
+    def release_memory(self) -> None:
+        pass
+
     def floor_ms(self, moved_bytes: int, operations: float) -> float | None:
         return None
 
@@ -63,11 +68,14 @@ class Cuda(Cpu):
         import cupy
 
         self._cupy = cupy
-        source = cupy.random.random(2**27, np.float32)
-        target = cupy.empty_like(source)
+
+    @functools.cached_property
+    def _bytes_per_ms(self) -> float:
+        source = self._cupy.arange(2**27, dtype=np.float32)
+        target = self._cupy.empty_like(source)
         copies = 10
-        copying_ms = self.median_ms(lambda: [cupy.copyto(target, source) for _ in range(copies)])
-        self._bytes_per_ms = copies * 2 * source.nbytes / copying_ms
+        copying_ms = self.median_ms(lambda: [self._cupy.copyto(target, source) for _ in range(copies)])
+        return copies * 2 * source.nbytes / copying_ms
 
     def peer_module(self, package: str) -> Any:
         return importlib.import_module(f"cupyx.scipy.{package}")
@@ -84,6 +92,13 @@ class Cuda(Cpu):
 
     def synchronise(self) -> None:
         self._cupy.cuda.runtime.deviceSynchronize()
+
+    def release_memory(self) -> None:
+        """Leaves the card to the other processes."""
+        self._cupy.fft.config.get_plan_cache().clear()
+        self._cupy.get_default_memory_pool().free_all_blocks()
+        if "torch" in sys.modules:
+            sys.modules["torch"].cuda.empty_cache()
 
     def floor_ms(self, moved_bytes: int, operations: float) -> float:
         return max(moved_bytes / self._bytes_per_ms, operations / self._OPERATIONS_PER_MS, self._LAUNCH_MS)

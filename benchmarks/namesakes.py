@@ -1,18 +1,11 @@
-"""Every function beside its namesake in SciPy or CuPy, on a million samples."""
+"""The data of the calls that time every function beside its namesake."""
 
-import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-import whitecap
-
-from .devices import Cpu
 from .images import smooth
 from .row import gaussian
-from .rows import NAMESAKES
-
-_TOO_SLOW = {("scipy", "deconvolve")}  # quadratic: it does not finish in five minutes
 
 
 class Data:
@@ -51,21 +44,3 @@ class Data:
 
 def package_of(name: str) -> str:
     return name.rpartition(".")[0] or "signal"
-
-
-def namesake_table(device: Cpu, wanted: Callable[[str], bool]) -> Iterator[str]:
-    yield f"| Function | whitecap, ms | {device.peer_name}, ms | Speed-up |\n|---|--:|--:|--:|"
-    data = Data(device.put, 10**6)
-    for name in filter(wanted, sorted(NAMESAKES, key=str.lower)):
-        package = package_of(name)
-        ours = device.median_ms(functools.partial(NAMESAKES[name], getattr(whitecap, package), data))
-        if (device.peer_name, name) in _TOO_SLOW:
-            yield f"| {name} | {ours:.3g} | not run | |"
-            continue
-        try:
-            theirs = device.median_ms(functools.partial(NAMESAKES[name], device.peer_module(package), data))
-        except Exception:  # peers refuse what they lack in many ways
-            yield f"| {name} | {ours:.3g} | none | |"
-        else:
-            verdict = f"{theirs / ours:.1f}" + (" (slower)" if theirs < ours else "")
-            yield f"| {name} | {ours:.3g} | {theirs:.3g} | {verdict} |"

@@ -1,0 +1,105 @@
+"""One line of a table: first `rehearse`, which checks and compiles, and then `line`, which times."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import whitecap
+
+from .checking import agrees, arrays_in
+from .devices import Cpu
+from .namesakes import Data, package_of
+from .rows import FAMILIES, HEADLINE, NAMESAKES
+
+_TOO_SLOW = {("scipy", "deconvolve")}  # quadratic: it does not finish in five minutes
+
+
+def table_line(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _heading(*columns: str) -> str:
+    return f"{table_line(*columns)}\n|---|{'--:|' * (len(columns) - 1)}"
+
+
+def _if_it_works(name: str, attempt: Callable[[], Any]) -> Any:
+    try:
+        return attempt()
+    except Exception as error:  # peers refuse what they lack in many ways
+        print(f"no time for {name}: {error}", file=sys.stderr)
+        return None
+
+
+class RowTiming:
+    """A row beside its fastest peer and its target."""
+
+    @staticmethod
+    def heading(device: Cpu) -> str:
+        floor = ["Floor, ms"] * (device.name == "cuda")
+        return _heading("Row", "whitecap, ms", *floor, "Fastest peer, ms", "Speed-up", "Target")
+
+    def __init__(self, name: str, device: Cpu) -> None:
+        self._row, self._device = next(row for row in HEADLINE + FAMILIES if row.name == name), device
+        self._on_host = [make(device.name) for make in self._row.inputs]
+
+    def rehearse(self) -> None:
+        row, device = self._row, self._device
+        expected = row.call(Cpu().peer_module(row.package), *self._on_host)
+        moved = sum(np.asarray(each).nbytes for each in [*self._on_host, *arrays_in(expected)])
+        self._work = moved, row.operations(expected)
+        ours, peers = self._calls()
+        if not agrees(device, ours(), expected, row.roundings):
+            raise AssertionError("the answer is not SciPy's")
+        self._working = [name for name, call in peers.items() if _if_it_works(name, lambda c=call: [c()])]
+
+    def _calls(self) -> tuple[Callable[[], Any], dict[str, Callable[[], Any]]]:
+        row, device = self._row, self._device
+        inputs = [device.put(each) for each in self._on_host]
+        peers = {device.peer_name: functools.partial(row.call, device.peer_module(row.package), *inputs)}
+        for name, prepare in row.peers.get(device.name, {}).items():
+            if call := _if_it_works(name, functools.partial(prepare, *inputs)):
+                peers[name] = call
+        return functools.partial(row.call, getattr(whitecap, row.package), *inputs), peers
+
+    def line(self) -> str:
+        our_call, peer_calls = self._calls()
+        ours = self._device.median_ms(our_call)
+        peers = {name: self._device.median_ms(peer_calls[name]) for name in self._working}
+        floor = self._device.floor_ms(*self._work)
+        cells = [self._row.name, f"{ours:.3g}", *([] if floor is None else [f"{floor:.2g}"])]
+        if not peers:
+            return table_line(*cells, "none", "", "")
+        fastest, target = min(peers, key=peers.__getitem__), self._row.targets[self._device.name]
+        speed_up = peers[fastest] / ours
+        verdict = f"{target:.3g}" + ("" if speed_up >= target else " (short)")
+        return table_line(*cells, f"{peers[fastest]:.3g} {fastest}", f"{speed_up:.1f}", verdict)
+
+
+class NamesakeTiming:
+    """A function beside its namesake in SciPy or CuPy, on a million samples."""
+
+    @staticmethod
+    def heading(device: Cpu) -> str:
+        return _heading("Function", "whitecap, ms", f"{device.peer_name}, ms", "Speed-up")
+
+    def __init__(self, name: str, device: Cpu) -> None:
+        self._name, self._device, data, package = name, device, Data(device.put, 10**6), package_of(name)
+        self._ours = functools.partial(NAMESAKES[name], getattr(whitecap, package), data)
+        self._theirs = functools.partial(NAMESAKES[name], device.peer_module(package), data)
+
+    def rehearse(self) -> None:
+        self._ours()
+        self._excuse = "not run"
+        if (self._device.peer_name, self._name) not in _TOO_SLOW:
+            self._excuse = "" if _if_it_works(self._name, lambda: [self._theirs()]) else "none"
+
+    def line(self) -> str:
+        ours = self._device.median_ms(self._ours)
+        if self._excuse:
+            return table_line(self._name, f"{ours:.3g}", self._excuse, "")
+        theirs = self._device.median_ms(self._theirs)
+        verdict = f"{theirs / ours:.1f}" + (" (slower)" if theirs < ours else "")
+        return table_line(self._name, f"{ours:.3g}", f"{theirs:.3g}", verdict)
