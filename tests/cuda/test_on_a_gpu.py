@@ -1,5 +1,7 @@
 """What no emulator can show: streams, huge arrays, and exchange between GPU libraries."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import scipy.signal
@@ -29,6 +31,15 @@ def test_cupy_side_stream_is_followed(kind, length, up, down):
         assert not side.done
         actual = y.get()
     assert_same(actual, scipy.signal.upfirdn(taps, host, up, down))
+
+
+@kinds.on("cupy")
+def test_a_new_thread_whose_first_call_to_cuda_is_a_launch(kind):
+    x = kind.wrap(noise(1000))
+    expected = signal.gauss_spline(x, 3).get()  # leaves a block in the pool, so the thread allocates none
+    with ThreadPoolExecutor(4) as threads:
+        for result in threads.map(lambda _: signal.gauss_spline(x, 3), range(16)):
+            assert_same(result.get(), expected)
 
 
 @kinds.on("torch_cuda")

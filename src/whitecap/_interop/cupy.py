@@ -1,5 +1,6 @@
 """CuPy arrays."""
 
+import math
 from typing import Any
 
 import cupy
@@ -10,12 +11,39 @@ from .._core.arrays import Array, DType
 from .library import Library
 
 
+def _is_aligned(x: Array) -> bool:
+    """If not, CuPy's own kernels would fault on it, and it can be moved only as bytes."""
+    return math.gcd(x.data.ptr, *x.strides) % x.itemsize == 0
+
+
+def _as_bytes(x: Array) -> Array:
+    return cupy.ndarray((*x.shape, x.itemsize), np.uint8, x.data, (*x.strides, 1))
+
+
 class _CuPy(Library):
     """CuPy works on the current GPU, so each method first switches to the array's own."""
 
     name = "CuPy"
     backend = "cuda"
     namespace_module = "array_api_compat.cupy"
+
+    def fft(self, name: str, x: Array, **options: Any) -> Array:
+        # cuFFT refuses a real array that starts between two complex numbers, and CuPy does not check.
+        is_between = x.dtype.kind == "f" and x.data.ptr % (2 * x.itemsize)
+        return super().fft(name, self.copy(x) if is_between else x, **options)
+
+    def accept(self, x: Any, name: str) -> Array:
+        if _is_aligned(x):
+            return x
+        with x.device:
+            return _as_bytes(x).copy().view(x.dtype).reshape(x.shape)
+
+    def store(self, target: Array, values: Array) -> None:
+        with target.device:
+            if _is_aligned(target):
+                target[...] = values
+            else:
+                _as_bytes(target)[...] = _as_bytes(values)
 
     def gpu(self, x: Array) -> int:
         return x.data.device_id

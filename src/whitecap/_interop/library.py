@@ -66,6 +66,10 @@ class Library:
     def copy(self, x: Array) -> Array:
         return x.copy()
 
+    def store(self, target: Array, values: Array) -> None:
+        """Fill `target` from an array of its kind, shape and dtype."""
+        target[...] = values
+
     def statistic(self, name: str, x: Array, axis: int) -> Array:
         """NumPy's "mean", "median", "min" or "max" along an axis, which stays with length one."""
         return getattr(self.xp, name)(x, axis=axis, keepdims=True)

@@ -25,8 +25,7 @@ class Output(NamedTuple):
         source, target = library_of(result), library_of(self.array)
         if source is not target and target.gpu(self.array) is None:
             result = source.to_numpy(result)
-        with target.working_on(self.array):
-            self.array[...] = target.adopt(result, self.array)
+        target.store(self.array, target.adopt(result, self.array))
         return self.array
 
 

@@ -3,6 +3,9 @@
 Launchers reach the GPU only through `runtime`, so the tests can run them over an emulator.
 """
 
+import functools
+from collections.abc import Callable
+
 from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive, is_empty
 from .. import load
@@ -12,9 +15,16 @@ _ALIGNMENT = 256  # of a new array
 
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
-    with runtime.device_of(operands[0]):
-        out = primitive.allocate(operands[0].shape, params, runtime.empty)
-        launch(primitive, out, operands, params)
+    device = runtime.device_of(operands[0])
+    if device is runtime.ALREADY_THERE:  # even an empty context shows in the cost of a small call
+        return _run_here(primitive, operands, params)
+    with device:
+        return _run_here(primitive, operands, params)
+
+
+def _run_here(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
+    out = primitive.allocate(operands[0].shape, params, runtime.empty)
+    launch(primitive, out, operands, params)
     return out
 
 
@@ -37,4 +47,9 @@ def can_fill(out: Array, operands: Operands) -> bool:
 def launch(primitive: Primitive[Params], out: Array, operands: Operands, params: Params) -> None:
     """Fill `out`, on the current device and stream."""
     if not is_empty(out):
-        load(f"cuda.{primitive.name}", primitive.name)(out, *operands, params)
+        _launcher(primitive.name)(out, *operands, params)
+
+
+@functools.cache
+def _launcher(name: str) -> Callable[..., None]:
+    return load(f"cuda.{name}", name)

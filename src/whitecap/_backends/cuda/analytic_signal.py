@@ -7,7 +7,6 @@ from ..._core.arrays import Array, DType, real_dtype
 from ..._core.lines import Lines
 from ..._core.segments import Batch
 from ..._interop import library_of
-from ..alignment import aligned_for_cufft
 from . import runtime
 from .block_fft import BlockFft, block_fft, is_worth_compiling
 from .runtime import Launch, Limits
@@ -50,7 +49,7 @@ def _in_steps(out: Array, x: Array, lines: Lines, p: Analytic) -> None:
         x = cut_segments(
             x, lines, None, plain_segments(p.length, 0, 1, real), Batch(0, lines.total, 0, 1), real
         )
-    halves = library_fft("rfft", aligned_for_cufft(x), p.length)
+    halves = library_fft("rfft", x, p.length)
     shape = (*out.shape[: p.axis], *out.shape[p.axis + 1 :], p.length)
     spectra = out if is_last else runtime.empty(shape, p.dtype)
     job = addresses(halves, spectra) + words(out.size, p.length)

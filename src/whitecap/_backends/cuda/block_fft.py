@@ -18,7 +18,7 @@ from .compiler import Instance
 from .runtime import Launch, Limits
 from .signal import cpp_type
 
-_SMALL_PRIMES = 2 * 3 * 5 * 7 * 11 * 13
+_SMALL_PRIMES = 2 * 3 * 5 * 7 * 11 * 13 * 17 * 19 * 23 * 29 * 31
 _SECTOR_BYTES = 32
 _REGISTERS, _MOST_REGISTERS, _MOST_RESIDENT_THREADS = 65536, 255, 1024
 _TEAMS = (1, 2, 4, 8, 16, *range(32, 1025, 32))

@@ -1,8 +1,11 @@
 """Memory and launches on the current GPU and stream: all that launchers know of CuPy."""
 
 import contextlib
+import ctypes
 import functools
+import math
 import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, Shape
 from ..._core.memo import ArrayMemo, contents
+from ..._interop import library_of
 from . import compiler
 from .compiler import Instance
 from .probe import OLDEST_ARCHITECTURE
@@ -17,8 +21,10 @@ from .probe import OLDEST_ARCHITECTURE
 if TYPE_CHECKING:
     import cupy
 
-_ALREADY_THERE = contextlib.nullcontext()
+ALREADY_THERE = contextlib.nullcontext()
+_MOST_JOB_BYTES = 32 << 10
 _uploads = ArrayMemo()
+_this_thread = threading.local()
 
 
 class Launch(NamedTuple):
@@ -42,7 +48,7 @@ def _cupy() -> "cupy":
 
 def device_of(x: Array) -> contextlib.AbstractContextManager[Any]:
     """A context in which x's GPU is the current one."""
-    return _ALREADY_THERE if x.data.device_id == _cupy().cuda.runtime.getDevice() else x.device
+    return ALREADY_THERE if x.data.device_id == _cupy().cuda.runtime.getDevice() else x.device
 
 
 def limits() -> Limits:
@@ -65,17 +71,15 @@ def address(x: Array) -> int:
 
 def compact(x: Array) -> Array:
     """x on the GPU, aligned and in C order. Small host arrays are uploaded once for each stream."""
-    cupy = _cupy()
     if isinstance(x, np.ndarray):
+        cupy = _cupy()
         stream = cupy.cuda.get_current_stream().ptr
         if stream == cupy.cuda.runtime.streamPerThread:  # one handle, but a stream for each thread
             stream = stream, threading.get_ident()
         return _uploads.get((cupy.cuda.runtime.getDevice(), stream, contents(x)), lambda: _upload(x))
     if is_aligned(x):
         return x if x.flags.c_contiguous else x.copy()
-    # CuPy's own kernels would fault on it, so it is copied as bytes.
-    as_bytes = cupy.ndarray((*x.shape, x.itemsize), np.uint8, x.data, (*x.strides, 1))
-    return as_bytes.copy().view(x.dtype).reshape(x.shape)
+    return library_of(x).accept(x, "x")
 
 
 def _upload(host: NDArray[Any]) -> Array:
@@ -83,23 +87,38 @@ def _upload(host: NDArray[Any]) -> Array:
 
 
 def is_aligned(x: Array) -> bool:
-    bits = address(x)
-    for stride in x.strides:
-        bits |= stride
-    return bits % x.itemsize == 0
+    return math.gcd(address(x), *x.strides) % x.itemsize == 0
 
 
 def launch(plan: Launch, job: bytes) -> None:
     """Start a kernel whose one parameter is the struct in `job`."""
-    function = _function(_cupy().cuda.runtime.getDevice(), plan.instance)
-    function(
-        (plan.blocks,), (plan.threads,), (np.frombuffer(job, _struct_dtype(len(job))),), plan.shared_bytes
+    try:
+        start = _this_thread.start
+    except AttributeError:
+        start = _this_thread.start = _starter()
+    start(plan, job)
+
+
+def _starter() -> Callable[[Launch, bytes], None]:
+    """Calls the driver itself, since CuPy's packing of arguments takes longer than a small kernel."""
+    cuda = _cupy().cuda
+    current_gpu, current_stream, launch = (
+        cuda.runtime.getDevice,
+        cuda.get_current_stream,
+        cuda.driver.launchKernel,
     )
+    cuda.runtime.setDevice(current_gpu())  # gives this thread a context
+    memory = ctypes.create_string_buffer(_MOST_JOB_BYTES)
+    parameter, parameters = memoryview(memory).cast("B"), ctypes.c_void_p(ctypes.addressof(memory))
 
+    def start(plan: Launch, job: bytes) -> None:
+        instance, blocks, threads, shared_bytes = plan
+        gpu = current_gpu()
+        function, stream = _function(gpu, instance).ptr, current_stream(gpu).ptr
+        parameter[: len(job)] = job
+        launch(function, blocks, 1, 1, threads, 1, 1, shared_bytes, stream, ctypes.addressof(parameters), 0)
 
-@functools.cache
-def _struct_dtype(size: int) -> DType:
-    return np.dtype((np.void, size))
+    return start
 
 
 @functools.cache  # a module must stay loaded while any stream may still run it

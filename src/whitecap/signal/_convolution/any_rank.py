@@ -17,6 +17,8 @@ from .pair import Pair, checked_pair, conjugated, count_of, kept_window, mirrore
 _METHODS = ("auto", "direct", "fft")
 # SciPy sums filters up to about this long directly, so its users expect a NaN to stay within their reach.
 _MOST_TAPS_REDONE = 1024
+_MOST_ANSWERS = 512
+_answers: dict[object, str] = {}
 _MOST_TIMINGS, _ENOUGH_SECONDS = 20, 0.02
 
 
@@ -53,14 +55,27 @@ def choose_conv_method(
 
     With `measure`, both are run and timed, and a dict of their seconds is returned as well.
     """
+    try:
+        question = type(in1), type(in2), in1.shape, in2.shape, in1.dtype, in2.dtype, mode, measure
+        return _answers[question]
+    except KeyError:
+        pass
+    except (AttributeError, TypeError):  # lists, or a mode that cannot be a key
+        question = None
     pair = checked_pair(in1, in2)
-    window = kept_window(mode, pair)
-    with library_of(pair.like).working_on(pair.like):
-        if not measure:
-            is_trivial = pair.first.ndim == 0 or 0 in (count_of(pair.first), count_of(pair.second))
-            return "direct" if is_trivial else quicker_method(pair, window)
-        seconds = {method: _least_seconds(pair, mode, method) for method in ("fft", "direct")}
-    return min(seconds, key=seconds.__getitem__), seconds
+    window, library = kept_window(mode, pair), library_of(pair.like)
+    with library.working_on(pair.like):
+        if measure:
+            seconds = {method: _least_seconds(pair, mode, method) for method in ("fft", "direct")}
+            return min(seconds, key=seconds.__getitem__), seconds
+        is_trivial = pair.first.ndim == 0 or 0 in (count_of(pair.first), count_of(pair.second))
+        answer = "direct" if is_trivial else quicker_method(pair, window)
+    # For integers the values matter too, and for tensors the device.
+    if question and pair.dtype.kind in "fc" and library.backend in ("cpu", "cuda"):
+        if len(_answers) >= _MOST_ANSWERS:
+            _answers.clear()
+        _answers[question] = answer
+    return answer
 
 
 def _combine(pair: Pair, mode: str, method: str, correlates: bool) -> Array:

@@ -1,7 +1,6 @@
 """What the transforms ask of their arguments."""
 
 import functools
-import math
 import operator
 from typing import Any
 
@@ -45,7 +44,7 @@ def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> 
         return library.adopt(getattr(scipy.fft, name)(nothing, **options), x)
     if not spare:
         dtype = transform_dtype(library.dtype(x))
-        if dtype != library.dtype(x) or _is_misaligned(x, name):
+        if dtype != library.dtype(x):
             x = rebin(x, rebinning([Run(0, 0, x.shape[-1])], x.shape[-1], dtype))
     elif library is NUMPY:  # the other libraries have no such option
         options["overwrite_x"] = True
@@ -54,14 +53,6 @@ def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> 
     result = library.fft(name, with_whole_lines(x, options.get("axes", [options.get("axis", -1)])), **options)
     # Dask's FFT forgets that chunks are CuPy's, and NumPy weights would then meet them.
     return type(result)(result.dask, result.name, result.chunks, meta=np.empty_like(x._meta, result.dtype))
-
-
-def _is_misaligned(x: Array, name: str) -> bool:
-    """CuPy faults on misaligned items, and cuFFT wants real input aligned like complex numbers."""
-    if library_of(x).name != "CuPy":
-        return False
-    start_unit = 2 * x.itemsize if name.startswith("rfft") else x.itemsize
-    return x.data.ptr % start_unit != 0 or math.gcd(*x.strides) % x.itemsize != 0
 
 
 def positive_count(value: Any, name: str, not_whole: type[Exception] = TypeError) -> int:

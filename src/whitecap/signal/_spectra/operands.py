@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ..._backends.alignment import aligned
 from ..._core.arrays import Array, DType
 from ..._interop import accepted, beside, library_of
 from ..._interop.numpy import NUMPY
@@ -25,7 +24,6 @@ def transform_dtype(dtype: DType) -> DType:
 def accepted_pair(first: Any, second: Any, names: tuple[str, str]) -> tuple[Array, Array, Array]:
     """Both as arrays, and the one whose kind the result takes. Host arrays stay on the host."""
     (first, first_dtype), (second, second_dtype) = accepted(first, names[0]), accepted(second, names[1])
-    first, second = aligned(first), aligned(second)
     if library_of(first) is NUMPY or (library_of(second).backend == "dask" != library_of(first).backend):
         return beside(first, second, first_dtype), second, second
     return first, beside(second, first, second_dtype), first

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._backends.alignment import aligned
 from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.segments import Output, Segments, Trend, complex_dtype
 from ..._interop import accepted, library_of
@@ -35,7 +34,7 @@ class Segmenting(NamedTuple):
         params, window = self.params._replace(output=output, scale=scale), self.window
         if self.is_fused:
             return segment_spectra(x, y, window, params)
-        library, segments = library_of(x), segments_of(aligned(x), params)
+        library, segments = library_of(x), segments_of(x, params)
         if self.detrend is not None:
             segments, dtype = accepted(self.detrend(library.copy(segments)), "the result of detrend")
             segments = adopted(segments, x, operand_dtype(dtype, complex_dtype(params.real)))

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ..._backends.alignment import aligned
 from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.memo import ArrayMemo, frozen
 from ..._core.segments import complex_dtype
@@ -32,7 +31,7 @@ def checked_window(window: Any, nperseg: Any, samples: int, stacklevel: int) -> 
             raise ValueError(f"nperseg is {nperseg}, but the window has {length} samples")
         if length > samples:
             raise ValueError(f"the window has {length} samples, but the signal has only {samples}")
-        return aligned(window), length
+        return window, length
     length = _USUAL_LENGTH if nperseg is None else int(nperseg)
     if length < 1:
         raise ValueError(f"nperseg must be at least 1, not {nperseg}")

@@ -112,29 +112,29 @@ __global__ void __launch_bounds__(32)
         Value* outputs =
             reinterpret_cast<Value*>(samples + (same_type<Stored, Value> ? buffer : 2) * 32 * PITCH);
         Value* results = outputs + thread * PITCH;
-        const bool whole = base >= run.margin && base + TILE <= lesser(end, run.margin + run.x.length);
-        const bool idle = base + TILE <= begin || base >= end;
-        if (__all_sync(~0u, whole || idle)) {
+        const Stretch steps = stretch<TILE>(0, begin - base, end - base);
+        const Stretch inside = stretch<TILE>(0, run.margin - base, run.margin + run.x.length - base);
+        const int last_group = lesser(steps.high, inside.high) - UNROLL;
 #pragma unroll 1
-            for (int group = 0; whole && group < TILE; group += UNROLL) {
-                Value values[UNROLL];
-#pragma unroll
-                for (int i = 0; i < UNROLL; ++i) values[i] = widened<Value>(mine[group + i]);
-#pragma unroll
-                for (int i = 0; i < UNROLL; ++i) values[i] = job.cascade.step(state, values[i]);
-#pragma unroll
-                for (int i = 0; STORES && i < UNROLL; ++i) results[group + i] = values[i];
-            }
-        } else {
-            const Stretch steps = stretch<TILE>(0, begin - base, end - base);
-            const Stretch inside = stretch<TILE>(0, run.margin - base, run.margin + run.x.length - base);
+        for (int place = steps.low; place < steps.high;) {
+            if (place >= inside.low && place <= last_group) {
 #pragma unroll 1
-            for (int place = steps.low; place < steps.high; ++place) {
+                for (; place <= last_group; place += UNROLL) {
+                    Value values[UNROLL];
+#pragma unroll
+                    for (int i = 0; i < UNROLL; ++i) values[i] = widened<Value>(mine[place + i]);
+#pragma unroll
+                    for (int i = 0; i < UNROLL; ++i) values[i] = job.cascade.step(state, values[i]);
+#pragma unroll
+                    for (int i = 0; STORES && i < UNROLL; ++i) results[place + i] = values[i];
+                }
+            } else { // a margin, or the last few steps
                 const bool staged = place >= inside.low && place < inside.high;
                 const Value output =
                     job.cascade.step(state, staged ? widened<Value>(mine[place])
                                                    : widened<Value>(run.sample(line, base + place)));
                 if (STORES) results[place] = output;
+                ++place;
             }
         }
 
