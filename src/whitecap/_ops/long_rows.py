@@ -1,0 +1,29 @@
+"""Turns an image whose rows are very short, since windowed kernels run along the rows."""
+
+import math
+
+from .._core.arrays import Array, Shape
+from .._core.window import last_spanned
+from .._interop import library_of
+
+_SHORT_ROW = 16
+_LEAST_SIZE = 2**14
+
+
+def better_order(shape: Shape, extents: Shape) -> Shape | None:
+    """An order of the axes with the longest one last, if that repays two copies."""
+    if math.prod(shape) < _LEAST_SIZE or math.prod(shape[last_spanned(extents) :]) >= _SHORT_ROW:
+        return None
+    longest = shape.index(max(shape))
+    return (*(axis for axis in range(len(shape)) if axis != longest), longest)
+
+
+def turned(x: Array, order: Shape) -> Array:
+    return library_of(x).xp.permute_dims(x, order)
+
+
+def turned_back(x: Array, order: Shape) -> Array:
+    """In C order."""
+    view = turned(x, tuple(map(order.index, range(len(order)))))
+    with library_of(x).working_on(x):
+        return view.reshape(-1).reshape(view.shape)
