@@ -10,7 +10,7 @@ from whitecap import signal
 
 CALLS = {
     "welch": lambda module, x: module.welch(x, nperseg=1024)[1],
-    "welch by cuFFT": lambda module, x: module.welch(x, nperseg=1021)[1],
+    "welch by cuFFT": lambda module, x: module.welch(x, nperseg=20_011)[1],
     "spectrogram": lambda module, x: module.spectrogram(x)[2],
     "hilbert": lambda module, x: module.hilbert(x),
     "oaconvolve": lambda module, x: module.oaconvolve(x, x[:200]),

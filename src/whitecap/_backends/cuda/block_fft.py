@@ -1,4 +1,4 @@
-"""Plans the transforms of kernels/block_fft.cuh: radices, teams and tables."""
+"""Plans the transforms of kernels/block_fft.cuh and chirp_fft.cuh: radices, teams and tables."""
 
 import functools
 import math
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import DType
+from ..._core.integers import power_of_two
 from ..._core.lines import Lines
 from ..._core.memo import ArrayMemo, frozen
 from ..._core.segments import complex_dtype
@@ -31,10 +32,15 @@ class BlockFft(NamedTuple):
     team: int
     abreast: int = 1
     resident: int = 1  # blocks that must fit a processor's registers
+    chirped: int = 0  # the size, if the radices only convolve with a chirp
+
+    @property
+    def points(self) -> int:
+        return math.prod(self.radices)
 
     @property
     def size(self) -> int:
-        return math.prod(self.radices)
+        return self.chirped or self.points
 
     @property
     def threads(self) -> int:
@@ -43,18 +49,23 @@ class BlockFft(NamedTuple):
 
     @property
     def slots(self) -> int:
-        return max(_slots(self.size, self.team, radix) for radix in self.radices)
+        return max(_slots(self.points, self.team, radix) for radix in self.radices)
 
     @property
     def back(self) -> "BlockFft":
         """The plan that takes points in the slots where this one leaves them."""
-        return self if self.slots * self.team == self.size else self._replace(radices=self.radices[::-1])
+        is_own_way_back = self.chirped or self.slots * self.team == self.size
+        return self if is_own_way_back else self._replace(radices=self.radices[::-1])
+
+    @property
+    def _plain(self) -> "BlockFft":
+        return self._replace(chirped=0)
 
     @property
     def pitch(self) -> int:
         """Room for the padding of the first trade, either way round."""
-        firsts = {self.radices[0], self.back.radices[0]}
-        return self.size + max(self.size // radix if radix % 4 == 0 else 1 for radix in firsts)
+        firsts = {self.radices[0], self._plain.back.radices[0]}
+        return self.points + max(self.points // radix if radix % 4 == 0 else 1 for radix in firsts)
 
     @property
     def shared_bytes(self) -> int:
@@ -62,6 +73,9 @@ class BlockFft(NamedTuple):
 
     @property
     def cpp(self) -> str:
+        if self.chirped:
+            plain = self._plain
+            return f"ChirpFft<{_listed(plain.cpp, plain.back.cpp, self.size, len(plain._turns()))}>"
         team = _listed(cpp_type(self.real), self.team, self.abreast, self.threads, self.resident, self.pitch)
         return f"BlockFft<Team<{team}>, {_listed(self.slots, *self.radices)}>"
 
@@ -71,14 +85,23 @@ class BlockFft(NamedTuple):
         return Launch(instance, -(-teams * self.team // self.threads), self.threads, self.shared_bytes)
 
     def twiddles(self) -> Any:
-        """On the GPU: for each pass, [radix][points that earlier passes have joined]."""
+        """On the GPU: the tables that the transform reads."""
+        make = self._chirp_tables if self.chirped else lambda: self._roots(self._turns())
+        return runtime.compact(_tables.get((self.real, self.radices, self.team, self.chirped), make))
 
-        def make() -> NDArray[Any]:
-            spans = [(radix, math.prod(self.radices[:done])) for done, radix in enumerate(self.radices)]
-            turns = [np.outer(np.arange(radix), np.arange(span)) / (radix * span) for radix, span in spans]
-            return self._roots(np.concatenate(turns, axis=None))
+    def _turns(self) -> NDArray[Any]:
+        """For each pass, [radix][points that earlier passes have joined]."""
+        spans = [(radix, math.prod(self.radices[:done])) for done, radix in enumerate(self.radices)]
+        turns = [np.outer(np.arange(radix), np.arange(span)) / (radix * span) for radix, span in spans]
+        return np.concatenate(turns, axis=None)
 
-        return runtime.compact(_tables.get((self.real, self.radices), make))
+    def _chirp_tables(self) -> NDArray[Any]:
+        size, plain, lags = self.size, self._plain, np.arange(1 - self.size, self.size)
+        around = np.zeros(self.points, complex)
+        around[lags] = np.exp(1j * np.pi * (lags**2 % (2 * size)) / size)
+        roots = (self._roots(each._turns()) for each in (plain, plain.back))
+        tables = around[:size].conj(), np.fft.fft(around, norm="forward"), *roots
+        return frozen(np.concatenate(tables).astype(complex_dtype(self.real)))
 
     def half_turn(self) -> Any:
         """On the GPU: the roots that unpack a real transform of twice this size."""
@@ -105,13 +128,12 @@ def block_fft(
 
     A `wide` kernel does little else, so it can afford more points a thread where that saves a pass.
     """
-    snug = size & (size - 1) == 0
-    choices = (_cheapest(size, slots if snug else slots * 3 // 2) for slots in tuning.SLOTS[real.itemsize])
-    fewest_passes = wide and snug
-    choice = min(filter(None, choices), key=lambda each: len(each[0]) if fewest_passes else 0, default=None)
+    choice, chirped = _choice(size, real, wide), 0
+    if choice is None:  # half of a chirp's points are padding, of which no copy is kept
+        choice, chirped, copies = _choice(_chirp_size(size), real, wide), size, max(1.5, copies / 2 + 0.5)
     if choice is None or BlockFft(real, *choice).shared_bytes > limits.shared_bytes:
         return None
-    plan = BlockFft(real, *choice)
+    plan = BlockFft(real, *choice, chirped=chirped)
     interleaved = 1 if lines is None else min(lines.bundle, _SECTOR_BYTES // itemsize)
     while 2 * plan.abreast <= interleaved and 2 * plan.abreast * plan.team <= tuning.MOST_TEAM:
         wider = plan._replace(abreast=2 * plan.abreast)
@@ -125,6 +147,17 @@ def block_fft(
         limits.shared_bytes // plan.shared_bytes,
     )
     return plan._replace(resident=max(resident, 1))
+
+
+def _choice(size: int, real: DType, wide: bool) -> tuple[tuple[int, ...], int] | None:
+    snug = size & (size - 1) == 0
+    choices = (_cheapest(size, slots if snug else slots * 3 // 2) for slots in tuning.SLOTS[real.itemsize])
+    fewest_passes = wide and snug
+    return min(filter(None, choices), key=lambda each: len(each[0]) if fewest_passes else 0, default=None)
+
+
+def _chirp_size(size: int) -> int:
+    return min(odd * 2 * power_of_two((2 * size - 2) // odd) for odd in tuning.CHIRP_ODD_FACTORS)
 
 
 def is_worth_compiling(size: int, samples: int) -> bool:

@@ -13,6 +13,9 @@ PASS_COST = 12
 THREAD_COST = 60
 LEAST_COALESCED_TEAM = 8
 
+# A size with a large prime factor is convolved at one of these times a power of two.
+CHIRP_ODD_FACTORS = (1, 3, 5)
+
 # Each size is a kernel of its own, and an unusual one is worth compiling only for this many samples.
 LEAST_FOR_ANY_SIZE = 2**17
 LEAST_SIZE = 16

@@ -2,7 +2,7 @@
 // and it is real, so a line of even length is PACKED into half as many points both ways. The real part is
 // read again from the cache. `Back` takes points in the slots where `Fft` leaves them, and the other way
 // round.
-#include "block_fft.cuh"
+#include "chirp_fft.cuh"
 
 template <class Real, class Stored> struct AnalyticJob {
     Signal<Stored, Real, false> x;
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(Fft::Team::THREADS, Fft::Team::RESIDENT)
     Fft::forward(team, v, job.twiddles);
     if constexpr (PACKED) {
         // Unpacking, turning by a quarter and packing again collapse into one step.
-        Fft::each_with_mirror(team, v, [&](int slot, int k, Point mirror) {
+        each_with_mirror<Fft>(team, v, [&](int slot, int k, Point mirror) {
             const Point root = SCALE * job.half_turn[k];
             v[slot] = root.im * times_minus_i(v[slot]) + root.re * mirror;
         });
@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(Fft::Team::THREADS, Fft::Team::RESIDENT)
         });
     }
     if (team.member == 0) v[0] = Real(0) * v[0];
-    Back::backward(team, v, job.back_twiddles);
+    backward<Back>(team, v, job.back_twiddles);
     if (line != team.number) return;
 
     samples.template load<In, PACKED>(team.member, x);

@@ -62,8 +62,8 @@ template <class Real_, int SIZE_, int ABREAST, int THREADS_, int RESIDENT_, int 
 
 // Which points a member holds for a pass of this radix. Its DFT number `turn` takes the slots
 // `turn + TURNS * j`, which are the points `member + TEAM * turn + SPAN * j`.
-template <int SIZE, int TEAM, int RADIX_> struct Layout {
-    static constexpr int RADIX = RADIX_, SPAN = SIZE / RADIX, TURNS = (SPAN + TEAM - 1) / TEAM;
+template <int SIZE_, int TEAM, int RADIX_> struct Layout {
+    static constexpr int SIZE = SIZE_, RADIX = RADIX_, SPAN = SIZE / RADIX, TURNS = (SPAN + TEAM - 1) / TEAM;
 
     template <class Visit> __device__ __forceinline__ static void each_turn(int member, Visit visit) {
 #pragma unroll
@@ -114,23 +114,6 @@ template <class Team_, int SLOTS_, int... RADICES> struct BlockFft {
         }
     }
 
-    // SIZE times the inverse.
-    __device__ __forceinline__ static void backward(const Team& team, Points& v, const Point* twiddles) {
-        swap_parts(v);
-        forward(team, v, twiddles);
-        swap_parts(v);
-    }
-
-    // Calls `visit(slot, k, conj(Z[SIZE - k]))` for each point Z[k] of a finished transform.
-    template <class Visit>
-    __device__ __forceinline__ static void each_with_mirror(const Team& team, Points& v, Visit visit) {
-        team.meet();
-        Out::each(team.member, [&](int slot, int k) { team[k] = v[slot]; });
-        if (team.member == 0) team[SIZE] = v[0];
-        team.meet();
-        Out::each(team.member, [&](int slot, int k) { visit(slot, k, conjugate(team[SIZE - k])); });
-    }
-
   private:
     // Most twiddles are the product of two others, which costs less than a load.
     template <int DONE, int RADIX>
@@ -163,12 +146,31 @@ template <class Team_, int SLOTS_, int... RADICES> struct BlockFft {
                 v[turn + Next::TURNS * j] = team[start + (Next::SPAN + PAD * Next::SPAN / RADIX) * j];
         });
     }
-
-    __device__ __forceinline__ static void swap_parts(Points& v) {
-#pragma unroll
-        for (int slot = 0; slot < SLOTS; ++slot) v[slot] = {v[slot].im, v[slot].re};
-    }
 };
+
+// The size times the inverse: the same transform, with the parts of each point swapped.
+template <class Fft>
+__device__ __forceinline__ void backward(const typename Fft::Team& team, typename Fft::Points& v,
+                                         const typename Fft::Point* twiddles) {
+    const auto swap_parts = [&] {
+#pragma unroll
+        for (int slot = 0; slot < Fft::SLOTS; ++slot) v[slot] = {v[slot].im, v[slot].re};
+    };
+    swap_parts();
+    Fft::forward(team, v, twiddles);
+    swap_parts();
+}
+
+// Calls `visit(slot, k, conj(Z[SIZE - k]))` for each point Z[k] of a finished transform.
+template <class Fft, class Visit>
+__device__ __forceinline__ void each_with_mirror(const typename Fft::Team& team, typename Fft::Points& v,
+                                                 Visit visit) {
+    team.meet();
+    Fft::Out::each(team.member, [&](int slot, int k) { team[k] = v[slot]; });
+    if (team.member == 0) team[Fft::SIZE] = v[0];
+    team.meet();
+    Fft::Out::each(team.member, [&](int slot, int k) { visit(slot, k, conjugate(team[Fft::SIZE - k])); });
+}
 
 // Up to `count` samples of a line from `index` on, and zeros wherever the line has none.
 template <class Signal> struct Stretch {
@@ -205,7 +207,7 @@ template <class Signal> struct Stretch {
     // A point is a sample or, if PACKED, two consecutive real ones.
     template <class Layout, bool PACKED, int SLOTS>
     __device__ __forceinline__ void load(int member, Point (&v)[SLOTS]) const {
-        constexpr int SAMPLES = Layout::SPAN * Layout::RADIX * (PACKED ? 2 : 1);
+        constexpr int SAMPLES = Layout::SIZE * (PACKED ? 2 : 1);
         if constexpr (PACKED || is_complex<Sample>) {
             using Whole = typename Number<Stored, PACKED>::type;
             if (inside == SAMPLES && step == 1 && u64(from) % sizeof(Whole) == 0) {

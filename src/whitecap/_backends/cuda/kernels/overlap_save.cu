@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(Fft::Team::THREADS, Fft::Team::RESIDENT)
     Fft::forward(team, v, job.twiddles);
     const Complex<Real>* spectrum = job.spectra + line * job.spectrum_pitch;
     In::each(team.member, [&](int slot, int k) { v[slot] = times(v[slot], spectrum[k]); });
-    Fft::backward(team, v, job.twiddles);
+    backward<Fft>(team, v, job.twiddles);
 
     const auto store = [&](i64 output, auto part) {
         const unsigned count = greater<i64>(0, lesser<i64>(hop, job.outputs - output));

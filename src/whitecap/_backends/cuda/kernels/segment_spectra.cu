@@ -2,7 +2,7 @@
 // windows and transforms each in registers. For a mean it sums the powers in registers too, and writes one
 // share. If PACKED, a real segment is transformed as half as many complex points. Pairing two segments
 // instead would let a loud one's rounding, or its NaN, into its neighbour.
-#include "block_fft.cuh"
+#include "chirp_fft.cuh"
 #include "segments.cuh"
 
 template <class Real, class X, class Y> struct SpectraJob {
@@ -61,7 +61,7 @@ __device__ __forceinline__ void transform(const Job& job, const typename Fft::Te
     Fft::forward(team, v, job.twiddles);
     if constexpr (PACKED) {
         nyquist = {2 * (v[0].re - v[0].im), 0};
-        Fft::each_with_mirror(team, v, [&](int slot, int k, Point mirror) {
+        each_with_mirror<Fft>(team, v, [&](int slot, int k, Point mirror) {
             v[slot] = v[slot] + mirror + times(job.half_turn[k], times_minus_i(v[slot] - mirror));
         });
     }

@@ -70,10 +70,9 @@ struct Bell {
 struct Pulse {
     template <class Job, class Real> __device__ static void write(const Job& job, i64 i, Real t, Real) {
         const double envelope = exp(job.constants[1] * t * t);
-        double sine, cosine;
-        sincos(within_a_turn(job.constants[0] * t), &sine, &cosine);
-        job.out[i] = envelope * cosine;
-        if (job.quadrature) job.quadrature[i] = envelope * sine;
+        const double angle = within_a_turn(job.constants[0] * t);
+        job.out[i] = envelope * cos(angle);
+        if (job.quadrature) job.quadrature[i] = envelope * sin(angle);
         if (job.envelope) job.envelope[i] = envelope;
     }
 };
