@@ -41,7 +41,7 @@ def main() -> None:
     with contextlib.closing(Crew(options.jobs, device.name)) as crew:
         for first in range(0, len(names), at_once):
             crew.rehearse(timing, names[first : first + at_once])
-            for line in crew.lines(names[first : first + at_once]):
+            for line in crew.lines(timing, names[first : first + at_once]):
                 print(line, flush=True)
     if options.startup:
         print("", *startup_table(device.name), sep="\n")

@@ -10,7 +10,7 @@ from typing import Any
 from .devices import Cpu, Cuda
 from .tables import table_line
 
-_rehearsed: dict[str, Any] = {}
+_rehearsed: dict[tuple[type, str], Any] = {}
 
 
 @functools.cache
@@ -19,16 +19,17 @@ def device_named(name: str) -> Cpu:
 
 
 def _rehearse(timing: type, name: str, device: str) -> None:
-    _rehearsed[name] = timing(name, device_named(device))
+    _rehearsed[timing, name] = timing(name, device_named(device))
     try:
-        _rehearsed[name].rehearse()
+        _rehearsed[timing, name].rehearse()
     finally:
         device_named(device).release_memory()
 
 
-def _line(name: str, device: str) -> str:
+def _line(timing: type, name: str, device: str) -> str:
     try:
-        return _rehearsed.pop(name).line()
+        device_named(device).wake()
+        return _rehearsed.pop((timing, name)).line()
     finally:
         device_named(device).release_memory()
 
@@ -40,26 +41,29 @@ class Crew:
         self._workers = [ProcessPoolExecutor(1, context) for _ in range(jobs)]
         for worker in self._workers:
             self._idle.put(worker)
-        self._ready: dict[str, tuple[ProcessPoolExecutor, BaseException | None]] = {}
+        self._ready: dict[tuple[type, str], tuple[ProcessPoolExecutor, BaseException | None]] = {}
         self.failures = 0
 
     def rehearse(self, timing: type, names: list[str]) -> None:
         def on_an_idle_worker(name: str) -> None:
             worker = self._idle.get()
-            self._ready[name] = worker, worker.submit(_rehearse, timing, name, self._device).exception()
+            self._ready[timing, name] = (
+                worker,
+                worker.submit(_rehearse, timing, name, self._device).exception(),
+            )
             self._idle.put(worker)
 
         with ThreadPoolExecutor(len(self._workers)) as threads:
             list(threads.map(on_an_idle_worker, names))
 
-    def lines(self, names: list[str]) -> Iterator[str]:
+    def lines(self, timing: type, names: list[str]) -> Iterator[str]:
         for name in names:
-            worker, error = self._ready.pop(name)
+            worker, error = self._ready.pop((timing, name))
             self.failures += error is not None
             yield (
                 table_line(name, f"failed: {error!r}")
                 if error
-                else worker.submit(_line, name, self._device).result()
+                else worker.submit(_line, timing, name, self._device).result()
             )
 
     def close(self) -> None:

@@ -16,6 +16,7 @@ from whitecap._backends.cuda import probe
 from whitecap._core.settings import cpu_threads
 
 _MOST_CALLS, _LEAST_CALLS, _ENOUGH_SECONDS = 30, 3, 0.5
+_WAKING_SECONDS = 0.03
 
 
 class Cpu:
@@ -38,6 +39,13 @@ class Cpu:
 
     def synchronise(self) -> None:
         pass
+
+    def wake(self) -> None:
+        """After a wait, a device is slow for a while, which would count against whoever is timed first."""
+        start = time.perf_counter()
+        while time.perf_counter() - start < _WAKING_SECONDS:
+            self.put(np.ones(1)).copy()
+            self.synchronise()
 
     def release_memory(self) -> None:
         pass

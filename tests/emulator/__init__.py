@@ -3,7 +3,6 @@
 It shows wrong indices, missing barriers and stray writes. It shows nothing of streams or speed.
 """
 
-import contextlib
 import ctypes
 import functools
 import hashlib
@@ -41,8 +40,8 @@ class _Emulated(Library):
     backend = "cuda"
     namespace_module = "tests.emulator.namespace"
 
-    def fft(self, name, x, **options):
-        return getattr(scipy.fft, name)(np.asarray(x), **options).view(EmulatedArray)
+    def fft(self, name, x, *, spare=False, **options):
+        return getattr(scipy.fft, name)(np.asarray(x), overwrite_x=spare, **options).view(EmulatedArray)
 
     def adopt(self, small, like):
         return small.view(EmulatedArray)
@@ -58,7 +57,7 @@ class Emulator:
         self._unordered = weakref.WeakValueDictionary()
 
     def install(self, monkeypatch):
-        monkeypatch.setattr(runtime, "device_of", lambda x: contextlib.nullcontext())
+        monkeypatch.setattr(runtime, "device_of", lambda x: runtime.ALREADY_THERE)
         monkeypatch.setattr(runtime, "limits", lambda: LIMITS)
         monkeypatch.setattr(runtime, "address", lambda x: x.ctypes.data)
         for name in ("empty", "compact", "launch"):

@@ -30,11 +30,6 @@ def cut(x: Array, axis: int, start: int | None, stop: int | None) -> Array:
     return x[(slice(None),) * axis + (slice(start, stop),)]
 
 
-def check_numeric(dtype: DType, name: str) -> None:
-    if dtype.kind not in "biufc":
-        raise TypeError(f"{name} must hold numbers, but its dtype is {dtype}")
-
-
 @functools.cache
 def filtered_dtype(*operands: DType) -> DType:
     """The dtype of a linear filter's result: its operands' common type, and at least float32."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array, DType, check_numeric
+from .._core.arrays import Array, DType
 from .library import Library
 from .numpy import NUMPY as NUMPY
 
@@ -32,7 +32,8 @@ def accepted(value: Any, name: str) -> tuple[Array, DType]:
     library = library_of(value)
     array = library.accept(value, name)
     dtype = library.dtype(array)
-    check_numeric(dtype, name)
+    if dtype.kind not in "biufc":
+        raise TypeError(f"{name} must hold numbers, but its dtype is {dtype}")
     return array, dtype
 
 

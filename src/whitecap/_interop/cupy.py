@@ -27,10 +27,17 @@ class _CuPy(Library):
     backend = "cuda"
     namespace_module = "array_api_compat.cupy"
 
-    def fft(self, name: str, x: Array, **options: Any) -> Array:
+    def fft(self, name: str, x: Array, *, spare: bool = False, **options: Any) -> Array:
+        from . import cufft
+
         # cuFFT refuses a real array that starts between two complex numbers, and CuPy does not check.
-        is_between = x.dtype.kind == "f" and x.data.ptr % (2 * x.itemsize)
-        return super().fft(name, self.copy(x) if is_between else x, **options)
+        if x.dtype.kind == "f" and x.data.ptr % (2 * x.itemsize):
+            x = self.copy(x)
+        transform = cufft.described(name, x, **options)
+        if transform is None:
+            return super().fft(name, x, **options)
+        with x.device:
+            return cufft.execute(transform, x, spare)
 
     def accept(self, x: Any, name: str) -> Array:
         if _is_aligned(x):

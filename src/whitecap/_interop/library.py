@@ -23,8 +23,11 @@ class Library:
         """Its functions under the array API standard's names."""
         return importlib.import_module(self.namespace_module)
 
-    def fft(self, name: str, x: Array, **options: Any) -> Array:
-        """A transform by its name and options in the array API, such as "rfft" with `n` and `axis`."""
+    def fft(self, name: str, x: Array, *, spare: bool = False, **options: Any) -> Array:
+        """A transform by its name and options in the array API, such as "rfft" with `n` and `axis`.
+
+        It may overwrite a `spare` x.
+        """
         with self.working_on(x):
             return getattr(self.xp.fft, name)(x, **options)
 

@@ -17,11 +17,11 @@ class _NumPy(Library):
     backend = "cpu"
     namespace_module = "numpy"
 
-    def fft(self, name: str, x: Array, **options: Any) -> Array:
+    def fft(self, name: str, x: Array, *, spare: bool = False, **options: Any) -> Array:
         import scipy.fft
 
         workers = cpu_threads() if x.size >= _LEAST_THREADED_FFT else 1
-        return getattr(scipy.fft, name)(x, workers=workers, **options)
+        return getattr(scipy.fft, name)(x, overwrite_x=spare, workers=workers, **options)
 
     def is_writable(self, x: Array) -> bool:
         return x.flags.writeable

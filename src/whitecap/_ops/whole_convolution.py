@@ -22,7 +22,9 @@ def convolve_whole(first: Array, second: Array, axes: tuple[int, ...], kept: tup
         forward + suffix, second, **options
     )
     # One pass both scales the result and frees it of the dropped outputs.
-    return library.fft(inverse + suffix, product, norm="forward", **options)[part] * (1 / math.prod(sizes))
+    return library.fft(inverse + suffix, product, spare=True, norm="forward", **options)[part] * (
+        1 / math.prod(sizes)
+    )
 
 
 @functools.lru_cache(maxsize=256)

@@ -16,15 +16,12 @@ _ALIGNMENT = 256  # of a new array
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
     device = runtime.device_of(operands[0])
-    if device is runtime.ALREADY_THERE:  # even an empty context shows in the cost of a small call
-        return _run_here(primitive, operands, params)
-    with device:
-        return _run_here(primitive, operands, params)
-
-
-def _run_here(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
+    if device is not runtime.ALREADY_THERE:  # even an empty context shows in the cost of a small call
+        with device:
+            return run(primitive, operands, params)
     out = primitive.allocate(operands[0].shape, params, runtime.empty)
-    launch(primitive, out, operands, params)
+    if not is_empty(out):
+        _launcher(primitive.name)(out, *operands, params)
     return out
 
 

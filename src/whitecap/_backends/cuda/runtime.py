@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import functools
 import math
+import operator
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -65,8 +66,7 @@ def empty(shape: Shape, dtype: DType) -> Array:
     return _cupy().ndarray(shape, dtype)
 
 
-def address(x: Array) -> int:
-    return x.data.ptr
+address: Callable[[Array], int] = operator.attrgetter("data.ptr")
 
 
 def compact(x: Array) -> Array:
@@ -77,9 +77,9 @@ def compact(x: Array) -> Array:
         if stream == cupy.cuda.runtime.streamPerThread:  # one handle, but a stream for each thread
             stream = stream, threading.get_ident()
         return _uploads.get((cupy.cuda.runtime.getDevice(), stream, contents(x)), lambda: _upload(x))
-    if is_aligned(x):
-        return x if x.flags.c_contiguous else x.copy()
-    return library_of(x).accept(x, "x")
+    if x.flags.c_contiguous and x.data.ptr % x.itemsize == 0:
+        return x
+    return x.copy() if is_aligned(x) else library_of(x).accept(x, "x")
 
 
 def _upload(host: NDArray[Any]) -> Array:

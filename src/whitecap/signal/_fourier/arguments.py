@@ -11,7 +11,6 @@ from ..._core.arrays import Array, DType
 from ..._core.memo import ArrayMemo, frozen
 from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, library_of
-from ..._interop.numpy import NUMPY
 from ..._ops.rebin import rebin
 from ..._ops.whole_lines import with_whole_lines
 from .._design import scipy_design
@@ -46,10 +45,8 @@ def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> 
         dtype = transform_dtype(library.dtype(x))
         if dtype != library.dtype(x):
             x = rebin(x, rebinning([Run(0, 0, x.shape[-1])], x.shape[-1], dtype))
-    elif library is NUMPY:  # the other libraries have no such option
-        options["overwrite_x"] = True
     if library.backend != "dask":
-        return library.fft(name, x, **options)
+        return library.fft(name, x, spare=spare, **options)
     result = library.fft(name, with_whole_lines(x, options.get("axes", [options.get("axis", -1)])), **options)
     # Dask's FFT forgets that chunks are CuPy's, and NumPy weights would then meet them.
     return type(result)(result.dask, result.name, result.chunks, meta=np.empty_like(x._meta, result.dtype))
