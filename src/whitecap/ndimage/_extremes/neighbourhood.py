@@ -1,0 +1,178 @@
+"""A checked window with its boundary, and SciPy's rules for the types that pass through it."""
+
+import functools
+import math
+import sys
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.arrays import Array, DType, Shape
+from ..._core.boundary import Boundary
+from ..._core.extremes import Extremum
+from ..._core.window import Window
+from ..._interop import library_of
+from ..._interop.host import host_array
+from ..._ops.extremum import extremum
+from .._arguments import (
+    boundary_of,
+    centre_of,
+    chosen_axes,
+    image,
+    over_all_axes,
+    per_axis,
+    window_extents,
+    window_origins,
+)
+from .._output import Output, converted, output_for
+
+_DOUBLE = np.dtype(np.float64)
+
+
+class Neighbourhood(NamedTuple):
+    window: Window
+    boundaries: tuple[Boundary, ...]
+    cval: float
+    passes: Shape | None  # for a box, the axes in the order in which SciPy filters them
+    heights: NDArray[np.float64] | None = None  # of the members
+
+    def least(self, x: Array, out: Output) -> Array:
+        return self._extreme(x, out, False, self.window, None if self.heights is None else -self.heights)
+
+    def greatest(self, x: Array, out: Output) -> Array:
+        return self._extreme(x, out, True, self.window, self.heights)
+
+    def dilated(self, x: Array, out: Output) -> Array:
+        heights = None if self.heights is None else self.heights[::-1]
+        return self._extreme(x, out, True, self.window.reflected(), heights)
+
+    def _extreme(self, x: Array, out: Output, greatest: bool, window: Window, heights: Any) -> Array:
+        """The result in the output's dtype: a new array, or the output's own."""
+        dtype = library_of(x).dtype(x)
+        cval = self.cval if Boundary.CONSTANT in self.boundaries else 0.0
+        if self.passes is None:
+            in_doubles = heights is not None and dtype.kind != "f" and out.dtype != dtype
+            raised = None if heights is None else heights.tobytes()
+            params = Extremum(
+                greatest, window, self.boundaries, _stored(cval, dtype), dtype, raised, in_doubles
+            )
+            return converted(extremum(x, params, out.array), out.dtype)
+        # SciPy keeps cval as a double, and stores the result of each axis in the output.
+        at_once = len(self.passes) < 2 or out.dtype == dtype or _keeps_order(dtype, out.dtype)
+        if at_once and _can_stand_in(cval, dtype, out.dtype, greatest):
+            fill = _stored(_clamped(cval, dtype), dtype)
+            params = Extremum(greatest, window, self.boundaries, fill, dtype)
+            return converted(extremum(x, params, out.array), out.dtype)
+        for axis in self.passes:
+            extents, centres = (
+                over_all_axes([values[axis]], (axis,), x.ndim, other)
+                for values, other in ((window.extents, 1), (window.centres, 0))
+            )
+            params = Extremum(
+                greatest, Window(extents, centres), self.boundaries, _stored(cval, _DOUBLE), _DOUBLE
+            )
+            x = converted(extremum(converted(x, _DOUBLE), params), out.dtype)
+        return x
+
+
+def _keeps_order(dtype: DType, wanted: DType) -> bool:
+    return wanted.kind == "f" or np.can_cast(dtype, wanted)
+
+
+@functools.cache
+def _range_of(dtype: DType) -> tuple[float, float]:
+    if dtype.kind == "f":
+        return -math.inf, math.inf
+    return (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+
+
+def _clamped(cval: float, dtype: DType) -> float:
+    low, high = _range_of(dtype)
+    return min(max(cval, low), high)
+
+
+def _can_stand_in(cval: float, dtype: DType, wanted: DType, greatest: bool) -> bool:
+    """Whether the nearest sample to cval gives the same result, because it equals cval or never wins."""
+    low, high = _range_of(dtype)
+    if cval == 0 or (cval <= low if greatest else cval >= high):
+        return True
+    if dtype.kind == "f":
+        return (
+            wanted == dtype or dtype == _DOUBLE or np.frombuffer(_stored(cval, dtype), dtype).item() == cval
+        )
+    return low <= cval <= high and (wanted == dtype or cval.is_integer())
+
+
+def _stored(value: float, dtype: DType) -> bytes:
+    """As C converts it: an integer loses its fraction and wraps around."""
+    if value == 0:
+        return bytes(dtype.itemsize)
+    if dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            return dtype.type(value).tobytes()
+    whole = int(value) if math.isfinite(value) else 0
+    if dtype.kind == "b":
+        return bytes([whole % 256 != 0])
+    return (whole % 256**dtype.itemsize).to_bytes(dtype.itemsize, sys.byteorder)
+
+
+def image_and_output(input: Any, output: Any) -> tuple[Array, Output]:
+    x, dtype = image(input)
+    out = output_for(output, x, dtype)
+    for name, each in (("input", dtype), ("output", out.dtype)):
+        if each.char == "e" or each.kind == "c":
+            raise RuntimeError(f"{name} has the dtype {each}, which these filters do not support")
+    return x, out
+
+
+def neighbourhood(
+    ndim: int,
+    size: Any,
+    footprint: Any,
+    structure: Any,
+    mode: Any,
+    cval: Any,
+    origin: Any,
+    axes: Any,
+    stacklevel: int = 3,
+) -> Neighbourhood:
+    chosen = chosen_axes(axes, ndim)
+    if size is not None and footprint is not None:
+        warnings.warn("size is ignored, because footprint is given too", UserWarning, stacklevel=stacklevel)
+    if footprint is None and structure is None:
+        if size is None:
+            raise RuntimeError("the window is missing: give size or footprint")
+        return box(ndim, size, mode, cval, origin, chosen)
+    heights = None if structure is None else host_array(structure).astype(np.float64)
+    members: Any = np.ones_like(heights, bool) if footprint is None else host_array(footprint) != 0
+    if not members.any():
+        raise ValueError("the footprint has no member")
+    extents = window_extents(members.shape, chosen, ndim, "structure" if footprint is None else "footprint")
+    is_full = members.all()
+    if heights is None and is_full:
+        return box(ndim, members.shape, mode, cval, origin, chosen)
+    if heights is not None and heights.shape != members.shape:
+        raise RuntimeError(f"structure has the shape {heights.shape}, but the footprint's is {members.shape}")
+    centres = tuple(map(centre_of, extents, window_origins(origin, chosen, ndim)))
+    window = Window(extents, centres, None if is_full else members.tobytes())
+    raised = heights[members] if heights is not None and heights[members].any() else None
+    return Neighbourhood(window, (boundary_of(mode),) * ndim, float(cval), None, raised)
+
+
+def box(ndim: int, size: Any, mode: Any, cval: Any, origin: Any, axes: Shape) -> Neighbourhood:
+    """As in SciPy, an axis whose size is below 2 is left alone, whatever its origin."""
+    count = len(axes)
+    sizes, origins = per_axis(size, count, "size"), per_axis(origin, count, "origin")
+    extents, centres, boundaries = [1] * ndim, [0] * ndim, [Boundary.EDGE] * ndim
+    for axis, extent, shift, name in zip(axes, sizes, origins, per_axis(mode, count, "mode"), strict=True):
+        boundary = boundary_of(name)
+        if extent >= 2:
+            extents[axis], centres[axis], boundaries[axis] = (
+                int(extent),
+                centre_of(int(extent), shift),
+                boundary,
+            )
+    passes = tuple(axis for axis in axes if extents[axis] > 1)
+    return Neighbourhood(Window(tuple(extents), tuple(centres)), tuple(boundaries), float(cval), passes)
