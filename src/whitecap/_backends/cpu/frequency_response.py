@@ -1,0 +1,123 @@
+"""`frequency_response` on the CPU. The array is a matrix, and a gain joins a row's term and a column's."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.frequency_response import Law, Response, row_axes
+from . import pool
+from .compiler import kernel, ordered_kernel
+from .elementary import exponential, sine_and_cosine
+from .tuning import MULTIPLIES_PER_MOVE
+
+_LEAST_COLUMNS = 64
+_MULTIPLIES_PER_TERM = 100
+_BALL_SERIES = tuple(1 / (2 * k * (2 * k + 3)) for k in range(8, 0, -1))
+
+
+def frequency_response(out: NDArray[Any], x: NDArray[Any], p: Response) -> None:
+    is_radial = p.law in (Law.DISC, Law.BALL)
+    leading = row_axes(x.shape, _LEAST_COLUMNS)
+    terms = [_terms(p.law, *each) for each in zip(x.shape, p.ascents, p.scales, strict=True)]
+    join = np.add if is_radial else np.multiply
+    neutral = np.full(1, join.identity, terms[0].dtype)
+    rows, columns = (
+        functools.reduce(join.outer, each or [neutral]).ravel() for each in (terms[:leading], terms[leading:])
+    )
+    x = np.require(x, requirements=["C", "A"]).reshape(len(rows), len(columns)).view()
+    x.flags.writeable = False  # one signature for all
+    out = out.reshape(x.shape)
+    threads = pool.threads_for(2 * x.size * MULTIPLIES_PER_MOVE)
+    if not is_radial:
+        pool.over_range(lambda a, b: _scale(out[a:b], x[a:b], rows[a:b], columns), len(x), threads)
+        return
+    # Opposite frequencies have the same radius, which saves most of the costly gains.
+    (rows, row_places), (columns, column_places) = (
+        np.unique(each, return_inverse=True) for each in (rows, columns)
+    )
+    gains = np.empty((len(rows), len(columns)))
+    profile = _disc if p.law is Law.DISC else _ball
+    pool.over_range(
+        lambda a, b: profile(np.add.outer(rows[a:b], columns, out=gains[a:b]).reshape(-1)),
+        len(rows),
+        pool.threads_for(gains.size * _MULTIPLIES_PER_TERM),
+    )
+    pool.over_range(
+        lambda a, b: _look_up(out[a:b], x[a:b], gains, row_places[a:b], column_places), len(x), threads
+    )
+
+
+def _terms(law: Law, extent: int, ascent: int, scale: float) -> NDArray[Any]:
+    """Each negative frequency's term follows from its opposite's."""
+    terms = np.empty(extent + 1, np.complex128 if law is Law.SHIFT else np.float64)
+    count = max(ascent, extent - ascent + 1)
+    fill = {Law.GAUSSIAN: _bells, Law.BOX: _sincs, Law.SHIFT: _turns}.get(law, _squares)
+    pool.over_range(
+        lambda first, stop: fill(terms[first:stop], first, scale),
+        count,
+        pool.threads_for(count * _MULTIPLIES_PER_TERM),
+    )
+    terms[0] = fill is not _squares
+    np.conjugate(terms[extent - ascent : 0 : -1], out=terms[ascent:extent])
+    return terms[:extent]
+
+
+@ordered_kernel
+def _bells(out: Any, first: int, scale: float) -> None:
+    for i in range(len(out)):
+        power = ((first + i) * scale) ** 2
+        out[i] = 0.0 if power > 50 else exponential(-power)  # far below rounding; subnormals are slow
+
+
+@ordered_kernel
+def _sincs(out: Any, first: int, scale: float) -> None:
+    for i in range(len(out)):
+        a = (first + i) * scale
+        out[i] = 0.0 if abs(a) == np.inf else sine_and_cosine(a)[0] / a if a else 1.0
+
+
+@ordered_kernel
+def _turns(out: Any, first: int, scale: float) -> None:
+    for i in range(len(out)):
+        sine, cosine = sine_and_cosine((first + i) * scale)
+        out[i] = complex(cosine, sine)
+
+
+def _squares(out: NDArray[Any], first: int, scale: float) -> None:
+    out[...] = (np.arange(first, first + len(out)) * scale) ** 2
+
+
+def _disc(squares: NDArray[Any]) -> None:
+    import scipy.special
+
+    radii = np.sqrt(squares)
+    squares[...] = 1
+    np.divide(2 * scipy.special.j1(radii), radii, out=squares, where=radii != 0)
+
+
+@ordered_kernel
+def _ball(squares: Any) -> None:
+    for i in range(len(squares)):
+        square, series = squares[i], 1.0
+        for ratio in _BALL_SERIES:  # near zero the closed form cancels
+            series = 1 - series * square * ratio
+        radius = np.sqrt(square)
+        sine, cosine = sine_and_cosine(radius)
+        squares[i] = series if square < 1 else 3 * (sine - radius * cosine) / (radius * square)
+
+
+@kernel
+def _scale(out: Any, x: Any, rows: Any, columns: Any) -> None:
+    for row in range(len(rows)):
+        term = rows[row]
+        for column in range(len(columns)):
+            out[row, column] = x[row, column] * (term * columns[column])
+
+
+@kernel
+def _look_up(out: Any, x: Any, gains: Any, rows: Any, columns: Any) -> None:
+    for row in range(len(rows)):
+        for column in range(len(columns)):
+            out[row, column] = x[row, column] * gains[rows[row], np.uint64(columns[column])]

@@ -1,0 +1,25 @@
+"""A spectrum times a filter's gains, which are computed in the same pass."""
+
+from .._backends import run
+from .._core.arrays import Array, Shape
+from .._core.frequency_response import Law, Response
+from .._core.primitive import Operands, Primitive, Result
+
+
+def frequency_response(x: Array, p: Response, into: Array | None = None) -> Array:
+    return run(_FREQUENCY_RESPONSE, (x,), p, into)
+
+
+class _FrequencyResponse(Primitive[Response]):
+    name = "frequency_response"
+
+    def result(self, shape: Shape, params: Response) -> Result:
+        return shape, params.dtype
+
+    def gradient(self, index: int, grad: Array, operands: Operands, params: Response) -> Array:
+        if params.law is Law.SHIFT:  # the only complex gain
+            params = params._replace(scales=tuple(-scale for scale in params.scales))
+        return frequency_response(grad, params)
+
+
+_FREQUENCY_RESPONSE = _FrequencyResponse()
