@@ -26,10 +26,12 @@ from whitecap import ndimage, signal
 # The parameters that hold the user's data rather than coefficients.
 _DATA = {
     "x", "y", "in1", "in2", "volume", "input", "im", "data", "signal", "t", "events", "Zxx", "Iin", "cj",
-    "newx", "vector", "peaks", "labels", "mask", "markers", "coordinates", "arr",
+    "newx", "vector", "peaks", "labels", "mask", "markers", "coordinates", "arr", "index",
 }  # fmt: skip
 _FILLED = {"output", "distances", "indices"}  # arrays that the call writes to
 _OTHER_DATA = {"order_filter": {"a"}}
+# Functions that give a table where SciPy gives a list of coordinate tuples.
+_POINTS = {"center_of_mass", "minimum_position", "maximum_position", "extrema"}
 _raises, _warns = pytest.raises, pytest.warns
 _calls = []
 
@@ -69,9 +71,19 @@ def _stand_in(name, ours, kind):
         result = ours(*bound.args, **bound.kwargs)
         for array, twin in filled.values():
             array[...] = unwrap(twin)
-        return filled[id(result)][0] if id(result) in filled else unwrap(result)
+        if id(result) in filled:
+            return filled[id(result)][0]
+        if name in _POINTS and np.ndim(given.get("index")):
+            return _with_listed_points(unwrap(result))
+        return unwrap(result)
 
     return function
+
+
+def _with_listed_points(result):
+    if isinstance(result, tuple):
+        return (*result[:2], *map(_with_listed_points, result[2:]))
+    return list(map(tuple, result))
 
 
 def _counting(cls):

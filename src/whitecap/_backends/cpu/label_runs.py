@@ -1,0 +1,170 @@
+"""A label image as runs of pixels with one slot, so that statistics need not know the labels' type."""
+
+import functools
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.arrays import Shape
+from ..._core.tallies import Choice, Rule
+from . import pool
+from . import tally_tuning as tuning
+from .compiler import helper, kernel
+from .pointers import pointer_to
+
+Result = TypeVar("Result")
+_CHUNK = 16  # pixels that one vector comparison can find unchanged
+_NO_TABLE = np.empty(0, np.int64)
+
+
+def flattened(x: NDArray[Any]) -> NDArray[Any]:
+    """x as kernels address it: in C order, aligned, and with bytes for booleans."""
+    flat = np.require(x, requirements=["C", "A"]).reshape(-1)
+    return flat.view(np.uint8) if x.dtype.kind == "b" else flat
+
+
+class Runs:
+    """Repeated entries of an index share a slot, and entries that no label can equal share an empty one."""
+
+    def __init__(self, shape: Shape, labels: Any, index: Any, choice: Choice, by_line: bool = False) -> None:
+        self._size = math.prod(shape)
+        self._line = shape[-1] if by_line else self._size
+        self._labels = None if labels is None else flattened(labels)
+        self.slots = choice.slots
+        self.slot_of_entry: slice | NDArray[np.int64] = slice(None)
+        no_keys = np.empty(0, np.uint8 if self._labels is None else self._labels.dtype)
+        self._lookup = choice.first, np.arange(choice.slots), no_keys
+        self._any_positive = choice.rule is Rule.POSITIVE
+        if choice.rule is Rule.LISTED:
+            self._enlist(index)
+
+    def _enlist(self, index: NDArray[Any]) -> None:
+        dtype = self._lookup[2].dtype
+        with np.errstate(invalid="ignore", over="ignore"):
+            keys = index.astype(dtype)
+            is_possible = (keys == index) & ((keys.astype(index.dtype) == index) | (dtype.kind == "f"))
+        keys, slots = np.unique(keys[is_possible], return_inverse=True)
+        self.slots, self.slot_of_entry = len(keys) + 1, np.full(len(index), len(keys))
+        self.slot_of_entry[is_possible] = slots
+        self._lookup = 0, _NO_TABLE, keys
+        if len(keys) and dtype.kind != "f" and int(keys[-1]) - int(keys[0]) < self.table_limit(self._size):
+            words = keys.astype(np.int64)
+            offsets = words - words[0]
+            table = np.full(offsets[-1] + 1, -1)
+            table[offsets] = np.arange(len(keys))
+            self._lookup = int(words[0]), table, keys
+
+    @staticmethod
+    def table_limit(pixels: int) -> int:
+        return tuning.FREE_LOOKUP_ENTRIES + pixels
+
+    def tables(self, gather: Any, words: int, dtype: Any, *arguments: Any, shape: Shape = ()) -> list[Any]:
+        """What a kernel of `tally_kernels` makes of each thread's part."""
+
+        def fill(part: int, blocks: Iterator[NDArray[np.int64]]) -> NDArray[Any]:
+            table = np.zeros((self.slots, words), dtype)
+            odometer = (np.array(shape), np.array(shape)) if shape else ()
+            for block in blocks:
+                gather(table, block, *arguments, *odometer)
+            return table
+
+        return self.over_parts(fill, words)
+
+    def gathered(self, gather: Any, words: int, dtype: Any, *arguments: Any, shape: Shape = ()) -> Any:
+        """The sum of those tables."""
+        return functools.reduce(np.add, self.tables(gather, words, dtype, *arguments, shape=shape))
+
+    def over_parts(
+        self, work: Callable[[int, Iterator[NDArray[np.int64]]], Result], words: int
+    ) -> list[Result]:
+        """`work(part, its blocks of runs)` for each thread's part of the image, which may keep a table of
+        `words` for each slot. A run is a start, a stop and a slot, and runs come in C order."""
+        threads = pool.threads_for(self._size * tuning.MULTIPLIES_PER_PIXEL)
+        parts = max(1, min(threads, self._size // max(1, self.slots * words)))
+
+        def work_on(part: int, _: int) -> Result:
+            return work(part, self._blocks(self._size * part // parts, self._size * (part + 1) // parts))
+
+        return pool.over_range(work_on, parts, parts)
+
+    def _blocks(self, first: int, stop: int) -> Iterator[NDArray[np.int64]]:
+        most = min(stop - first, tuning.BLOCK_PIXELS)
+        starts, runs = np.empty(most + 1, np.int64), np.empty((most, 3), np.int64)
+        labels = 0 if self._labels is None else self._labels.ctypes.data
+        for start in range(first, stop, tuning.BLOCK_PIXELS):
+            block = start, min(start + most, stop)
+            yield runs[
+                : _list_runs(runs, starts, labels, *block, self._line, self._any_positive, *self._lookup)
+            ]
+
+
+@kernel
+def _list_runs(
+    runs: Any,
+    starts: Any,
+    address: int,
+    first: int,
+    stop: int,
+    line: int,
+    any_positive: bool,
+    low: int,
+    table: Any,
+    keys: Any,
+) -> int:
+    """A label's slot is at `label - low` in `table`, or if that is empty, its place in the sorted `keys`."""
+    labels = pointer_to(address, keys.dtype.type(0))
+    count, i, line_stop = 0, first, (first // line + 1) * line
+    while i < stop:
+        end = min(line_stop, stop)
+        starts[count] = i
+        count += 1
+        i = i + 1 if address else end
+        while i < end:
+            if end - i >= _CHUNK:
+                changes = False
+                for j in range(_CHUNK):
+                    changes |= labels[i + j] != labels[i + j - 1]
+                if not changes:
+                    i += _CHUNK
+                    continue
+            for j in range(i, min(i + _CHUNK, end)):  # without a branch, since edges are unpredictable
+                starts[np.uint64(count)] = j
+                count += labels[j] != labels[j - 1]
+            i = min(i + _CHUNK, end)
+        line_stop += line
+    starts[count] = stop
+    kept = np.uint64(0)
+    for run in range(count):
+        slot = _slot_of(labels[starts[run]], any_positive, low, table, keys) if address else 0
+        runs[kept, 0], runs[kept, 1], runs[kept, 2] = starts[run], starts[run + 1], slot
+        kept += np.uint64(slot >= 0)
+    return int(kept)
+
+
+@helper
+def _slot_of(label: Any, any_positive: bool, low: int, table: Any, keys: Any) -> int:
+    if any_positive:
+        return 0 if label > 0 else -1
+    if len(table):
+        offset = np.uint64(np.int64(label)) - np.uint64(low)
+        return table[offset] if offset < np.uint64(len(table)) else -1
+    first, count = 0, len(keys)
+    while count > 1:
+        half = count >> 1
+        first += half if keys[first + half] <= label else 0
+        count -= half
+    return first if count and keys[first] == label else -1
+
+
+@helper
+def enter_line(at: Any, shape: Any, pixel: int) -> int:
+    """Puts the coordinates of the pixel's line in `at`, and returns the number of the line's first pixel."""
+    line = pixel // shape[-1]
+    rest = line
+    for axis in range(len(shape) - 2, 0, -1):
+        rest, at[axis] = rest // shape[axis], rest % shape[axis]
+    at[0] = rest
+    return line * shape[-1]

@@ -1,0 +1,28 @@
+"""One statistic of every chosen label, in a time that does not grow with their number."""
+
+import numpy as np
+
+from .._backends import run
+from .._core.arrays import Array, Shape
+from .._core.primitive import Primitive, Result
+from .._core.tallies import Statistic, Tally
+
+
+def tally(x: Array, labels: Array | None, index: Array | None, p: Tally, edges: Array | None = None) -> Array:
+    """`labels` has x's shape, and neither is complex or float16. `index` and the bins' `edges` are 1-D."""
+    return run(_TALLY, (x, labels, index, edges), p)
+
+
+class _Tally(Primitive[Tally]):
+    name = "tally"
+
+    def result(self, shape: Shape, params: Tally) -> Result | list[Result]:
+        slots, ndim, ends = params.choice.slots, len(shape), len(params.ends)
+        if params.statistic is Statistic.EXTREMES:
+            places = [((ends, slots, ndim), np.dtype(np.int64))] if params.with_places else []
+            return [((ends, slots), params.dtype), ((slots,), np.dtype(bool)), *places]
+        each = {Statistic.HISTOGRAM: (params.bins + 1,), Statistic.CENTRE: (ndim,), Statistic.BOX: (ndim, 2)}
+        return (slots, *each.get(params.statistic, ())), params.dtype
+
+
+_TALLY = _Tally()

@@ -1,0 +1,62 @@
+"""Where each label or value lies."""
+
+import itertools
+import operator
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array
+from ..._core.tallies import GREATEST, Choice, Rule, Statistic, Tally
+from ..._interop import library_of
+from ..._interop.host import on_host
+from ..._ops.group_by_value import group_by_value
+from ..._ops.tally import tally
+from .._arguments import image
+from .selection import INTEGER
+
+
+def find_objects(input: Any, max_label: int = 0) -> list[tuple[slice, ...] | None]:
+    """The bounding slices of labels 1 to `max_label`, or to the greatest; None for a label without pixels."""
+    labels, dtype = image(input)
+    library, ndim = library_of(labels), labels.ndim
+    if dtype.kind == "f":
+        labels, dtype = library.astype(labels, INTEGER), INTEGER
+    labels = labels if ndim else labels.reshape(1)
+    count = operator.index(on_host(max_label))
+    if count < 1:
+        search = Tally(Statistic.EXTREMES, Choice(Rule.EVERYTHING), dtype, ends=(GREATEST,), spreads_nan=True)
+        count = max(0, int(library.to_numpy(tally(labels, None, None, search)[0]).item()))
+    boxes = library.to_numpy(
+        tally(labels, labels, None, Tally(Statistic.BOX, Choice(Rule.RANGE, count, 1), INTEGER))
+    )
+    present = np.flatnonzero(boxes[:, 0, 1])
+    along_axes = (map(slice, *ends) for ends in boxes[present, :ndim].transpose(1, 2, 0).tolist())
+    found: list[Any] = list(zip(*along_axes, strict=True)) if ndim else [()] * len(present)
+    if len(found) == count:
+        return found
+    objects: list[Any] = [None] * count
+    for place, box in zip(present.tolist(), found, strict=True):
+        objects[place] = box
+    return objects
+
+
+def value_indices(arr: Any, *, ignore_value: Any = None) -> dict[Any, tuple[Array, ...]]:
+    """For each value of an integer array, in ascending order, what `nonzero(arr == value)` gives.
+
+    The keys are NumPy integers. The coordinates are views of one array for each axis.
+    """
+    x, dtype = image(arr, "arr", allow_complex=True)
+    if dtype.kind not in "iu":
+        raise ValueError(f"arr must hold integers, but its dtype is {dtype}")
+    ignored = None if ignore_value is None else int(dtype.type(on_host(ignore_value)))
+    if 0 in x.shape:
+        return {}
+    values, bounds, coordinates = group_by_value(x if x.ndim else x.reshape(1), ignored)
+    groups = sorted(
+        (value, slice(start, stop))
+        for value, (start, stop) in zip(values, itertools.pairwise(bounds), strict=True)
+        if start < stop
+    )
+    coordinates = coordinates[: x.ndim]
+    return {dtype.type(value): tuple([each[group] for each in coordinates]) for value, group in groups}

@@ -1,0 +1,99 @@
+"""The three arguments of every measurement, and the forms in which its results go back."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._core.arrays import Array, DType, Shape
+from ..._core.tallies import Choice, Rule, Statistic, Tally
+from ..._interop import NUMPY, library_of
+from ..._interop.host import host_array
+from ..._ops.tally import tally
+from .._arguments import companion, image
+
+INTEGER, REAL = np.dtype(np.int64), np.dtype(np.float64)
+_SINGLE = np.dtype(np.float32)
+
+
+class Selection(NamedTuple):
+    x: Array
+    dtype: DType  # of the caller's input
+    labels: Array | None
+    entries: Array | None  # of the index, if they are listed
+    choice: Choice
+    shape: Shape  # of the index
+
+    def measure(self, statistic: Statistic, dtype: DType, edges: Any = None, **details: Any) -> Array:
+        """A row for each entry of the index."""
+        # As in SciPy, where one group goes through NumPy's reductions and several are sorted.
+        params = Tally(statistic, self.choice, dtype, spreads_nan=not self.shape, **details)
+        return tally(self.x, self.labels, self.entries, params, edges)
+
+    def shaped(self, numbers: Array) -> Any:
+        """A number for each entry, in the index's shape."""
+        if not self.shape:
+            return numbers[0, ...][()]
+        return numbers if len(self.shape) == 1 else numbers.reshape(self.shape)
+
+    def points(self, coordinates: Array) -> Any:
+        """One tuple for a single group. For several, a list of tuples in NumPy, and elsewhere the table."""
+        if not self.shape:
+            return tuple(coordinates[0])
+        return list(map(tuple, coordinates)) if library_of(coordinates) is NUMPY else coordinates
+
+    def parts(self) -> list["Selection"]:
+        """Itself, or its real and its imaginary part."""
+        if self.dtype.kind != "c":
+            return [self]
+        xp = library_of(self.x).xp
+        return [self._replace(x=part(self.x)) for part in (xp.real, xp.imag)]
+
+
+def select(input: Any, labels: Any, index: Any, allow_complex: bool = False) -> Selection:
+    x, dtype = image(input, allow_complex=allow_complex)
+    x = without_halves(x, dtype)
+    if labels is None:
+        return Selection(x, dtype, None, None, Choice(Rule.EVERYTHING), ())
+    if library_of(labels).backend == "dask" != library_of(x).backend:
+        raise NotImplementedError("the labels are a Dask array; call .compute() on them first")
+    labels, label_dtype = companion(labels, "labels", x)
+    labels = without_halves(labels, label_dtype)
+    if x.shape != labels.shape:
+        try:
+            shape = np.broadcast_shapes(x.shape, labels.shape)
+        except ValueError:
+            raise ValueError(
+                f"the input's shape {tuple(x.shape)} and the labels' {tuple(labels.shape)} do not broadcast"
+            ) from None
+        x, labels = (library_of(x).xp.broadcast_to(each, shape) for each in (x, labels))
+    if index is None:
+        return Selection(x, dtype, labels, None, Choice(Rule.POSITIVE), ())
+    return Selection(x, dtype, labels, *_entries(index, x, label_dtype))
+
+
+def without_halves(x: Array, dtype: DType) -> Array:
+    return library_of(x).astype(x, _SINGLE) if dtype.char == "e" else x
+
+
+def _entries(index: Any, x: Array, label_dtype: DType) -> tuple[Array | None, Choice, Shape]:
+    library = library_of(index)
+    if library.backend == "cuda" == library_of(x).backend or None not in (
+        library.gpu(index),
+        library_of(x).gpu(x),
+    ):
+        index, dtype = companion(index, "index", x)
+        with library_of(x).working_on(x):
+            flat = without_halves(index if index.ndim == 1 else index.reshape(-1), dtype)
+        return flat, Choice(Rule.LISTED, len(flat)), tuple(index.shape)
+    if type(index) is float and label_dtype.kind == "f":  # a Python number takes the labels' precision
+        with np.errstate(over="ignore"):
+            index = label_dtype.type(index)
+    index, dtype = image(
+        np.arange(index.start, index.stop, index.step) if type(index) is range else host_array(index), "index"
+    )
+    flat = without_halves(index.reshape(-1), dtype)
+    if dtype.kind in "iu" and label_dtype.kind != "f" and flat.size:
+        first, last = int(flat[0]), int(flat[-1])
+        if first >= 0 and last - first == flat.size - 1 and last < 2**63 and (flat[1:] > flat[:-1]).all():
+            return None, Choice(Rule.RANGE, flat.size, first), index.shape
+    return flat, Choice(Rule.LISTED, flat.size), index.shape
