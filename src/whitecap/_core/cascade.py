@@ -36,20 +36,20 @@ class Cascade(NamedTuple):
 
 
 class Recursion(NamedTuple):
-    """A run takes steps along each line, from its end if `reverse`, with margins made by `boundary`."""
+    """A run takes steps along each line, from its end if `reverse`."""
 
     cascade: Cascade
     axis: int
     dtype: DType  # of the outputs and the state
     reverse: bool = False  # outputs still lie in the order of the samples
-    boundary: Boundary = Boundary.CONSTANT  # EDGE, REFLECT or ANTIREFLECT if there is a margin
-    margin: int = 0  # steps before and after the line; fewer than its length
-    skip: int = 0  # first steps whose outputs are dropped
-    steady: bool = False  # the initial state is one for all lines, to be scaled by each one's first sample
-    room: int = 0  # places left unwritten after each line's outputs, so that lines can start aligned
-
-    def steps(self, length: int) -> int:
-        return length + 2 * self.margin
 
     def state_shape(self, shape: Shape) -> Shape:
         return (*shape[: self.axis], *shape[self.axis + 1 :], self.cascade.states)
+
+
+class RoundTrip(NamedTuple):
+    """A forward run over each line and its margins, and a backward run over the result."""
+
+    forward: Recursion
+    boundary: Boundary  # EDGE, REFLECT or ANTIREFLECT if there is a margin
+    margin: int  # steps before and after the line; fewer than its length

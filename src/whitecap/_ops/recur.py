@@ -1,8 +1,8 @@
 """Recursive filtering."""
 
 from .._backends import run
-from .._core.arrays import Array, Shape, resized
-from .._core.cascade import Recursion
+from .._core.arrays import Array, Shape
+from .._core.cascade import Recursion, RoundTrip
 from .._core.primitive import Primitive, Result
 
 
@@ -14,15 +14,23 @@ def recur(x: Array, params: Recursion, state: Array | None = None) -> tuple[Arra
     return run(_RECUR, (x, state), params)
 
 
+def recur_both_ways(x: Array, params: RoundTrip, steady: Array) -> Array:
+    """The outputs between the margins. Each run starts in the state `steady` times its first sample."""
+    return run(_RECUR_BOTH_WAYS, (x, steady), params)
+
+
 class _Recur(Primitive[Recursion]):
     name = "recur"
 
     def result(self, shape: Shape, params: Recursion) -> list[Result]:
-        outputs = params.steps(shape[params.axis]) - params.skip + params.room
-        return [
-            (resized(shape, params.axis, outputs), params.dtype),
-            (params.state_shape(shape), params.dtype),
-        ]
+        return [(shape, params.dtype), (params.state_shape(shape), params.dtype)]
 
 
-_RECUR = _Recur()
+class _RecurBothWays(Primitive[RoundTrip]):
+    name = "recur_both_ways"
+
+    def result(self, shape: Shape, params: RoundTrip) -> Result:
+        return shape, params.forward.dtype
+
+
+_RECUR, _RECUR_BOTH_WAYS = _Recur(), _RecurBothWays()

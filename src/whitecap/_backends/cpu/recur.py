@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.arrays import cut, operand_dtype, real_dtype
-from ..._core.boundary import boundary_terms
+from ..._core.arrays import real_dtype
 from ..._core.cascade import MOST_ORDER, Cascade, Recursion
 from ..._core.transition import transition_of
 from . import pool, recur_tuning, tuning
@@ -22,67 +21,25 @@ Array = NDArray[Any]
 
 def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion) -> None:
     y, final = out
-    cascade = p.cascade
+    final[...] = 0 if state is None else state
+    advance(y, x, final.reshape(-1, p.cascade.states), p)
+
+
+def advance(y: Array | None, x: Array, states: Array, p: Recursion) -> None:
+    """Filters x into y, which may be x itself or absent, and updates `states`, which has a row a line."""
     if p.dtype.kind == "c" and x.dtype.kind != "c":
         x = x.astype(p.dtype)
-    if p.margin:
-        before, after = _margins(x, p)
-    if p.steady and state is not None:
-        opening = (after if p.reverse else before) if p.margin else x
-        state = _picked(opening, -1 if p.reverse else 0, p.axis)[..., None] * state
-    final[...] = 0 if state is None else state
-    states = final.reshape(-1, cascade.states)
-
-    little = x.size * max(cascade.states, 4) < recur_tuning.LEAST_VECTOR_WORK
-    run = _serially if little or cascade.dtype.kind == "c" or cascade.order > MOST_ORDER else _in_lanes
-    if not (p.margin or p.skip):
-        run(y, x, states, 0, p)
-        return
-    # The margins and the dropped steps are short runs of their own, in the order of the whole run.
-    parts = [before, x, after] if p.margin else [x]
-    done = -p.skip
-    for part in reversed(parts) if p.reverse else parts:
-        dropped = min(max(-done, 0), part.shape[p.axis])
-        bounds = [(0, dropped), (dropped, part.shape[p.axis])]
-        for begin, end in (each for each in bounds if each[0] < each[1]):
-            piece = cut(part, p.axis, -end, -begin or None) if p.reverse else cut(part, p.axis, begin, end)
-            first = y.shape[p.axis] - done - (end - begin) if p.reverse else done
-            run(y if done >= 0 else None, piece, states, first, p)
-            done += end - begin
+    little = x.size * max(p.cascade.states, 4) < recur_tuning.LEAST_VECTOR_WORK
+    is_serial = little or p.cascade.dtype.kind == "c" or p.cascade.order > MOST_ORDER
+    (_serially if is_serial else _in_lanes)(y, x, states, p)
 
 
-def _picked(x: Array, indices: Any, axis: int) -> Array:
-    """`np.take` would first copy the whole of a view."""
-    return x[(*[slice(None)] * axis, indices, ...)]
-
-
-def _margins(x: Array, p: Recursion) -> list[Array]:
-    length = x.shape[p.axis]
-    anchor, other, push = _margin_terms(p.boundary, length, p.margin)
-    samples = _picked(x, anchor, p.axis).astype(operand_dtype(x.dtype, p.dtype), copy=False)
-    if push:
-        with np.errstate(invalid="ignore", over="ignore"):
-            samples = 2 * samples - _picked(x, other, p.axis)
-    return [cut(samples, p.axis, 0, p.margin), cut(samples, p.axis, p.margin, None)]
-
-
-@functools.lru_cache(maxsize=32)
-def _margin_terms(boundary: int, length: int, margin: int) -> tuple[Array, Array, bool]:
-    """Margins are shorter than the line, so each sample is a copy, or a copy pushed away from another."""
-    indices = [*range(-margin, 0), *range(length, length + margin)]
-    anchor, _, other, push, _ = zip(
-        *(boundary_terms(boundary, index, length) for index in indices), strict=True
-    )
-    return np.array(anchor), np.array(other), any(push)
-
-
-def _serially(y: Array | None, x: Array, states: Array, first: int, p: Recursion) -> None:
-    """Filters x into y from output `first` on, and advances `states`."""
+def _serially(y: Array | None, x: Array, states: Array, p: Recursion) -> None:
     length, cascade = x.shape[p.axis], p.cascade
     is_last = p.axis == x.ndim - 1
     lines = x if is_last else np.moveaxis(x, p.axis, -1)
     samples = np.ascontiguousarray(lines[..., ::-1] if p.reverse else lines, p.dtype).reshape(-1, length)
-    in_place = y is not None and is_last and not p.reverse and y.shape == x.shape
+    in_place = y is not None and is_last and not p.reverse and y is not x
     results = y.reshape(-1, length) if y is not None and in_place else np.empty_like(samples)
     rows, held = _rows(cascade, padded=True), states
     if len(rows) > cascade.sections:
@@ -96,12 +53,12 @@ def _serially(y: Array | None, x: Array, states: Array, first: int, p: Recursion
     if held is not states:
         states[...] = held[:, : cascade.states]
     if y is not None and not in_place:
-        target = np.moveaxis(cut(y, p.axis, first, first + length), p.axis, -1)
+        target = np.moveaxis(y, p.axis, -1)
         target[...] = (results[:, ::-1] if p.reverse else results).reshape(target.shape)
 
 
-def _in_lanes(y: Array | None, x: Array, states: Array, first: int, p: Recursion) -> None:
-    """As `_serially`. Few lines are cut into equal segments, run from rest and then from true states."""
+def _in_lanes(y: Array | None, x: Array, states: Array, p: Recursion) -> None:
+    """Few lines are cut into equal segments, run from rest and then from true states."""
     signal, cascade, real = Signal(x, p.axis), p.cascade, real_dtype(p.dtype)
     lines, length, lanes = signal.lines.total, signal.lines.length, tuning.VECTOR_BYTES // real.itemsize
     threads = pool.threads_for(lines * length * (cascade.states + 2) * tuning.MULTIPLIES_PER_MOVE)
@@ -112,7 +69,7 @@ def _in_lanes(y: Array | None, x: Array, states: Array, first: int, p: Recursion
     if power is None:
         segments, steps = 1, length
     if lines * segments < lanes // 4:
-        _serially(y, x, states, first, p)
+        _serially(y, x, states, p)
         return
 
     # A complex line is two real ones, each with a state of its own.
@@ -123,8 +80,8 @@ def _in_lanes(y: Array | None, x: Array, states: Array, first: int, p: Recursion
     def run(stores: bool, begin: int, steps: int, held_states: Array) -> None:
         count = held_states.shape[1]
         opening = length - begin - steps if p.reverse else begin
-        target = (address_of(y), y.shape[p.axis]) if stores and y is not None else (0, 0)
-        job = JOB(signal, *target, -first, p.reverse, opening, count, steps, cascade.sections, cascade.order)
+        target = address_of(y) if stores and y is not None else 0
+        job = JOB(signal, target, length, p.reverse, opening, count, steps, cascade.sections, cascade.order)
 
         def work(first_vector: int, stop_vector: int, owners: object = (signal, y)) -> None:
             room = np.empty((cascade.states + 1) * tuning.VECTOR_BYTES, np.uint8)

@@ -9,12 +9,11 @@ from .memory import read, size_of, write
 from .tuning import TILE_OUTPUTS, VECTOR_BYTES
 from .vectors import multiply_add, read_vector, splat
 
-# `first` is the first sample of the first segment in the run's direction, and `first_output` that of y.
+# `first` is the first sample of the first segment in the run's direction.
 JOB = JobFormat(
     "recur",
     "y",
     "outputs",
-    "first_output",
     "reverse",
     "first",
     "segments",
@@ -88,8 +87,7 @@ def _assign_lanes(job: Any, space: Any, vector: int, source: Any, real: Any) -> 
         index = job.first + (-segment if job.reverse else segment) * job.segment_steps
         space.line[lane], space.index[lane] = line, index
         space.source[lane] = line_address(job, line) + index * job.step
-        output = index - job.first_output
-        space.target[lane] = job.y + dense_index(job, line, output, job.outputs) * size_of(real)
+        space.target[lane] = job.y + dense_index(job, line, index, job.outputs) * size_of(real)
         space.outputs[lane] = job.segment_steps
     note_interleaving(job, space, source, real)
 

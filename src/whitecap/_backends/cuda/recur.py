@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, real_dtype
+from ..._core.boundary import Boundary
 from ..._core.cascade import MOST_ORDER, Cascade, Recursion
 from ..._core.integers import ceil_div, round_up
 from ..._core.lines import Lines
@@ -22,6 +23,23 @@ from .tuning import PLAIN_THREADS
 _WIDE = np.dtype(np.complex128)  # the size of `Wide`
 _FLAG = np.dtype(np.int32)
 _STRETCH_BYTES = 16
+
+
+class Run(NamedTuple):
+    """A `Recursion`, and what the kernels can do besides for either half of a `RoundTrip`."""
+
+    cascade: Cascade
+    axis: int
+    dtype: DType
+    reverse: bool
+    boundary: Boundary = Boundary.CONSTANT
+    margin: int = 0
+    skip: int = 0  # first steps whose outputs are dropped
+    steady: bool = False  # the initial state is one for all lines, to be scaled by each one's first sample
+    room: int = 0  # places left unwritten after each line's outputs, so that lines can start aligned
+
+    def steps(self, length: int) -> int:
+        return length + 2 * self.margin
 
 
 class _LanesPlan(NamedTuple):
@@ -42,7 +60,10 @@ class _BlockPlan(NamedTuple):
 
 
 def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion) -> None:
-    y, final = out
+    launch_run(*out, x, state, Run(*p))
+
+
+def launch_run(y: Array, final: Array, x: Array, state: Array | None, p: Run) -> None:
     if p.dtype.kind == "c" and "c" not in (x.dtype.kind, p.cascade.dtype.kind):  # only the state is complex
         x = runtime.compact(x).astype(p.dtype)
     elif x.itemsize < 4:  # too small for an asynchronous copy
@@ -71,7 +92,7 @@ def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion)
         runtime.launch(plan.spoiling, run + words(runtime.address(spoiled)) + plan.spoil_fields)
 
 
-def _carried(plan: _LanesPlan, run: bytes, lines: int, p: Recursion) -> Array:
+def _carried(plan: _LanesPlan, run: bytes, lines: int, p: Run) -> Array:
     """The true state at the end of every segment."""
     numbers = _numbers(p)
     size = numbers if p.cascade.dtype.kind == "c" else p.cascade.states
@@ -91,7 +112,7 @@ def _carried(plan: _LanesPlan, run: bytes, lines: int, p: Recursion) -> Array:
 
 @functools.lru_cache(maxsize=128)
 def _plan(
-    p: Recursion, lines: Lines, stored: DType, limits: Limits
+    p: Run, lines: Lines, stored: DType, limits: Limits
 ) -> tuple[bytes, _LanesPlan | _BlockPlan | Launch]:
     """The fields of `Recursion` that hold no address, and how to run it."""
     geometry = signal_tail(lines, stored.itemsize)
@@ -105,7 +126,7 @@ def _plan(
     return geometry, Launch(Instance("recur_long.cu", f"recur_long<{run_type}>"), lines.total, threads)
 
 
-def _in_blocks(p: Recursion, lines: Lines, run_type: str, limits: Limits) -> _BlockPlan | None:
+def _in_blocks(p: Run, lines: Lines, run_type: str, limits: Limits) -> _BlockPlan | None:
     cascade, steps, threads = p.cascade, p.steps(lines.length), tuning.BLOCK_THREADS
     if not tuning.suits_blocks(lines.total, steps, _numbers(p), limits):
         return None
@@ -122,7 +143,7 @@ def _in_blocks(p: Recursion, lines: Lines, run_type: str, limits: Limits) -> _Bl
     return _BlockPlan(launch, frozen(np.ravel(powers)), words(segment_steps) + _padded(cascade))
 
 
-def _numbers(p: Recursion) -> int:
+def _numbers(p: Run) -> int:
     """The reals in one line's state."""
     return p.cascade.states * (2 if p.dtype.kind == "c" else 1)
 
@@ -131,7 +152,7 @@ def _padded(cascade: Cascade) -> bytes:
     return cascade.packed + bytes(-len(cascade.packed) % 8)
 
 
-def _in_lanes(p: Recursion, lines: Lines, stored: DType, run_type: str, limits: Limits) -> _LanesPlan:
+def _in_lanes(p: Run, lines: Lines, stored: DType, run_type: str, limits: Limits) -> _LanesPlan:
     cascade, steps = p.cascade, p.steps(lines.length)
     tile, segment_steps, warm_up = tuning.split(cascade, lines.total, steps, p.dtype.itemsize, limits)
     rounds, lead = [], -p.skip % tile

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, checked_axis, cut, operand_dtype, resized
 from ..._core.boundary import Boundary
-from ..._core.cascade import Cascade, Recursion
+from ..._core.cascade import Recursion, RoundTrip
 from ..._core.memo import ArrayMemo, contents, frozen
 from ..._interop import library_of
 from ..._ops.extend import margin
-from ..._ops.recur import recur
+from ..._ops.recur import recur, recur_both_ways
 from .._design import scipy_design
 from .arguments import (
     cascades_of,
@@ -34,7 +34,6 @@ _PADTYPES = {
     "constant": Boundary.EDGE,
     None: Boundary.CONSTANT,
 }
-_ALIGNED_SAMPLES = 64
 _steady_states = ArrayMemo()
 
 
@@ -73,7 +72,7 @@ def filtfilt(
     steady = _steady_state("lfilter_zi", dtype, b.astype(state_dtype), a.astype(state_dtype))
     b, a = normalised(b, a, dtype)
     if runs_as_one_section(b, a):
-        return _there_and_back(section_of(b, a), steady, x, axis, dtype, boundary, pad)
+        return recur_both_ways(x, RoundTrip(Recursion(section_of(b, a), axis, dtype), boundary, pad), steady)
 
     library = library_of(x)
     with library.working_on(x):
@@ -101,7 +100,7 @@ def sosfiltfilt(
     boundary, pad = _padding(padtype, padlen, 3 * (2 * len(sos) + 1 - first_order), x.shape[axis])
     steady, cascades = _steady_state("sosfilt_zi", dtype, sos), cascades_of(sos, dtype)
     if len(cascades) == 1:
-        return _there_and_back(cascades[0], steady, x, axis, dtype, boundary, pad)
+        return recur_both_ways(x, RoundTrip(Recursion(cascades[0], axis, dtype), boundary, pad), steady)
 
     # Later parts of a long cascade also start from the first sample of the first part's input.
     library = library_of(x)
@@ -114,17 +113,6 @@ def sosfiltfilt(
                 y = recur(y, Recursion(cascade, axis, dtype, reverse), states[..., : cascade.states])[0]
                 states = states[..., cascade.states :]
         return library.copy(cut(y, axis, pad, pad + x.shape[axis]))
-
-
-def _there_and_back(
-    cascade: Cascade, steady: NDArray[Any], x: Array, axis: int, dtype: DType, boundary: Boundary, pad: int
-) -> Array:
-    """The backward run need not go on into the first margin, so the forward run does not keep it."""
-    length = x.shape[axis] + pad
-    room = -length % _ALIGNED_SAMPLES if axis == x.ndim - 1 and length > 16 * _ALIGNED_SAMPLES else 0
-    params = Recursion(cascade, axis, dtype, False, boundary, pad, skip=pad, steady=True, room=room)
-    forward = cut(recur(x, params, steady)[0], axis, 0, length)
-    return recur(forward, Recursion(cascade, axis, dtype, reverse=True, skip=pad, steady=True), steady)[0]
 
 
 def _padding(padtype: Any, padlen: Any, default: int, length: int) -> tuple[Boundary, int]:

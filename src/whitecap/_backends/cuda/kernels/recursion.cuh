@@ -1,4 +1,4 @@
-// What the recursive kernels share: one run over the lines, as `Recursion` in _core/cascade.py describes it.
+// What the recursive kernels share: one run over the lines, as `Run` in recur.py describes it.
 #pragma once
 #include "signal.cuh"
 #include "wide.cuh"
