@@ -95,6 +95,7 @@ inline void __syncwarp(unsigned = ~0u) {
 }
 
 #include "intrinsics.h"
+#include "packed_halves.h"
 
 inline unsigned char* shared_memory() { return emulator::shared; }
 

@@ -6,9 +6,9 @@ from .._core.primitive import Primitive
 from .._core.ranking import Ranking
 
 
-def rank(x: Array, params: Ranking) -> Array:
-    """The statistic that `Ranking` describes, for integers, float32 or float64."""
-    return run(_RANK, (x,), params)
+def rank(x: Array, params: Ranking, into: Array | None = None) -> Array:
+    """The statistic that `Ranking` describes, for booleans, integers, float32 or float64."""
+    return run(_RANK, (x,), params, into)
 
 
 class _Rank(Primitive[Ranking]):

@@ -4,38 +4,40 @@ The set is a row of bits. A step along the last axis flips the bits of the sampl
 the wanted bit is found from where the last one was. The kernel sees only places, so it serves every dtype.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.arrays import Shape
-from ..._core.ranking import element_strides
+from ..._core.ranking import Ranking, element_strides, flat_places, runs_along, tile_outputs, with_margins
+from . import rank_tuning as tuning
 from .bit_counts import ones_in
 from .compiler import helper, kernel
+from .lines import address_of
+from .rank_tiles import Task, Tiles, longest_last, move_tile
 
 
-class SlidingSet:
-    """A footprint as three lists of coordinates: its members, and those that enter and leave at a step."""
+def by_sorting(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task:
+    out, x, params = longest_last(out, x, params)
+    outputs = tile_outputs(x.shape, params.extents, tuning.SORTED_TILE, tuning.LEAST_TILE_WINDOWS)
+    sides = with_margins(outputs, params.extents)
+    tiles = Tiles(out[..., None], x[..., None], params, outputs, element_strides(sides))
+    starts = flat_places(np.ones((*outputs[:-1], 1), bool), sides)
+    runs = runs_along(params.footprint(), -1, sides)
 
-    def __init__(self, footprint: NDArray[Any], rank: int) -> None:
-        changes = np.diff(footprint.view(np.int8), prepend=0, append=0)
-        self._shifts = np.argwhere(footprint), np.argwhere(changes < 0), np.argwhere(changes > 0)
-        self._rank = rank
-        self._offsets: dict[Shape, list[NDArray[Any]]] = {}
+    def work(first: int, stop: int) -> None:
+        samples = np.empty(math.prod(sides), params.dtype)
+        places, found = np.empty(samples.size, np.int64), np.zeros(samples.size, np.int64)
+        bits = np.empty(samples.size // 64 + 1, np.uint64)
+        for number in range(first, stop):
+            move_tile(tiles.job, tiles.axes, number, address_of(samples), True)
+            order = np.argsort(samples, kind="stable" if samples.itemsize <= 2 else None)
+            _slide(order, places, bits, starts, outputs[-1], runs, params.rank, found)
+            results = samples.take(found)
+            move_tile(tiles.job, tiles.axes, number, address_of(results), False)
 
-    def ranked(self, tile: NDArray[Any], outputs: Shape) -> NDArray[Any]:
-        """The statistic of every window that lies inside a C-ordered tile."""
-        if tile.shape not in self._offsets:
-            strides = np.array(element_strides(tile.shape))
-            row_starts = np.arange(tile.size).reshape(tile.shape)[(*map(slice, outputs[:-1]), slice(1))]
-            self._offsets[tile.shape] = [row_starts.flatten(), *(each @ strides for each in self._shifts)]
-        samples = tile.reshape(-1)
-        order = np.argsort(samples, kind="stable" if samples.itemsize <= 2 else None)
-        found = np.empty(outputs, np.int64)
-        places, bits = np.empty_like(order), np.empty(samples.size // 64 + 1, np.uint64)
-        _slide(order, places, bits, *self._offsets[tile.shape], self._rank, found.reshape(-1, outputs[-1]))
-        return samples.take(found)
+    return work, len(tiles)
 
 
 @helper
@@ -57,15 +59,7 @@ def _place_of_one(word: Any, earlier: int) -> int:
 
 @kernel
 def _slide(
-    order: Any,
-    places: Any,
-    bits: Any,
-    starts: Any,
-    members: Any,
-    enter: Any,
-    leave: Any,
-    rank: int,
-    found: Any,
+    order: Any, places: Any, bits: Any, starts: Any, length: int, runs: Any, rank: int, found: Any
 ) -> None:
     for place in range(len(order)):
         places[np.uint64(order[place])] = place
@@ -73,15 +67,15 @@ def _slide(
     for row in range(len(starts)):
         for index in range(len(bits)):
             bits[index] = 0
-        below = 0  # members in the words before `word`
-        for index in range(len(members)):
-            below += _flip(bits, places[np.uint64(starts[row] + members[index])]) < word
-        for column in range(found.shape[1]):
-            if column:
-                corner = starts[row] + column - 1
-                for index in range(len(enter)):
-                    below += _flip(bits, places[np.uint64(corner + enter[index])]) < word
-                    below -= _flip(bits, places[np.uint64(corner + leave[index])]) < word
+        below, start = 0, starts[row]  # `below` counts the members in the words before `word`
+        for run in range(len(runs)):
+            for member in range(start + runs[run, 0], start + runs[run, 1]):
+                below += _flip(bits, places[np.uint64(member)]) < word
+        for corner in range(start, start + length):
+            if corner > start:
+                for run in range(len(runs)):
+                    below += _flip(bits, places[np.uint64(corner - 1 + runs[run, 1])]) < word
+                    below -= _flip(bits, places[np.uint64(corner - 1 + runs[run, 0])]) < word
             while below > rank:
                 word -= 1
                 below -= ones_in(bits[np.uint64(word)])
@@ -89,4 +83,4 @@ def _slide(
                 below += ones_in(bits[np.uint64(word)])
                 word += 1
             place = 64 * word + _place_of_one(bits[np.uint64(word)], rank - below)
-            found[row, column] = order[np.uint64(place)]
+            found[np.uint64(corner)] = order[np.uint64(place)]

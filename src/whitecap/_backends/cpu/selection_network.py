@@ -4,69 +4,84 @@ The samples common to the group are sorted once, and only those near the wanted 
 the group then merges in what its own windows share. kernels/selection_network.cuh is the CUDA twin.
 """
 
-from collections.abc import Sequence
+import functools
+import itertools
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._core.arrays import Shape, resized
+
 
 class Network(NamedTuple):
-    """Values live in numbered slots. The first slots start with `inputs`, one each."""
+    """Values live in numbered slots. The first slots start with the inputs, one each."""
 
-    inputs: list[int]
+    inputs: NDArray[Any]  # rows of coordinates, from the corner of the first window
     steps: NDArray[Any]  # rows of two slots to compare, then the slots for the lesser and the greater
-    outputs: list[int]
+    outputs: NDArray[Any]  # the slot of each window's result, in the shape of the group
     slots: int
 
 
-def network_for(windows: Sequence[frozenset[int]], rank: int) -> Network:
-    """Each window is a set of the names of its samples."""
-    inputs = sorted(frozenset().union(*windows))
-    value_of = {name: value for value, name in enumerate(inputs)}
-    steps: list[tuple[int, int, int, int]] = []
+def network_for(footprint: NDArray[Any], group: Shape, rank: int) -> Network:
+    """`group` is the number of windows along each axis, a power of two."""
+    members = np.argwhere(footprint)
+    windows = {at: frozenset(map(tuple, (members + at).tolist())) for at in np.ndindex(group)}
+    inputs = sorted(frozenset().union(*windows.values()))
+    value_of = {sample: value for value, sample in enumerate(inputs)}
+    steps: dict[tuple[int, int], int] = {}
+    results = np.empty(group, np.int64)
 
     def merged(a: list[int], b: list[int]) -> list[int]:
-        """Batcher's odd-even merge."""
+        """Batcher's odd-even merge. No comparison is made twice."""
         if not a or not b:
             return a or b
         if len(a) == len(b) == 1:
-            new = len(inputs) + 2 * len(steps)
-            steps.append((a[0], b[0], new, new + 1))
-            return [new, new + 1]
+            low = steps.setdefault((a[0], b[0]), len(inputs) + 2 * len(steps))
+            return [low, low + 1]
         evens, odds = merged(a[::2], b[::2]), merged(a[1::2], b[1::2])
         pairs = [value for odd, even in zip(odds, evens[1:], strict=False) for value in merged([odd], [even])]
         return [evens[0], *pairs, *odds[len(pairs) // 2 :], *evens[len(pairs) // 2 + 1 :]]
 
-    def ordered(values: list[int]) -> list[int]:
-        half = len(values) // 2
-        return merged(ordered(values[:half]), ordered(values[half:])) if half else values
+    def all_merged(runs: list[list[int]]) -> list[int]:
+        half = len(runs) // 2
+        return merged(all_merged(runs[:half]), all_merged(runs[half:])) if half else runs[0] if runs else []
 
-    def narrowed(
-        group: Sequence[frozenset[int]], seen: frozenset[int], near: list[int], rank: int
-    ) -> list[int]:
-        common = frozenset.intersection(*group)
-        near = merged(near, ordered([value_of[name] for name in sorted(common - seen)]))
-        low = max(0, rank - (len(group[0]) - len(common)))
-        near, half = near[low : rank + 1], len(group) // 2
-        if not half:
-            return near
-        return [
-            value
-            for part in (group[:half], group[half:])
-            for value in narrowed(part, common, near, rank - low)
-        ]
+    @functools.cache
+    def ordered(samples: frozenset[Shape], axis: int) -> list[int]:
+        """Slice by slice across `axis`, since the parts of a group need many of the same slices."""
+        if len(samples) == 1:
+            return [value_of[sample] for sample in samples]
+        along = operator.itemgetter(axis)
+        slices = itertools.groupby(sorted(samples, key=along), along)
+        return all_merged([ordered(frozenset(each), (axis + 1) % len(group)) for _, each in slices])
 
-    return _in_few_slots(inputs, steps, narrowed(windows, frozenset(), [], rank))
+    def narrow(
+        first: Shape, part: Shape, axis: int, seen: frozenset[Shape], near: list[int], rank: int
+    ) -> None:
+        places = itertools.product(*(range(at, at + count) for at, count in zip(first, part, strict=True)))
+        common = frozenset.intersection(*map(windows.__getitem__, places))
+        low = max(0, rank - (len(members) - len(common)))
+        near = merged(near, ordered(common - seen, axis))[low : rank + 1]
+        if max(part) == 1:
+            results[first] = near[0]
+            return
+        axis, half = part.index(max(part)), max(part) // 2
+        for start in (first[axis], first[axis] + half):
+            narrow(resized(first, axis, start), resized(part, axis, half), axis, common, near, rank - low)
+
+    narrow((0,) * len(group), group, group.index(max(group)), frozenset(), [], rank)
+    return _in_few_slots(np.array(inputs), steps, results)
 
 
-def _in_few_slots(inputs: list[int], steps: list[tuple[int, int, int, int]], outputs: list[int]) -> Network:
+def _in_few_slots(inputs: NDArray[Any], steps: dict[tuple[int, int], int], outputs: NDArray[Any]) -> Network:
     """Drops the steps whose results no one reads, and reuses each slot once its value has been read."""
-    wanted, needed = set(outputs), []
-    for a, b, low, high in reversed(steps):
-        if low in wanted or high in wanted:
+    wanted, needed = set(outputs.flat), []
+    for (a, b), low in reversed(steps.items()):
+        if low in wanted or low + 1 in wanted:
             last_read = [value for value in (a, b) if value not in wanted]
-            needed.append((a, b, [value if value in wanted else None for value in (low, high)], last_read))
+            needed.append((a, b, [value if value in wanted else None for value in (low, low + 1)], last_read))
             wanted.update((a, b))
     slot_of: dict[int | None, int] = {value: value for value in range(len(inputs))}
     slot_of[None] = len(inputs)
@@ -77,6 +92,4 @@ def _in_few_slots(inputs: list[int], steps: list[tuple[int, int, int, int]], out
             if value is not None:
                 slot_of[value], slots = (free.pop(), slots) if free else (slots, slots + 1)
         rows.append([slot_of[value] for value in (a, b, *results)])
-    return Network(
-        inputs, np.array(rows, np.int64).reshape(-1, 4), [slot_of[value] for value in outputs], slots
-    )
+    return Network(inputs, np.array(rows, np.int64).reshape(-1, 4), np.vectorize(slot_of.get)(outputs), slots)

@@ -1,1 +1,3 @@
-__all__: list[str] = []
+from .filters import median_filter, percentile_filter, rank_filter
+
+__all__ = ["median_filter", "percentile_filter", "rank_filter"]

@@ -47,7 +47,11 @@ def order_filter(a: Any, domain: Any, rank: int) -> Array:
     if not -population <= rank < population:
         raise RuntimeError(f"rank is {rank}, but domain picks only {population} samples")
     members = None if population == footprint.size else footprint.tobytes()
-    return _op.rank(a, Ranking(footprint.shape, members, rank % population, dtype))
+    return _centred(a, footprint.shape, members, rank % population, dtype)
+
+
+def _centred(x: Array, extents: Shape, members: bytes | None, rank: int, dtype: DType) -> Array:
+    return _op.rank(x, Ranking(extents, tuple(extent // 2 for extent in extents), members, rank, dtype))
 
 
 def _checked_data(x: Any, name: str) -> tuple[Array, DType]:
@@ -77,4 +81,4 @@ def _median(x: Array, dtype: DType, kernel_size: Any, *, as_medfilt: bool) -> Ar
     if as_medfilt and any(map(operator.gt, extents, x.shape)):
         message = f"kernel_size exceeds the data's shape {tuple(x.shape)}, so every window includes zeros"
         warnings.warn(message, stacklevel=3)
-    return _op.rank(x, Ranking(extents, None, math.prod(extents) // 2, dtype))
+    return _centred(x, extents, None, math.prod(extents) // 2, dtype)

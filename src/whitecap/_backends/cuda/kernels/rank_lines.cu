@@ -1,13 +1,14 @@
 // Short windows along long contiguous lines. A thread owns GROUP consecutive outputs, whose windows share
 // most of a selection network. Samples and results pass through shared memory so that global accesses
 // coalesce; one spare slot after every GROUP puts the threads on different banks.
+#include "rank_tile.cuh"
 #include "selection_network.cuh"
 #include "shared_memory.cuh"
 
 template <class T> struct LinesJob {
-    const T* x;
-    T* out;
+    RankedArray<T> array;
     i64 length, tiles; // of a line
+    i64 centre;
 };
 
 template <class T, int SPAN, int RANK, int GROUP, int THREADS>
@@ -19,23 +20,34 @@ __global__ void __launch_bounds__(THREADS) rank_lines(const __grid_constant__ Li
     const unsigned line = blockIdx.x / unsigned(job.tiles), thread = threadIdx.x;
     const i64 first = i64(blockIdx.x - line * unsigned(job.tiles)) * TILE, origin = line * job.length + first;
     const int before = lesser<i64>(first, SPAN), after = lesser<i64>(job.length - first, SAMPLES);
+    const int centre = job.centre;
 
     T samples[ROUNDS];
 #pragma unroll
     for (int round = 0; round < ROUNDS; ++round) {
-        const int place = round * THREADS + int(thread) - SPAN / 2;
-        samples[round] = place >= -before && place < after ? job.x[origin + place] : T(0);
+        const int place = round * THREADS + int(thread) - centre;
+        samples[round] = place >= -before && place < after ? job.array.x[origin + place] : job.array.fill;
     }
 #pragma unroll
     for (int round = 0; round < ROUNDS; ++round)
         if (round * THREADS + thread < SAMPLES)
             keys[slot(round * THREADS) + slot(thread)] = Keys<T>::of(samples[round]);
     __syncthreads();
+    if (job.array.boundary != CONSTANT && (before < SPAN || after < SAMPLES)) {
+#pragma unroll 1
+        for (int beyond = thread; beyond < SPAN - 1; beyond += THREADS) {
+            const int place = beyond < centre ? beyond : beyond + after;
+            const i64 index = index_within(job.array.boundary, first + place - centre, job.length);
+            if (place < SAMPLES) keys[slot(place)] = job.array.key((line * job.length + index) * sizeof(T));
+        }
+        __syncthreads();
+    }
 
     Key* const own = keys + thread * (GROUP + 1);
     Key results[GROUP];
-    SelectionNetwork<Key, 1, SPAN>::template select<RANK, GROUP>(
-        [&](int, int place) { return own[slot(place)]; }, results);
+    SelectionNetwork<Key, 1, 1, SPAN>::template select<RANK, 1, GROUP>(
+        [&](int, int, int place) { return own[slot(place)]; },
+        [&](int, int place, Key key) { results[place] = key; });
     __syncthreads();
 #pragma unroll
     for (int place = 0; place < GROUP; ++place) own[place] = results[place];
@@ -43,6 +55,6 @@ __global__ void __launch_bounds__(THREADS) rank_lines(const __grid_constant__ Li
 #pragma unroll
     for (int round = 0; round < GROUP; ++round)
         if (round * THREADS + int(thread) < after)
-            job.out[origin + round * THREADS + thread] =
+            job.array.out[origin + round * THREADS + thread] =
                 Keys<T>::value(keys[slot(round * THREADS) + slot(thread)]);
 }

@@ -2,15 +2,14 @@
 // matrix of a tile: for each bit of the keys, from the top, it notes who has the bit and then moves those to
 // the back, keeping their order. Any window then stays one range at each level, so an output is found a bit
 // at a time from two counts. The tile lies in shared memory, or in global memory if it is too large.
+#include "rank_tile.cuh"
 #include "shared_memory.cuh"
-#include "sort_keys.cuh"
 
 template <class T> struct WaveletJob {
-    const T* x;
-    T* out;
+    RankedArray<T> array;
     unsigned char* workspaces;
     i64 workspace_bytes;
-    i64 length, step, span, rank;
+    i64 length, step, span, centre, rank;
     i64 samples;               // of a tile: a multiple of the block's size
     i64 line_tiles, all_tiles; // a tile gives `samples - span` outputs, so every window ends inside it
 };
@@ -42,8 +41,8 @@ __global__ void __launch_bounds__(1024) rank_wavelet(const __grid_constant__ Wav
         Key *keys = buffers, *spare = buffers + samples;
 #pragma unroll 4
         for (unsigned place = threadIdx.x; place < samples; place += blockDim.x) {
-            const i64 index = first + place - span / 2;
-            keys[place] = Keys<T>::of(u64(index) < u64(job.length) ? job.x[origin + index * job.step] : T(0));
+            const i64 index = index_within(job.array.boundary, first + place - job.centre, job.length);
+            keys[place] = job.array.key(index < 0 ? FILLED : (origin + index * job.step) * i64(sizeof(T)));
         }
         __syncthreads();
 
@@ -89,7 +88,7 @@ __global__ void __launch_bounds__(1024) rank_wavelet(const __grid_constant__ Wav
                 if (rank < without) begin -= low, end -= high;
                 else rank -= without, begin = zeros[bit] + low, end = zeros[bit] + high;
             }
-            job.out[origin + (first + place) * job.step] = Keys<T>::value(keys[begin]);
+            job.array.out[origin + (first + place) * job.step] = Keys<T>::value(keys[begin]);
         }
         __syncthreads();
     }

@@ -1,7 +1,8 @@
-// Order statistics of GROUP neighbouring windows, by comparisons that are fixed at compile time, so all stays
-// in registers. The samples common to the group are sorted once, and only those near the wanted rank are
-// kept. Each half of the group then merges in what its own windows share, and so on down to single windows.
-// The compiler removes the comparisons whose results are dropped.
+// Order statistics of a group of neighbouring windows, by comparisons that are fixed at compile time, so all
+// stays in registers. The samples common to the group are sorted once, and only those near the wanted rank
+// are kept. Each half of the group then merges in what its own windows share, and so on down to single
+// windows. The compiler removes the comparisons whose results are dropped, and those made already: that is
+// why a strip is sorted line by line, since the halves of a group need many of the same lines.
 #pragma once
 #include "sort_keys.cuh"
 
@@ -24,42 +25,73 @@ __device__ __forceinline__ void merge(Key* middle) {
     if constexpr (APART > 1) merge<A, B, HALF, APART / 2>(middle);
 }
 
-template <int COUNT, class Key> __device__ __forceinline__ void sort(Key* keys) {
+// Sorts COUNT runs of RUN keys, each sorted already.
+template <int COUNT, int RUN, class Key> __device__ __forceinline__ void merge_runs(Key* keys) {
     if constexpr (COUNT > 1) {
         constexpr int FRONT = COUNT / 2;
-        sort<FRONT>(keys);
-        sort<COUNT - FRONT>(keys + FRONT);
-        merge<FRONT, COUNT - FRONT>(keys + FRONT);
+        merge_runs<FRONT, RUN>(keys);
+        merge_runs<COUNT - FRONT, RUN>(keys + FRONT * RUN);
+        merge<FRONT * RUN, (COUNT - FRONT) * RUN>(keys + FRONT * RUN);
     }
 }
 
-// Window w holds `load(row, place)` for every row, and for SPAN places from w on.
-template <class Key, int ROWS, int SPAN> struct SelectionNetwork {
-    template <int RANK, int GROUP, class Load>
-    __device__ __forceinline__ static void select(const Load& load, Key* results) {
-        narrow<RANK, GROUP, 0, SPAN - GROUP + 1>(nullptr, 0, GROUP - 1, load, results);
+// The window at (y, x) holds `load(layer, row, column)` for DEPTH layers, HEIGHT rows from y on, and WIDTH
+// columns from x on.
+template <class Key, int DEPTH, int HEIGHT, int WIDTH> struct SelectionNetwork {
+    // Calls `store(y, x, result)` for each of ROWS by COLUMNS windows.
+    template <int RANK, int ROWS, int COLUMNS, class Load, class Store>
+    __device__ __forceinline__ static void select(const Load& load, const Store& store) {
+        constexpr int HIGH = HEIGHT - ROWS + 1, WIDE = WIDTH - COLUMNS + 1;
+        Key common[DEPTH * HIGH * WIDE];
+        sort_strip<HIGH, WIDE, COLUMNS >= ROWS>(common, ROWS - 1, COLUMNS - 1, load);
+        narrow<RANK, ROWS, COLUMNS, DEPTH * HIGH * WIDE>(common, 0, 0, load, store);
     }
 
   private:
-    // Merges the samples at PLACES places from `from` on with those KEPT so far, for the windows from `first`
-    // on.
-    template <int RANK, int GROUP, int KEPT, int PLACES, class Load>
-    __device__ __forceinline__ static void narrow(const Key* kept, int first, int from, const Load& load,
-                                                  Key* results) {
-        constexpr int ADDED = PLACES * ROWS;
-        Key common[KEPT + ADDED];
+    template <int HIGH, int WIDE, bool BY_COLUMNS, class Load>
+    __device__ __forceinline__ static void sort_strip(Key* keys, int top, int left, const Load& load) {
+        constexpr int LINES = BY_COLUMNS ? WIDE : HIGH, LENGTH = BY_COLUMNS ? HIGH : WIDE;
 #pragma unroll
-        for (int i = 0; i < KEPT + ADDED; ++i)
-            common[i] = i < KEPT ? kept[i] : load((i - KEPT) % ROWS, from + (i - KEPT) / ROWS);
-        sort<ADDED>(common + KEPT);
-        if constexpr (KEPT > 0) merge<KEPT, ADDED>(common + KEPT);
-        if constexpr (GROUP == 1) {
-            results[first] = common[RANK];
+        for (int line = 0; line < LINES; ++line) {
+#pragma unroll
+            for (int place = 0; place < LENGTH; ++place) {
+                Key* const layers = keys + (line * LENGTH + place) * DEPTH;
+#pragma unroll
+                for (int layer = 0; layer < DEPTH; ++layer)
+                    layers[layer] = BY_COLUMNS ? load(layer, top + place, left + line)
+                                               : load(layer, top + line, left + place);
+                merge_runs<DEPTH, 1>(layers);
+            }
+            merge_runs<LENGTH, DEPTH>(keys + line * LENGTH * DEPTH);
+        }
+        merge_runs<LINES, LENGTH * DEPTH>(keys);
+    }
+
+    // `common` has COUNT sorted samples that are in all of the ROWS by COLUMNS windows from (y, x) on.
+    template <int RANK, int ROWS, int COLUMNS, int COUNT, class Load, class Store>
+    __device__ __forceinline__ static void narrow(const Key* common, int y, int x, const Load& load,
+                                                  const Store& store) {
+        if constexpr (ROWS * COLUMNS == 1) {
+            store(y, x, common[RANK]);
         } else {
-            constexpr int LOW = greater(0, RANK - (GROUP - 1) * ROWS), HALF = GROUP / 2;
-            constexpr int NEAR = lesser(KEPT + ADDED - 1, RANK) - LOW + 1;
-            narrow<RANK - LOW, HALF, NEAR, HALF>(common + LOW, first, first + HALF - 1, load, results);
-            narrow<RANK - LOW, HALF, NEAR, HALF>(common + LOW, first + HALF, first + SPAN, load, results);
+            constexpr int HIGH = HEIGHT - ROWS + 1, WIDE = WIDTH - COLUMNS + 1;
+            constexpr int LOW = greater(0, RANK - DEPTH * (HEIGHT * WIDTH - HIGH * WIDE));
+            constexpr int NEAR = lesser(COUNT - 1, RANK) - LOW + 1;
+            constexpr bool ACROSS = COLUMNS >= ROWS;
+            constexpr int HALF = (ACROSS ? COLUMNS : ROWS) / 2, ADDED = DEPTH * HALF * (ACROSS ? HIGH : WIDE);
+#pragma unroll
+            for (int half = 0; half < 2; ++half) {
+                Key keys[NEAR + ADDED];
+#pragma unroll
+                for (int i = 0; i < NEAR; ++i) keys[i] = common[LOW + i];
+                const int strip = half ? (ACROSS ? WIDTH : HEIGHT) : HALF - 1;
+                if constexpr (ACROSS)
+                    sort_strip<HIGH, HALF, true>(keys + NEAR, y + ROWS - 1, x + strip, load);
+                else sort_strip<HALF, WIDE, false>(keys + NEAR, y + strip, x + COLUMNS - 1, load);
+                merge<NEAR, ADDED>(keys + NEAR);
+                narrow<RANK - LOW, ACROSS ? ROWS : HALF, ACROSS ? HALF : COLUMNS, NEAR + ADDED>(
+                    keys, ACROSS ? y : y + half * HALF, ACROSS ? x + half * HALF : x, load, store);
+            }
         }
     }
 };

@@ -1,0 +1,154 @@
+"""Moves tiles between an array of any rank and layout and a thread's memory, for the rank kernels.
+
+A tile is a box of outputs with its margins, after the boundary mode. All tiles have one shape: the last along
+an axis is moved back to end with the array. Copies move bytes, so one compilation serves every dtype.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core import boundary
+from ..._core.arrays import Shape
+from ..._core.boundary import Boundary
+from ..._core.integers import ceil_div, round_up
+from ..._core.ranking import Ranking, element_strides, with_margins
+from .compiler import helper, keep_compact, kernel
+from .correlate_vectors import copy_bytes
+from .lines import address_of
+from .memory import read, write
+from .rank_tuning import EXCHANGE_BYTES
+
+_boundary_terms = helper(boundary.boundary_terms)
+_AXIS = np.dtype(
+    [
+        (name, "i8")
+        for name in ["size", "centre", "outputs", "side", "tiles", "every", "in_x", "in_out", "in_tile"]
+    ]
+)
+_JOB = np.dtype([(name, "i8") for name in ["x", "out", "boundary", "fill", "cell", "rows", "result_rows"]])
+
+Task = tuple[Callable[[int, int], None], int]  # what fills a range of tiles, and their number
+
+
+def longest_last(
+    out: NDArray[Any], x: NDArray[Any], params: Ranking
+) -> tuple[NDArray[Any], NDArray[Any], Ranking]:
+    """The axes in the order of the footprint's extents, for windows that slide along the last."""
+    axes = sorted(range(x.ndim), key=params.extents.__getitem__)
+    return out.transpose(axes), x.transpose(axes), params.transposed(axes)
+
+
+class Tiles:
+    """`x` and `out` have a last axis beyond those of `params`, which is contiguous and is moved whole.
+
+    `steps` are a tile's strides, in such cells.
+    """
+
+    def __init__(
+        self, out: NDArray[Any], x: NDArray[Any], params: Ranking, outputs: Shape, steps: Shape
+    ) -> None:
+        shape, cell = x.shape[:-1], x.shape[-1] * x.itemsize
+        self.counts = tuple(map(ceil_div, shape, outputs))
+        self._arrays = x, out, np.full(x.shape[-1], params.fill, params.dtype)
+        sides, in_tile = with_margins(outputs, params.extents), [step * cell for step in steps]
+        cuts = shape, params.centres, outputs, sides, self.counts, element_strides(self.counts)
+        self.axes = np.array(list(zip(*cuts, x.strides, out.strides, in_tile, strict=False)), _AXIS)
+        source, target, fill = map(address_of, self._arrays)
+        rows = math.prod(sides[:-1]), math.prod(outputs[:-1])
+        self.job = np.array([(source, target, params.boundary, fill, cell, *rows)], _JOB)
+
+    def __len__(self) -> int:
+        return math.prod(self.counts)
+
+    def task(self, run: Any, sizes: Shape, *arguments: Any) -> Task:
+        """Calls `run(job, axes, first, stop, buffers, *arguments)` with aligned buffers of these sizes."""
+
+        def work(first: int, stop: int) -> None:
+            memory = np.empty(sum(sizes) + EXCHANGE_BYTES * (len(sizes) + 1), np.uint8)
+            buffers = [address_of(memory)]
+            for size in (0, *sizes[:-1]):
+                buffers.append(round_up(buffers[-1] + size, EXCHANGE_BYTES))
+            run(self.job, self.axes, first, stop, tuple(buffers[1:]), *arguments)
+
+        return work, len(self)
+
+
+@helper
+def copy_cells(target: int, target_step: int, source: int, source_step: int, count: int, cell: int) -> None:
+    keep_compact()
+    if target_step == source_step == cell:
+        copy_bytes(target, source, count * cell)
+    elif cell == 1:
+        for index in range(count):
+            write(target + index * target_step, read(source + index * source_step, np.uint8(0)))
+    elif cell == 2:
+        for index in range(count):
+            write(target + index * target_step, read(source + index * source_step, np.uint16(0)))
+    elif cell == 4:
+        for index in range(count):
+            write(target + index * target_step, read(source + index * source_step, np.uint32(0)))
+    elif cell == 8:
+        for index in range(count):
+            write(target + index * target_step, read(source + index * source_step, np.uint64(0)))
+    else:
+        for index in range(count):
+            copy_bytes(target + index * target_step, source + index * source_step, cell)
+
+
+@helper
+def _first_output(axis: Any, number: int) -> int:
+    return min(number // axis.every % axis.tiles * axis.outputs, axis.size - axis.outputs)
+
+
+@helper
+def gather(job: Any, axes: Any, number: int, tile: int) -> None:
+    keep_compact()
+    last, cell, is_constant = axes[-1], job.cell, job.boundary == Boundary.CONSTANT
+    start = _first_output(last, number) - last.centre
+    low, high = max(-start, 0), min(last.side, last.size - start)
+    for row in range(job.rows):
+        source, target, rest, is_filled = job.x, tile, row, False
+        for turn in range(2, len(axes) + 1):
+            axis = axes[-turn]
+            place = rest % axis.side
+            rest //= axis.side
+            index = _first_output(axis, number) + place - axis.centre
+            if not 0 <= index < axis.size:
+                index, is_filled = _boundary_terms(job.boundary, index, axis.size)[0], is_constant
+            source, target = source + index * axis.in_x, target + place * axis.in_tile
+        if is_filled:
+            copy_cells(target, cell, job.fill, np.int64(0), last.side, cell)
+            continue
+        copy_cells(target + low * cell, cell, source + (start + low) * last.in_x, last.in_x, high - low, cell)
+        for beyond in range(last.side - high + low):
+            place = beyond if beyond < low else beyond - low + high
+            index = _boundary_terms(job.boundary, start + place, last.size)[0]
+            copy_bytes(target + place * cell, job.fill if is_constant else source + index * last.in_x, cell)
+
+
+@helper
+def scatter(job: Any, axes: Any, number: int, results: int) -> None:
+    """Each result lies where its window's corner does in the tile."""
+    keep_compact()
+    last = axes[-1]
+    for row in range(job.result_rows):
+        source, target, rest = results, job.out + _first_output(last, number) * last.in_out, row
+        for turn in range(2, len(axes) + 1):
+            axis = axes[-turn]
+            place = rest % axis.outputs
+            rest //= axis.outputs
+            source += place * axis.in_tile
+            target += (_first_output(axis, number) + place) * axis.in_out
+        copy_cells(target, last.in_out, source, job.cell, last.outputs, job.cell)
+
+
+@kernel
+def move_tile(job: Any, axes: Any, number: int, tile: int, inward: bool) -> None:
+    if inward:
+        gather(job[0], axes, number, tile)
+    else:
+        scatter(job[0], axes, number, tile)

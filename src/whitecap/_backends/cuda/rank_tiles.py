@@ -1,0 +1,187 @@
+"""Plans `rank` for the kernels that work on the tiles of kernels/rank_tile.cuh."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.arrays import Shape, resized
+from ..._core.integers import ceil_div, even_share, round_up
+from ..._core.memo import frozen
+from ..._core.ranking import (
+    Ranking,
+    element_strides,
+    flat_places,
+    picked,
+    runs_along,
+    tile_outputs,
+    with_margins,
+)
+from . import rank_tuning as tuning
+from .rank_plan import Plan, blocks_with_scratch, instance_of, key_bytes, threads_for
+from .runtime import Launch, Limits
+from .signal import words
+
+MOST_AXES = 32  # as in rank_tile.cuh
+_PLACE_BITS = 30
+
+
+class _Tiling(NamedTuple):
+    shape: Shape  # the array's; all else is in the order of `axes`
+    axes: Shape
+    params: Ranking
+    outputs: Shape
+
+    @property
+    def sides(self) -> Shape:
+        return with_margins(self.outputs, self.params.extents)
+
+    @property
+    def counts(self) -> Shape:
+        """Of tiles, along the array's axes."""
+        return tuple(
+            ceil_div(size, self.outputs[self.axes.index(axis)]) for axis, size in enumerate(self.shape)
+        )
+
+    @property
+    def offset_bytes(self) -> int:
+        return 8 * (self.sides[0] + math.prod(self.sides[1:]))
+
+    @property
+    def window_words(self) -> int:
+        """That a window spans, as a set of places that may start at any bit."""
+        return ceil_div(self.place_of([extent - 1 for extent in self.params.extents]) + 32, 32)
+
+    def place_of(self, coordinates: Any) -> int:
+        return int(np.dot(coordinates, element_strides(self.sides)))
+
+    def window_and_corners(self, set_words: int) -> list[NDArray[Any]]:
+        """The first window as a set of places, and the places of the windows of the first section."""
+        members = np.zeros(32 * set_words, bool)
+        members[flat_places(self.params.footprint(), self.sides)] = True
+        corners = flat_places(np.ones((1, *self.outputs[1:]), bool), self.sides)
+        return [np.packbits(members, bitorder="little").view(np.uint32), corners]
+
+    def fields(self) -> bytes:
+        sides, counts = self.sides, self.counts
+        strides = tuple(stride * self.params.dtype.itemsize for stride in element_strides(self.shape))
+        columns = [picked(each, self.axes) for each in (self.shape, strides, counts, element_strides(counts))]
+        columns[2:2] = self.params.centres, self.outputs, sides
+        along = words(*(number for axis in zip(*columns, strict=True) for number in axis))
+        head = _divisor(math.prod(sides[1:])) + _divisor(math.prod(self.outputs[1:]))
+        head += words(len(sides), self.place_of(self.params.centres))
+        return head + along.ljust(8 * len(columns) * MOST_AXES, b"\0")
+
+
+def _divisor(value: int) -> bytes:
+    shift = _PLACE_BITS + (value - 1).bit_length()
+    return words(value, ceil_div(1 << shift, value), shift)
+
+
+def _tiling(shape: Shape, params: Ranking, along: int, *last: int) -> _Tiling:
+    """Of single outputs, with lines along one axis."""
+    axes = (along, *(axis for axis in range(len(shape)) if axis not in (along, *last)), *last)
+    return _Tiling(shape, axes, params.transposed(axes), (1,) * len(shape))
+
+
+def _along_longest(shape: Shape, params: Ranking) -> _Tiling:
+    return _tiling(shape, params, params.extents.index(max(params.extents)))
+
+
+def _table(*parts: NDArray[Any]) -> NDArray[Any]:
+    return frozen(np.concatenate([part.reshape(-1).astype(np.uint32) for part in parts]))
+
+
+def by_network(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
+    """None if the array is too narrow for the tiles, or the footprint too wide."""
+    has_channels = params.extents[-1] == 1 and shape[-1] < 32
+    across = len(shape) - 1 - has_channels
+    if across < 1:
+        return None
+    down = max(reversed(range(across)), key=params.extents.__getitem__)
+    tiling, size = _tiling(shape, params, across, down), key_bytes(params)
+    width, *others, height = tiling.params.extents
+    planes = math.prod(others)
+    window = (planes, height, width) if params.members is None else (params.population, 1, 1)
+    rows, columns = tuning.box_group(*window[1:], size)
+    pitch, abreast = 32 * columns + round_up(width - 1, columns), tuning.THREADS // 32 * rows
+    tile_rows = max(tuning.NETWORK_ROWS, abreast)
+    while (
+        tile_rows > abreast and planes * (tile_rows + height - 1) * pitch * size > tuning.NETWORK_TILE_BYTES
+    ):
+        tile_rows //= 2
+    tile_columns = 32 * columns * (2 if params.dtype.itemsize <= 2 else 1)
+    tiling = tiling._replace(outputs=(tile_columns, *[1] * len(others), tile_rows))
+    lines, tiles = math.prod(tiling.sides[1:]), math.prod(tiling.counts)
+    shared_bytes = round_up(lines * pitch + tuning.THREADS * rows * columns, 2) * size + tiling.offset_bytes
+    fill = math.prod(shape) / (tiles * tile_rows * tile_columns)
+    if (
+        shared_bytes > min(limits.shared_bytes, 3 * tuning.NETWORK_TILE_BYTES)
+        or fill < tuning.LEAST_NETWORK_FILL
+    ):
+        return None
+    layers = np.moveaxis(tiling.params.footprint(), 0, -1)
+    starts = flat_places(layers if params.members else layers[..., :1, :1], (*tiling.sides[1:], pitch))
+    sizes = *window, params.rank, rows, columns, lines, width - 1, tuning.THREADS
+    launch = Launch(instance_of("rank_network", params, *sizes), tiles, tuning.THREADS, shared_bytes)
+    return Plan(launch, tiling.fields() + words(*starts // columns))
+
+
+def by_planes(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
+    """None if a window has too many words."""
+    size = params.dtype.itemsize
+
+    def lengthened(tiling: _Tiling) -> _Tiling:
+        section, extent = math.prod(tiling.sides[1:]), tiling.params.extents[0]
+        fitting = (tuning.PLANE_TILE_BYTES - 8 * section) // (section * size + 8) - extent + 1
+        most = max(1, min(fitting, tuning.PLANE_OUTPUTS // math.prod(tiling.outputs[1:])))
+        return tiling._replace(outputs=resized(tiling.outputs, 0, even_share(shape[tiling.axes[0]], most)))
+
+    def widened(tiling: _Tiling, axis: int) -> _Tiling:
+        count = min(2 * tiling.outputs[axis], shape[tiling.axes[axis]])
+        return lengthened(tiling._replace(outputs=resized(tiling.outputs, axis, count)))
+
+    def cost(tiling: _Tiling) -> float:
+        outputs, set_words = math.prod(tiling.outputs), round_up(tiling.window_words, 3)
+        making = tuning.PLANE_SAMPLE_COST[size] * math.prod(tiling.sides)
+        searching = (set_words + 3) * round_up(outputs, tuning.THREADS)
+        return (making + searching) / outputs if set_words <= tuning.MOST_PLANE_WORDS else math.inf
+
+    tried = [lengthened(_along_longest(shape, params))]
+    while math.prod(tried[-1].outputs[1:]) < tuning.THREADS:
+        wider = [widened(tried[-1], axis) for axis in reversed(range(1, len(shape)))]
+        if not (wider := [each for each in wider if each != tried[-1]]):
+            break
+        tried.append(min(wider, key=cost))
+    tiling = min(tried, key=cost)
+    set_words = round_up(tiling.window_words, 3)
+    pitch = (ceil_div(math.prod(tiling.sides), 32) + 8) | 1  # odd, so that planes start on different banks
+    shared_bytes = 8 + 32 * size * pitch + tiling.offset_bytes
+    if cost(tiling) == math.inf or shared_bytes > limits.shared_bytes:
+        return None
+    instance = instance_of("rank_planes", params, set_words, tuning.THREADS)
+    launch = Launch(instance, math.prod(tiling.counts), tuning.THREADS, shared_bytes)
+    tail = tiling.fields() + words(params.population, params.rank, pitch)
+    return Plan(launch, tail, _table(*tiling.window_and_corners(set_words)))
+
+
+def by_sorting(shape: Shape, params: Ranking, limits: Limits) -> Plan:
+    tiling, sample_bytes = _along_longest(shape, params), key_bytes(params) + 4
+    most = max(tuning.SORTED_WINDOWS * math.prod(params.extents), tuning.LEAST_SORTED_SAMPLES)
+    most = min(most, limits.shared_bytes * 15 // 16 // sample_bytes)  # the rest is for the offsets
+    outputs = tile_outputs(shape, params.extents, most, tuning.LEAST_SORTED_SIDE)
+    tiling = tiling._replace(outputs=picked(outputs, tiling.axes))
+    samples, tiles = math.prod(tiling.sides), math.prod(tiling.counts)
+    if samples > 2**_PLACE_BITS:
+        raise ValueError(f"a footprint of the shape {params.extents} is too large for a GPU")
+    workspace = round_up(tiling.offset_bytes + samples * sample_bytes, 16)
+    in_shared = workspace <= limits.shared_bytes
+    blocks = tiles if in_shared else blocks_with_scratch(tiles, workspace, shape, params, limits)
+    threads = threads_for(samples, tuning.SORTED_SAMPLES_PER_THREAD)
+    steps = ceil_div(tiling.outputs[0], max(1, threads // math.prod(tiling.outputs[1:])))
+    runs, set_words = runs_along(tiling.params.footprint(), 0, tiling.sides), tiling.window_words + 1
+    launch = Launch(instance_of("rank_sorted", params, in_shared), blocks, threads, in_shared * workspace)
+    tail = words(workspace, tiles, len(runs), set_words, params.population, params.rank, steps)
+    table = _table(runs, *tiling.window_and_corners(set_words))
+    return Plan(launch, tiling.fields() + tail, table, 0 if in_shared else blocks * workspace)

@@ -1,0 +1,109 @@
+"""Filters that pick the sample of a given rank under a window."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array, DType
+from ..._core.boundary import Boundary
+from ..._core.ranking import Ranking
+from ..._interop import library_of
+from ..._interop.host import host_array
+from ..._ops import rank as _op
+from .._arguments import boundary_of, centre_of, chosen_axes, image, size_or_footprint, window_origins
+from .._output import converted, output_for
+
+
+def rank_filter(
+    input: Any,
+    rank: int,
+    size: Any = None,
+    footprint: Any = None,
+    output: Any = None,
+    mode: Any = "reflect",
+    cval: float = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    """The sample of place `rank`, from the least, under the window. A negative one counts from the greatest.
+
+    The window is a box of `size`, or the true entries of `footprint`. NaN ranks above every number.
+    """
+    rank = operator.index(rank)
+    return _filtered(input, lambda members: rank, size, footprint, output, mode, cval, origin, axes)
+
+
+def median_filter(
+    input: Any,
+    size: Any = None,
+    footprint: Any = None,
+    output: Any = None,
+    mode: Any = "reflect",
+    cval: float = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    """`rank_filter` for the middle sample, or the greater of the middle two."""
+    return _filtered(input, lambda members: members // 2, size, footprint, output, mode, cval, origin, axes)
+
+
+def percentile_filter(
+    input: Any,
+    percentile: float,
+    size: Any = None,
+    footprint: Any = None,
+    output: Any = None,
+    mode: Any = "reflect",
+    cval: float = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    """`rank_filter` for the sample this many percent along the order. A negative one counts from 100."""
+    if percentile < -100 or percentile > 100:
+        raise RuntimeError(f"percentile must be from -100 to 100, not {percentile}")
+    share = percentile + 100.0 if percentile < 0 else percentile
+
+    def rank_among(members: int) -> int:
+        return min(int(float(members) * share / 100.0), members - 1)
+
+    return _filtered(input, rank_among, size, footprint, output, mode, cval, origin, axes)
+
+
+def _filtered(
+    input: Any,
+    rank_among: Callable[[int], int],
+    size: Any,
+    footprint: Any,
+    output: Any,
+    mode: Any,
+    cval: float,
+    origin: Any,
+    axes: Any,
+) -> Array:
+    x, dtype = image(input)
+    axes = chosen_axes(axes, x.ndim)
+    extents, members = size_or_footprint(size, footprint, axes, x.ndim, stacklevel=4)
+    centres = tuple(map(centre_of, extents, window_origins(origin, axes, x.ndim)))
+    population = math.prod(extents) if members is None else int(np.count_nonzero(members))
+    rank = rank_among(population)
+    if not -population <= rank < population:
+        raise RuntimeError(f"there is no rank {rank} among the window's {population} samples")
+    rank %= population
+    boundary, out = boundary_of(mode), output_for(output, x, dtype)
+    working = np.dtype(np.float32) if dtype.char == "e" else dtype
+    fill = _as_sample(cval, working) if boundary == Boundary.CONSTANT and cval else 0
+    listed = None if members is None else members.tobytes()
+    params = Ranking(extents, centres, listed, rank, working, boundary, fill)
+    return out.deliver(_op.rank(library_of(x).astype(x, working), params, out.array))
+
+
+def _as_sample(cval: Any, dtype: DType) -> float:
+    """As in SciPy, `cval` takes the data's dtype before it is ranked."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return converted(host_array(cval).reshape(()), dtype).item()
