@@ -45,7 +45,7 @@ def plan_for(shape: Shape, params: Ranking, limits: Limits) -> Plan:
     if math.prod(shape) >= tuning.LEAST_SPECIALISED_SAMPLES:
         if is_line:
             plan = rank_lines.by_line_network(shape, params)
-        if members <= (tuning.MOST_BOX_SAMPLES if is_box else tuning.MOST_SCATTERED_SAMPLES)[size]:
+        if is_line or members <= (tuning.MOST_BOX_SAMPLES if is_box else tuning.MOST_SCATTERED_SAMPLES)[size]:
             plan = plan or rank_tiles.by_network(shape, params, limits)
         plan = plan or rank_tiles.by_planes(shape, params, limits)
     return plan or rank_tiles.by_sorting(shape, params, limits)

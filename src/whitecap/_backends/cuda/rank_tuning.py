@@ -8,7 +8,7 @@ LEAST_SPECIALISED_SAMPLES = 2048
 
 # A selection network must fit in registers, and takes longer to compile as it grows. By the bytes of a key:
 MOST_LINE_SAMPLES = {4: 165, 8: 125}
-MOST_BOX_SAMPLES = {4: 125, 8: 49}
+MOST_BOX_SAMPLES = {4: 100, 8: 49}
 MOST_SCATTERED_SAMPLES = {4: 64, 8: 32}
 MOST_LINE_GROUP = {4: 32, 8: 16}
 MOST_GROUP = 16
