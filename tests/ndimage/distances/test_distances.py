@@ -49,7 +49,7 @@ def test_euclidean_distances_and_ties_are_scipys(kind, shape):
 
 
 @on(*LEAVES)
-@pytest.mark.parametrize("sampling", [0.1, (0.3, 0.1, 0.7), (1e-3, -1, 2)])
+@pytest.mark.parametrize("sampling", [0.1, (0.3, 0.1, 0.7), (1e-3, 1, 20)])
 def test_inexact_sampling_still_points_at_a_nearest_zero(kind, sampling):
     x = speckle((12, 70, 45), 0.99)
     (distances, indices), (expected, _) = both(kind, "distance_transform_edt", x, sampling)
@@ -59,10 +59,10 @@ def test_inexact_sampling_still_points_at_a_nearest_zero(kind, sampling):
 
 
 @on(*LEAVES)
-def test_a_spacing_of_zero_collapses_its_axis(kind):
+def test_a_spacing_of_zero_collapses_its_axis_and_signs_are_ignored(kind):
     x = speckle((12, 70), 0.99)
     expected = np.broadcast_to(scipy.ndimage.distance_transform_edt(x.all(axis=0)), x.shape)
-    assert_matches(kind.call(ndimage.distance_transform_edt, x, (0, 1)), expected)
+    assert_matches(kind.call(ndimage.distance_transform_edt, x, (0, -1)), expected)
 
 
 @on(*LEAVES)

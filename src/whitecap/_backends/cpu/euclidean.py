@@ -1,7 +1,8 @@
 """The Euclidean distance transform on the CPU, one axis at a time, on squares held in the result.
 
-Along the first axis, two scans over whole rows find the nearest feature. Along each other, a line's costs are
-parabolas, and a stack holds their lower envelope.
+Along the first axis, two scans over whole rows find the nearest feature. Along each other, the search is the
+GPU's: the first cheapest candidate never moves backward, so anchors found by bisection bound it. That takes
+more arithmetic than a stack of parabolas, but in vectors and with few branches.
 """
 
 import functools
@@ -12,10 +13,12 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._core.distances import Euclidean, long_axes
-from ..._core.integers import ceil_div
+from ..._core.integers import ceil_div, round_up
 from . import pool
 from . import runs_tuning as tuning
-from .compiler import helper, keep_compact, ordered_kernel
+from .bit_counts import highest_one
+from .compiler import helper, ordered_kernel
+from .euclidean_vectors import SPAN, solve_span, winner_at
 from .features import source_dtype, write_coordinates
 from .lines import address_of
 from .pointers import pointer_to
@@ -91,92 +94,85 @@ def _scan(
     return found
 
 
-def _extend(costs: Array, sources: Array, length: int, inner: int, *job: Any) -> None:
-    pitch = length + 8  # rows of a power of two would share their places in the cache
-    shape = min(inner, tuning.LINES_ABREAST) * (inner > 1), pitch
-    tile = np.empty(shape), np.empty(shape, sources.dtype)
-    stack = np.empty((pitch, 4)), np.empty(pitch, sources.dtype)
-    _extend_tiles(costs, sources, *tile, *stack, length, inner, *job)
+def _extend(costs: Array, sources: Array, length: int, inner: int, spacing: float, *job: Any) -> None:
+    # The padding takes what vectors overrun, and spreads rows of a power of two over the cache.
+    pitch = round_up(length, SPAN) + 8
+    shape = min(inner, tuning.LINES_ABREAST), pitch
+    tiles = np.full(shape, np.inf), np.empty(shape), np.empty(shape, sources.dtype), np.empty(shape, np.int64)
+    squares = (np.arange(-pitch, pitch) * spacing) ** 2
+    anchors = np.empty(ceil_div(length, SPAN) + 1, np.int64)
+    _extend_tiles(costs, sources, *tiles, address_of(squares) + 8 * pitch, anchors, length, inner, *job)
 
 
 @ordered_kernel
 def _extend_tiles(
     costs: Any,
     sources: Any,
-    tile: Any,
-    tile_sources: Any,
-    stack: Any,
-    stack_sources: Any,
+    old_costs: Any,
+    new_costs: Any,
+    old_sources: Any,
+    winners: Any,
+    squares: int,
+    anchors: Any,
     length: int,
     inner: int,
-    spacing: float,
     is_last: bool,
     scale: float,
     first: int,
     stop: int,
 ) -> None:
-    """Strided lines are copied out and back, several abreast."""
-    abreast, has_sources = max(len(tile), 1), len(sources) > 0
+    """Lines are copied to a tile and back, several abreast if they are strided."""
+    abreast, has_sources = len(old_costs), len(sources) > 0
     for number in range(first, stop):
         outer, across = divmod(number, (inner + abreast - 1) // abreast)
         base, lines = outer * length * inner + across * abreast, min(abreast, inner - across * abreast)
-        if inner > 1:
-            _move(costs[base:], tile, inner, length, lines, True)
-            if has_sources:
-                _move(sources[base:], tile_sources, inner, length, lines, True)
+        _gather(costs[base:], old_costs, inner, length, lines)
         for line in range(lines):
-            own = tile[line][:length] if inner > 1 else costs[base : base + length]
-            own_sources = tile_sources[line] if inner > 1 else sources[base:]
-            _envelope(own, own_sources, has_sources, stack, stack_sources, spacing)
-            if is_last:
-                for x in range(length):
-                    own[x] = np.sqrt(own[x]) * scale
-        if inner > 1:
-            _move(costs[base:], tile, inner, length, lines, False)
-            if has_sources:
-                _move(sources[base:], tile_sources, inner, length, lines, False)
+            wanted = winners[line].ctypes.data if has_sources else 0
+            _solve(old_costs[line].ctypes.data, squares, anchors, length, new_costs[line].ctypes.data, wanted)
+        if is_last:
+            roots, solved = costs[base:], new_costs[0]
+            for x in range(length):
+                roots[x] = np.sqrt(solved[x]) * scale
+        else:
+            for x in range(length):
+                row = costs[base + x * inner :]
+                for line in range(lines):
+                    row[line] = new_costs[line, x]
+        if has_sources:
+            _gather(sources[base:], old_sources, inner, length, lines)
+            for x in range(length):
+                chosen = sources[base + x * inner :]
+                for line in range(lines):
+                    chosen[line] = old_sources[line, winners[line, x]]
 
 
 @helper
-def _move(array: Any, tile: Any, step: int, length: int, lines: int, into_tile: bool) -> None:
-    keep_compact()
-    for x in range(length):
-        row = array[x * step :]
-        if into_tile:
+def _gather(array: Any, tile: Any, step: int, length: int, lines: int) -> None:
+    if step == 1:
+        for x in range(length):
+            tile[0, x] = array[x]
+    else:
+        for x in range(length):
+            row = array[x * step :]
             for line in range(lines):
                 tile[line, x] = row[line]
-        else:
-            for line in range(lines):
-                row[line] = tile[line, x]
 
 
 @helper
-def _envelope(
-    line: Any, sources: Any, has_sources: bool, stack: Any, stack_sources: Any, spacing: float
-) -> None:
-    """Each entry of the stack is a place, its cost, and that cost plus the place's square."""
-    top, weight = -1, spacing * spacing
-    for x in range(len(line)):
-        if line[x] < np.inf:
-            height = line[x] + weight * x * x
-            while top > 0 and (stack[top, 2] - stack[top - 1, 2]) * (x - stack[top, 0]) > (
-                height - stack[top, 2]
-            ) * (stack[top, 0] - stack[top - 1, 0]):
-                top -= 1
-            top += 1
-            stack[top, 0], stack[top, 1], stack[top, 2] = x, line[x], height
-            if has_sources:
-                stack_sources[top] = sources[x]
-    if top < 0:
-        return
-    entry = 0
-    for x in range(len(line)):
-        cost = stack[entry, 1] + weight * (x - stack[entry, 0]) ** 2
-        while entry < top:
-            rival = stack[entry + 1, 1] + weight * (x - stack[entry + 1, 0]) ** 2
-            if rival >= cost:
-                break
-            cost, entry = rival, entry + 1
-        line[x] = cost
-        if has_sources:
-            sources[x] = stack_sources[entry]
+def _solve(line: int, squares: int, anchors: Any, length: int, costs: int, winners: int) -> None:
+    spans = len(anchors) - 1
+    anchors[0], anchors[spans] = 0, length - 1
+    step = 1 << highest_one(spans)
+    while step:
+        for anchor in range(step, spans, 2 * step):
+            one, other = anchors[anchor - step], anchors[min(anchor + step, spans)]
+            # Rounding can put two anchors out of order.
+            anchors[anchor] = winner_at(line, squares, anchor * SPAN, min(one, other), max(one, other))
+        step >>= 1
+    for span in range(spans):
+        first, last = min(anchors[span], anchors[span + 1]), max(anchors[span], anchors[span + 1])
+        if winners:
+            solve_span(line, squares, span * SPAN, first, last, costs, winners)
+        else:
+            solve_span(line, squares, span * SPAN, first, last, costs, None)
