@@ -6,6 +6,7 @@ from typing import NamedTuple
 from .arrays import DType, Shape
 from .boundary import Boundary
 
+NEGLIGIBLE = 2.0**-52  # to SciPy's image filters
 _LONG_ROW, _LONG_COLUMN = 16, 8
 
 
@@ -14,10 +15,12 @@ class Stencil(NamedTuple):
 
     origin: Shape
     outputs: Shape
-    dtype: DType  # of y. Integers wrap around
+    dtype: DType  # of y. Integers wrap around; under taps that are floats, the sum is cut to a whole number
     flipped: bool = False  # whether the taps count from their far corner, which makes it a convolution
     boundary: Boundary = Boundary.CONSTANT  # or a mode that only repeats samples: WRAP up to REFLECT
     fill: complex = 0  # what x holds outside, if the boundary is CONSTANT; complex only if x is
+    skips_zeros: bool = False  # whether taps of up to NEGLIGIBLE are left out, so that they spread no NaN
+    ordered: bool = False  # whether real products are rounded, and added one by one in the order of the taps
 
     @property
     def is_zero_outside(self) -> bool:
@@ -65,9 +68,15 @@ def arranged_axes(
     def extent(index: int, enough: int) -> int:
         return min(max(axes[index].outputs, axes[index].taps), enough)
 
+    natural = tuple(axes)
     columns = axes.pop(max(range(len(axes)), key=lambda i: (extent(i, _LONG_ROW), i)))
     rows = axes.pop(max(range(len(axes)), key=lambda i: (extent(i, _LONG_COLUMN), axes[i].taps > 1, i)))
-    return (*axes, rows, columns)
+    arranged = (*axes, rows, columns)
+    if p.ordered and [axis for axis in arranged if axis.taps > 1] != [
+        axis for axis in natural if axis.taps > 1
+    ]:
+        return natural
+    return arranged
 
 
 def _continues(slow: Axis, fast: Axis) -> bool:

@@ -19,17 +19,17 @@ from .upfirdn import upfirdn
 _LONG_FILTER, _MANY_OUTPUTS = 40, 2**14
 
 
-def correlate(x: Array, taps: Array, params: Stencil) -> Array:
+def correlate(x: Array, taps: Array, params: Stencil, into: Array | None = None) -> Array:
     """The sum that `Stencil` describes, for operands that are not empty and taps in the result's precision.
 
-    The result is neither boolean nor of half precision.
+    The result is neither boolean nor of half precision. An integer result may have taps that are floats.
     """
     library = library_of(x)
     line = None
     if library.gpu(x) is None:
         line = _as_polyphase(x.shape, library.dtype(x), taps.shape, params, library.backend == "dask")
     if line is None:
-        return run(_CORRELATE, (x, taps), params)
+        return run(_CORRELATE, (x, taps), params, into)
     taps = taps if taps.ndim == 1 else taps.reshape(-1)
     return upfirdn(x, taps if params.flipped else library_of(taps).xp.flip(taps, axis=0), line)
 
@@ -41,7 +41,7 @@ def _as_polyphase(
     """A filter along one axis for `upfirdn`, if that is quicker at it, or must reach across chunks."""
     extents = enumerate(zip(tap_shape, p.origin, p.outputs, shape, strict=True))
     filtered = [axis for axis, (count, first, n, length) in extents if count > 1 or first or n != length]
-    if len(filtered) > 1 or p.dtype.char not in "fdFD":
+    if len(filtered) > 1 or p.dtype.char not in "fdFD" or p.skips_zeros or p.ordered:
         return None
     axis, outputs = max(filtered, default=0), math.prod(p.outputs)
     count = tap_shape[axis]
@@ -66,7 +66,8 @@ class _Correlate(Primitive[Stencil]):
             origin = tuple(1 - count - first for count, first in zip(taps.shape, params.origin, strict=True))
             back = params._replace(origin=origin, outputs=tuple(x.shape), flipped=not params.flipped)
             return correlate(grad, taps.conj(), back)
-        lags = correlate(x.conj(), grad, params._replace(outputs=tuple(taps.shape), flipped=False))
+        lagged = params._replace(outputs=tuple(taps.shape), flipped=False, skips_zeros=False)
+        lags = correlate(x.conj(), grad, lagged)
         return library_of(lags).xp.flip(lags) if params.flipped else lags
 
     def unfused(self, operands: Operands, params: Stencil) -> Array | None:

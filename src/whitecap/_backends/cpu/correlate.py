@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.arrays import Shape, operand_dtype
+from ..._core.arrays import DType, Shape, operand_dtype
 from ..._core.boundary import Boundary
 from ..._core.integers import even_share, round_up
+from ..._core.precision import type_code
 from ..._core.stencil import Stencil, arranged_axes
 from . import correlate_tuning as tuning
 from . import pool
@@ -26,13 +27,20 @@ class _Plan(NamedTuple):
     tiles: int
     threads: int
     buffer_bytes: int
+    is_general: bool
 
 
 def correlate(out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stencil) -> None:
     if p.dtype.char in "gGO":
         _by_windows(out, x.astype(p.dtype, copy=False), taps, p)
         return
-    x = x.astype(operand_dtype(x.dtype, p.dtype), copy=False)
+    if not (
+        taps.dtype.kind == "f"
+        and x.dtype.isnative
+        and x.dtype.char not in "eFDG"
+        and x.size >= tuning.LEAST_CONVERTED_IN_TILES
+    ):
+        x = x.astype(operand_dtype(x.dtype, taps.dtype if p.dtype.kind in "iu" else p.dtype), copy=False)
     if p.dtype.kind != "c":
         _real(out, x, taps, p, p.fill, adds=False)
         return
@@ -53,17 +61,27 @@ def _real(
     out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stencil, fill: complex, adds: bool
 ) -> None:
     taps = np.ascontiguousarray(taps)
-    plan = _plan(x.shape, x.strides, out.strides, taps.shape, p, out.itemsize, adds)
+    plan = _plan(x.shape, x.strides, out.strides, taps.shape, p, (x.dtype, taps.dtype, out.dtype), adds)
     first_tap = address_of(taps) + (taps.nbytes - taps.itemsize if p.flipped else 0)
-    typed_fill = out.dtype.type(fill)
-    if out.dtype.kind == "i":  # the bits are the same without signs, so one compiled kernel serves both
+    typed_fill = taps.dtype.type(fill)
+    real = typed_fill if plan.is_general else None
+    if taps.dtype.kind == "i":  # the bits are the same without signs, so one compiled kernel serves both
         typed_fill = typed_fill.view(f"u{out.itemsize}")
 
     def run(first: int, stop: int, taps: object = taps) -> None:
         buffers = np.zeros(plan.buffer_bytes + VECTOR_BYTES, np.uint8)
         aligned = round_up(address_of(buffers), VECTOR_BYTES)
         in_tiles(
-            plan.job, plan.axes, address_of(x), first_tap, address_of(out), typed_fill, aligned, first, stop
+            plan.job,
+            plan.axes,
+            address_of(x),
+            first_tap,
+            address_of(out),
+            typed_fill,
+            real,
+            aligned,
+            first,
+            stop,
         )
 
     pool.over_range(run, plan.tiles, plan.threads)
@@ -71,8 +89,16 @@ def _real(
 
 @functools.lru_cache(maxsize=512)
 def _plan(
-    shape: Shape, strides: Shape, out_strides: Shape, tap_shape: Shape, p: Stencil, size: int, adds: bool
+    shape: Shape,
+    strides: Shape,
+    out_strides: Shape,
+    tap_shape: Shape,
+    p: Stencil,
+    dtypes: tuple[DType, DType, DType],
+    adds: bool,
 ) -> _Plan:
+    stored, summed, out = dtypes
+    size, is_listed = summed.itemsize, p.skips_zeros or p.ordered
     axes = arranged_axes(shape, strides, out_strides, tap_shape, p)
     *outer, rows, columns = axes
     multiplies = math.prod(p.outputs) * (math.prod(tap_shape) + MULTIPLIES_PER_MOVE)
@@ -92,6 +118,7 @@ def _plan(
     wide = _even_share(
         columns.taps, max(tuning.LONGEST_LINE_PASS // (height + high - 1), tuning.LONGEST_PASS), 1
     )
+    high = 1 if p.ordered and wide < columns.taps else high
 
     pitch = round_up(sum_pitch + (wide - 1) * size, 64) | 64  # an odd number of cache lines
     sums_offset = round_up((height + high) * pitch, VECTOR_BYTES)
@@ -100,9 +127,13 @@ def _plan(
     job = (
         p.boundary, p.is_zero_outside, adds, math.prod(axis.taps for axis in outer), abreast, down, across,
         height, width, high, wide, pitch, sum_pitch, sums_offset, taps_offset,
+        type_code(stored), type_code(out), out == summed, p.skips_zeros, is_listed,
     )  # fmt: skip
-    tiles, buffer_bytes = planes * down * across, taps_offset + high * wide * size
-    return _Plan(np.array([job], JOB), np.array(list(map(tuple, axes)), AXIS), tiles, threads, buffer_bytes)
+    tiles, buffer_bytes = planes * down * across, taps_offset + (high * wide + 1) * (size + 8 * is_listed)
+    is_general = is_listed or not stored == summed == out
+    return _Plan(
+        np.array([job], JOB), np.array(list(map(tuple, axes)), AXIS), tiles, threads, buffer_bytes, is_general
+    )
 
 
 def _by_windows(out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stencil) -> None:

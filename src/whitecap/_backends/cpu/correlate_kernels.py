@@ -5,17 +5,21 @@ Two rows of two vectors of sums then stay in registers while the taps go by, so 
 serves two rows. Large stencils, and those of higher rank, take several passes over the tile's sums.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
 
-from ..._core import boundary
 from ..._core.boundary import Boundary
-from ..._core.stencil import Axis
+from ..._core.separable import Form
+from ..._core.stencil import NEGLIGIBLE, Axis
 from .compiler import helper, keep_compact, kernel
 from .correlate_tuning import LEAST_TAPS_PER_OUTPUT
 from .correlate_vectors import add_product, copy_bytes
 from .memory import converted, read, size_of, write
+from .row_casts import load_row, store_row
+from .row_sums import sum_rows
+from .sources import source_of
 from .tuning import VECTOR_BYTES
 from .vectors import read_vector, splat
 
@@ -24,17 +28,22 @@ AXIS = np.dtype([(name, "i8") for name in Axis._fields])  # the steps of x and y
 _FIELDS = (
     "boundary skips_outside adds tap_planes abreast down across "
     "height width high wide "  # outputs in a tile, and taps in a pass
-    "pitch sum_pitch sums_offset taps_offset"  # of a thread's buffers, in bytes; the samples come first
+    "pitch sum_pitch sums_offset taps_offset "  # of a thread's buffers, in bytes; the samples come first
+    "stored out keeps_sums skips_zeros is_listed"  # two type codes, and whether y has the type of the sums
 )
 JOB = np.dtype([(name, "i8") for name in _FIELDS.split()])
-_boundary_terms = helper(boundary.boundary_terms)
+_FREE = int(Form.FREE)
+_pruned = functools.partial(kernel, no_rewrites=False)  # of the branches that `real is None` rules out
 
 
-@kernel
+@_pruned
 def in_tiles(
-    jobs: Any, axes: Any, x: int, taps: int, y: int, fill: Any, samples: int, first: int, stop: int
+    jobs: Any, axes: Any, x: int, taps: int, y: int, fill: Any, real: Any, samples: int, first: int, stop: int
 ) -> None:
-    """Computes the tiles from `first` up to `stop`. `fill` also names the type of all the numbers."""
+    """Computes the tiles from `first` up to `stop`. `fill` also names the type of the sums.
+
+    So does `real`, which compiles in conversions and listed taps. It is None where neither is needed.
+    """
     keep_compact()
     job, outer, size = jobs[0], len(axes) - 2, size_of(fill)
     rows, columns = axes[outer], axes[outer + 1]
@@ -50,7 +59,7 @@ def in_tiles(
         target += _meeting(job, axes, plane, 0)[2]
         # Whole strips of a dense result need no buffer for their sums.
         is_whole = width * size % (2 * STRIP_BYTES) == 0 and (height == 1 or height % 2 == 0)
-        is_in_place = is_whole and columns.out_step == size and not job.adds
+        is_in_place = is_whole and columns.out_step == size and job.keeps_sums and not job.adds
         sums, sum_pitch = (
             (target, rows.out_step) if is_in_place else (samples + job.sums_offset, job.sum_pitch)
         )
@@ -66,9 +75,9 @@ def in_tiles(
                     if job.skips_outside and not is_fresh and (is_fill or is_outside):
                         continue
                     for row in range(top, bottom):
-                        found = -1 if is_fill else _source(job, rows, row)
+                        found = -1 if is_fill else source_of(job.boundary, row, rows.length)
                         line = x + offset + found * rows.step if found >= 0 else 0
-                        _stage(job, columns, samples + (row - top) * job.pitch, line, left, right, fill)
+                        _stage(job, columns, samples + (row - top) * job.pitch, line, left, right, fill, real)
                     for row in range(high):
                         start = corner + (tap_row + row) * rows.tap_step + tap_column * columns.tap_step
                         _copy(
@@ -80,13 +89,17 @@ def in_tiles(
                             fill,
                         )
                     extents = height, width, high, wide
-                    if width * size < VECTOR_BYTES and wide >= LEAST_TAPS_PER_OUTPUT * width:
+                    if real is not None and job.is_listed:
+                        _add_listed(job, sums, sum_pitch, samples, patch, extents, is_fresh, real)
+                    elif width * size < VECTOR_BYTES and wide >= LEAST_TAPS_PER_OUTPUT * width:
                         _add_dots(sums, sum_pitch, samples, job.pitch, patch, extents, is_fresh, fill)
                     else:
                         _add_strips(sums, sum_pitch, samples, job.pitch, patch, extents, is_fresh, fill)
                     is_fresh = False
         for row in range(0 if is_in_place else height):
-            _store(job, target + row * rows.out_step, columns.out_step, sums + row * sum_pitch, width, fill)
+            _store(
+                job, target + row * rows.out_step, columns.out_step, sums + row * sum_pitch, width, fill, real
+            )
 
 
 @helper
@@ -98,19 +111,10 @@ def _meeting(job: Any, axes: Any, output: int, tap: int) -> tuple[int, int, int,
         axis = axes[index]
         i, k = output % axis.outputs, tap % axis.taps
         output, tap = output // axis.outputs, tap // axis.taps
-        found = _source(job, axis, axis.origin + i + k)
+        found = source_of(job.boundary, axis.origin + i + k, axis.length)
         offset, is_fill = offset + found * axis.step, is_fill or found < 0
         corner, target = corner + k * axis.tap_step, target + i * axis.out_step
     return offset, corner, target, is_fill
-
-
-@helper
-def _source(job: Any, axis: Any, index: int) -> int:
-    """The index of the sample that stands at `index`, or -1 for the fill value."""
-    keep_compact()
-    if 0 <= index < axis.length:
-        return index
-    return -1 if job.boundary == Boundary.CONSTANT else _boundary_terms(job.boundary, index, axis.length)[0]
 
 
 @helper
@@ -124,7 +128,9 @@ def _copy(target: int, target_step: int, source: int, step: int, count: int, lik
 
 
 @helper
-def _stage(job: Any, columns: Any, target: int, line: int, left: int, right: int, fill: Any) -> None:
+def _stage(
+    job: Any, columns: Any, target: int, line: int, left: int, right: int, fill: Any, real: Any
+) -> None:
     """Copies a stretch of the line at an address, or of the fill value if that is zero."""
     keep_compact()
     size, index = size_of(fill), left
@@ -132,10 +138,18 @@ def _stage(job: Any, columns: Any, target: int, line: int, left: int, right: int
         at = target + (index - left) * size
         if line and 0 <= index < columns.length:
             count = min(right, columns.length) - index
-            _copy(at, size, line + index * columns.step, columns.step, count, fill)
+            _load(job, at, line + index * columns.step, columns.step, count, fill, real)
         elif line and job.boundary != Boundary.CONSTANT:
             count = 1
-            write(at, read(line + _source(job, columns, index) * columns.step, fill))
+            _load(
+                job,
+                at,
+                line + source_of(job.boundary, index, columns.length) * columns.step,
+                columns.step,
+                1,
+                fill,
+                real,
+            )
         else:
             count = (min(right, 0) if line and index < 0 else right) - index
             for i in range(count):
@@ -143,15 +157,49 @@ def _stage(job: Any, columns: Any, target: int, line: int, left: int, right: int
         index += count
 
 
-@helper
-def _store(job: Any, target: int, step: int, sums: int, count: int, like: Any) -> None:
+@_pruned
+def _load(job: Any, target: int, source: int, step: int, count: int, like: Any, real: Any) -> None:
+    if real is None:
+        _copy(target, size_of(like), source, step, count, like)
+    else:
+        load_row(job.stored, target, source, step, count, real)
+
+
+@_pruned
+def _store(job: Any, target: int, step: int, sums: int, count: int, like: Any, real: Any) -> None:
     keep_compact()
     if job.adds:
         for i in range(count):
             total = read(target + i * step, like) + read(sums + i * size_of(like), like)
             write(target + i * step, converted(total, like))
-    else:
+    elif real is None:
         _copy(target, step, sums, size_of(like), count, like)
+    else:
+        store_row(job.out, sums, target, step, count, real)
+
+
+@helper
+def _add_listed(
+    job: Any, sums: int, sum_pitch: int, samples: int, taps: int, extents: Any, is_fresh: bool, like: Any
+) -> None:
+    """Adds the products one by one, in order, from a list of the taps that count."""
+    keep_compact()
+    height, width, high, wide = extents
+    size, count = size_of(like), 0
+    table, span = taps + (high * wide + 1) * size, -(-width * size // VECTOR_BYTES) * VECTOR_BYTES
+    for k in range(high * wide):
+        tap = read(taps + k * size, like)
+        if abs(tap) > NEGLIGIBLE or not job.skips_zeros:
+            write(taps + count * size, tap)
+            write(table + 8 * count, k // wide * job.pitch + k % wide * size)
+            count += 1
+    write(taps + count * size, converted(1, like))  # for the sums so far, which come first by being last
+    for row in range(height):
+        line, target = samples + row * job.pitch, sums + row * sum_pitch
+        for at in range(0, span if is_fresh else 0, VECTOR_BYTES):
+            write(target + at, splat(converted(0, like)))
+        write(table + 8 * count, target - line)
+        sum_rows(_FREE, target, line, table, count + 1, taps, span, like)
 
 
 @helper

@@ -44,19 +44,19 @@ def _plan(
 ) -> _Plan:
     steps = tuple(stride // stored.itemsize for stride in strides)
     axes = arranged_axes(shape, steps, dense_steps(p.outputs), tap_shape, p)
-    if p.dtype.kind in "iu":
+    if tap.kind not in "fc" and p.dtype.kind in "iu":
         # Signs matter only to operands that must be widened, so the others share one compiled kernel.
         out = tap = np.dtype(f"u{p.dtype.itemsize}")
         stored = out if stored.itemsize == out.itemsize else stored
         total = np.promote_types(out, np.uint32)
         fill = struct.pack("=Q2d", int(p.fill.real) % 2**64, 0, 0)
     else:
-        out = total = p.dtype
+        out, total = p.dtype, tap if p.dtype.kind in "iu" else p.dtype
         fill = struct.pack("=Q2d", 0, p.fill.real, p.fill.imag)
     sample_bytes, tap_bytes = (operand_dtype(each, total).itemsize for each in (stored, tap))
-    work = Work(axes, sample_bytes, tap_bytes, total.itemsize, 1 + (total.kind == "c"))
+    work = Work(axes, sample_bytes, tap_bytes, total.itemsize, 1 + (total.kind == "c"), p.ordered)
     types = ", ".join(map(cpp_type, (stored, tap, out, real_dtype(total))))
-    problem = f"Stencil<{types}, {len(axes)}>"
+    problem = f"Stencil<{types}, {len(axes)}, {int(p.skips_zeros)}, {int(p.ordered)}>"
     tile = tuning.correlate_tile(work, limits)
     plan = _in_tiles(problem, work, tile) if isinstance(tile, PlaneTile) else _directly(problem, work, tile)
     head = words(p.boundary) + fill + b"".join(words(*axis) for axis in axes)

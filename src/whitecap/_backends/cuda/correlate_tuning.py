@@ -26,6 +26,7 @@ class Work(NamedTuple):
     tap_bytes: int
     sum_bytes: int
     sum_parts: int  # two if complex
+    ordered: bool  # whether each sum must take its taps in order
 
     @property
     def outputs(self) -> int:
@@ -99,6 +100,8 @@ def deepest(work: Work) -> int:
 
 def teams(work: Work, limits: Limits) -> Teams:
     """Teams grow until the GPU is full. They span blocks only if that repays a second launch."""
+    if work.ordered:
+        return Teams(1, 1, 1)
     members = power_of_two(min(limits.processors * 1024 // work.outputs, work.taps // 8))
     if work.taps < 64 * DIRECT_THREADS:
         members = min(members, DIRECT_THREADS)
@@ -121,6 +124,8 @@ def plane_tile(work: Work, limits: Limits, depth: int) -> PlaneTile:
         horizontal = _cut(columns.taps, columns.taps if columns.taps <= 13 else 8, LONGEST_PASS)
         most = min(16, max(1, PATCH_BYTES // (horizontal.step * work.sum_bytes)))
         vertical = _cut(rows.taps, ceil_div(rows.taps, ceil_div(rows.taps, most)), LONGEST_PASS)
+        if work.ordered and horizontal.step < columns.taps:
+            vertical = _cut(rows.taps, 1, LONGEST_PASS if horizontal.span >= columns.taps else 1)
     dense = columns.step == columns.out_step == 1
     packed = run == pack and columns.out_step == 1 and columns.outputs % run == 0
     tile = PlaneTile(

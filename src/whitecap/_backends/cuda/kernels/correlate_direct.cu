@@ -30,22 +30,22 @@ __global__ void __launch_bounds__(THREADS) correlate_direct(const __grid_constan
 #pragma unroll 1
         for (i64 row = member / along; row < job.tap_rows; row += team * shares / along) {
             const Meeting at = problem.template meeting<RANK - 1>(line, row);
-            Sum part{}; // short sums lose less to rounding
+            Sum part = Problem::ORDERED ? sum : Sum{}; // short sums lose less to rounding
             if (is_inside && !at.is_fill) {
 #pragma unroll 4
                 for (i64 k = member % along; k < columns.taps; k += along)
-                    multiply_add(part, problem.tap(at.tap + k * columns.tap_step),
+                    Problem::add(part, problem.tap(at.tap + k * columns.tap_step),
                                  widened<Sample>(problem.x[at.sample + (first + k) * columns.step]));
             } else {
 #pragma unroll 1
                 for (i64 k = member % along; k < columns.taps; k += along) {
                     const i64 index = at.is_fill ? -1 : problem.source(columns, first + k);
-                    multiply_add(part, problem.tap(at.tap + k * columns.tap_step),
+                    Problem::add(part, problem.tap(at.tap + k * columns.tap_step),
                                  index < 0 ? problem.fill()
                                            : widened<Sample>(problem.x[at.sample + index * columns.step]));
                 }
             }
-            sum = sum + part;
+            sum = Problem::ORDERED ? part : sum + part;
         }
     }
 
@@ -57,6 +57,5 @@ __global__ void __launch_bounds__(THREADS) correlate_direct(const __grid_constan
         __syncthreads();
     }
     if (output < u64(job.outputs) && thread % team == 0)
-        problem.y[share * job.outputs + problem.template out_offset<RANK>(output)] =
-            typename Problem::Out(sum);
+        problem.y[share * job.outputs + problem.template out_offset<RANK>(output)] = Problem::result(sum);
 }

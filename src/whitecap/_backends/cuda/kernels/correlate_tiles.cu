@@ -28,7 +28,8 @@ template <class Problem> struct TileJob {
     i64 abreast; // planes that interleave in memory, and so should run together
 };
 
-template <class Out, int RUN, class Sum> __device__ void write_run(Out* to, const Sum (&sums)[RUN]) {
+template <class Problem, class Out, int RUN, class Sum>
+__device__ void write_run(Out* to, const Sum (&sums)[RUN]) {
     constexpr int SIZE = lesser<int>(RUN, 16 / sizeof(Out));
     struct alignas(SIZE * sizeof(Out)) Piece {
         Out items[SIZE];
@@ -37,12 +38,15 @@ template <class Out, int RUN, class Sum> __device__ void write_run(Out* to, cons
     for (int first = 0; first < RUN; first += SIZE) {
         Piece piece;
 #pragma unroll
-        for (int i = 0; i < SIZE; ++i) piece.items[i] = Out(sums[first + i]);
+        for (int i = 0; i < SIZE; ++i) {
+            if constexpr (same_type<Out, Sum>) piece.items[i] = sums[first + i];
+            else piece.items[i] = Problem::result(sums[first + i]);
+        }
         *reinterpret_cast<Piece*>(to + first) = piece;
     }
 }
 
-template <class Tile, int HIGH, int WIDE, class Sum, class Sample, class Tap>
+template <class Problem, class Tile, int HIGH, int WIDE, class Sum, class Sample, class Tap>
 __device__ __forceinline__ void add_patch(Sum (&sums)[Tile::DEPTH][Tile::RUN], const Sample* samples,
                                           const Tap* taps) {
     Tap patch[HIGH][WIDE];
@@ -58,41 +62,41 @@ __device__ __forceinline__ void add_patch(Sum (&sums)[Tile::DEPTH][Tile::RUN], c
             for (int k = 0; k < WIDE; ++k)
 #pragma unroll
                 for (int r = 0; r < Tile::RUN; ++r)
-                    multiply_add(sums[d][r], patch[row - d][k], window[k + r]);
+                    Problem::add(sums[d][r], patch[row - d][k], window[k + r]);
         }
     }
 }
 
-template <class Tile, int HIGH, class Sum, class Sample, class Tap>
+template <class Problem, class Tile, int HIGH, class Sum, class Sample, class Tap>
 __device__ __forceinline__ void add_band(Sum (&sums)[Tile::DEPTH][Tile::RUN], const Sample* samples,
                                          const Tap* taps, int wide) {
     using Cut = typename Tile::Horizontal;
     if constexpr (Cut::STEP == Cut::PASS && Cut::TAIL == 0) {
-        add_patch<Tile, HIGH, Cut::STEP>(sums, samples, taps);
+        add_patch<Problem, Tile, HIGH, Cut::STEP>(sums, samples, taps);
     } else {
         int k = 0;
 #pragma unroll 1
         for (; k + Cut::STEP <= wide; k += Cut::STEP)
-            add_patch<Tile, HIGH, Cut::STEP>(sums, samples + k, taps + k);
+            add_patch<Problem, Tile, HIGH, Cut::STEP>(sums, samples + k, taps + k);
         if constexpr (Cut::TAIL > 0)
-            if (k < wide) add_patch<Tile, HIGH, Cut::TAIL>(sums, samples + k, taps + k);
+            if (k < wide) add_patch<Problem, Tile, HIGH, Cut::TAIL>(sums, samples + k, taps + k);
     }
 }
 
-template <class Tile, class Sum, class Sample, class Tap>
+template <class Problem, class Tile, class Sum, class Sample, class Tap>
 __device__ __forceinline__ void add_pass(Sum (&sums)[Tile::DEPTH][Tile::RUN], const Sample* samples,
                                          const Tap* taps, int high, int wide) {
     using Cut = typename Tile::Vertical;
     if constexpr (Cut::STEP == Cut::PASS && Cut::TAIL == 0) {
-        add_band<Tile, Cut::STEP>(sums, samples, taps, wide);
+        add_band<Problem, Tile, Cut::STEP>(sums, samples, taps, wide);
     } else {
 #pragma unroll 1
         for (; high >= Cut::STEP; high -= Cut::STEP) {
-            add_band<Tile, Cut::STEP>(sums, samples, taps, wide);
+            add_band<Problem, Tile, Cut::STEP>(sums, samples, taps, wide);
             samples += Cut::STEP * Tile::PITCH, taps += Cut::STEP * Tile::TAP_PITCH;
         }
         if constexpr (Cut::TAIL > 0)
-            if (high > 0) add_band<Tile, Cut::TAIL>(sums, samples, taps, wide);
+            if (high > 0) add_band<Problem, Tile, Cut::TAIL>(sums, samples, taps, wide);
     }
 }
 
@@ -227,7 +231,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS)
                 }
                 await_copies();
                 __syncthreads();
-                add_pass<Tile>(sums, samples + my_row * Tile::PITCH + lane * Tile::RUN, taps, high, wide);
+                add_pass<Problem, Tile>(sums, samples + my_row * Tile::PITCH + lane * Tile::RUN, taps, high,
+                                        wide);
                 if (!ONE_PASS || !Tile::PACKED) __syncthreads();
             }
         }
@@ -241,19 +246,21 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS)
     if constexpr (Tile::PACKED) {
 #pragma unroll
         for (int d = 0; d < Tile::DEPTH; ++d, to += rows.out_step)
-            if (d < depth && lane * Tile::RUN < width) write_run(to + lane * Tile::RUN, sums[d]);
+            if (d < depth && lane * Tile::RUN < width) write_run<Problem>(to + lane * Tile::RUN, sums[d]);
     } else {
         // Sums go through shared memory, so that neighbouring threads store neighbouring outputs.
         Sum* staged = reinterpret_cast<Sum*>(shared_memory()) + my_row * Tile::WIDTH;
 #pragma unroll
-        for (int d = 0; d < Tile::DEPTH; ++d) write_run(staged + d * Tile::WIDTH + lane * Tile::RUN, sums[d]);
+        for (int d = 0; d < Tile::DEPTH; ++d)
+            write_run<Problem>(staged + d * Tile::WIDTH + lane * Tile::RUN, sums[d]);
         __syncthreads();
 #pragma unroll
         for (int d = 0; d < Tile::DEPTH; ++d, to += rows.out_step)
 #pragma unroll
             for (int r = 0; r < Tile::RUN; ++r) {
                 const int column = lane + r * Tile::ACROSS;
-                if (d < depth && column < width) to[column * step] = Out(staged[d * Tile::WIDTH + column]);
+                if (d < depth && column < width)
+                    to[column * step] = Problem::result(staged[d * Tile::WIDTH + column]);
             }
     }
 }

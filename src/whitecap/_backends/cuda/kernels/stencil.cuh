@@ -1,6 +1,7 @@
 // What the correlation kernels share: the problem of _core/stencil.py, and how its samples are found.
 #pragma once
 #include "boundary.cuh"
+#include "truncation.cuh"
 
 struct Axis {
     i64 length, step, outputs, out_step, taps, tap_step, origin; // in elements
@@ -12,15 +13,17 @@ struct Meeting {
     bool is_fill;
 };
 
-// Arithmetic is done in `Real`. For integers that is unsigned and at least as wide as `Out`, so the low bits
-// are exact.
-template <class Stored_, class StoredTap, class Out_, class Real, int RANK_> struct Stencil {
+// Arithmetic is done in `Real`. For integer taps that is unsigned and at least as wide as `Out`, so the low
+// bits are exact.
+template <class Stored_, class StoredTap, class Out_, class Real, int RANK_, bool SKIPS_ZEROS, bool ORDERED_>
+struct Stencil {
     using Stored = Stored_;
     using Out = Out_;
     using Sample = typename Number<Real, is_complex<Stored>>::type;
     using Tap = typename Number<Real, is_complex<StoredTap>>::type;
     using Sum = typename Number<Real, is_complex<Out>>::type;
     static constexpr int RANK = RANK_;
+    static constexpr bool ORDERED = ORDERED_;
 
     const Stored* x;
     const StoredTap* taps;
@@ -32,9 +35,31 @@ template <class Stored_, class StoredTap, class Out_, class Real, int RANK_> str
 
     __device__ Tap tap(i64 offset) const { return widened<Tap>(taps[offset]); }
 
+    // sum += tap * sample. Each part of a complex tap is left out on its own.
+    template <class Factor> static __device__ __forceinline__ void add(Sum& sum, Factor tap, Sample sample) {
+        if constexpr (SKIPS_ZEROS && is_complex<Factor>) {
+            Sum turned{sum.im, -sum.re};
+            add(turned, tap.im, sample);
+            sum = {-turned.im, turned.re};
+            add(sum, tap.re, sample);
+        } else {
+            if constexpr (SKIPS_ZEROS)
+                if (!(fabs(tap) > Real(0x1p-52))) return;
+            if constexpr (ORDERED) add_product<true>(sum, tap, sample);
+            else if constexpr (is_complex<Sum> && !is_complex<Factor> && !is_complex<Sample>)
+                sum.re += tap * sample;
+            else multiply_add(sum, tap, sample);
+        }
+    }
+
+    static __device__ Out result(Sum sum) {
+        if constexpr (is_real<Sum>) return truncated<Out>(sum);
+        else return Out(sum);
+    }
+
     __device__ Sample fill() const {
         if constexpr (is_complex<Sample>) return {Real(fill_real), Real(fill_imag)};
-        else if constexpr (same_type<Real, float> || same_type<Real, double>) return Real(fill_real);
+        else if constexpr (is_real<Real>) return Real(fill_real);
         else return Real(fill_integer);
     }
 

@@ -1,0 +1,231 @@
+"""Separable filters on the CPU.
+
+A tile's rows are converted once, into a ring that stays in cache. A batch of lines is filtered down from the
+ring, and each line is then filtered along itself and stored, so that two axes cost one pass over memory.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..._core.boundary import Boundary
+from ..._core.separable import Form, Merge
+from .compiler import helper, keep_compact, kernel, ordered_kernel
+from .memory import read, size_of, write
+from .pointers import pointer_to
+from .row_casts import load_row, store_row
+from .row_sums import TOTAL, sum_rows
+from .sources import source_of
+from .tuning import VECTOR_BYTES
+
+_FIELDS = (
+    "rows columns channels plane_step row_step step "  # `step` is between the numbers of a row
+    "stored out out_size rounds merge is_direct "  # `rounds` between the filters; `is_direct` into the result
+    "down_size down_centre down_boundary down_form in_groups along_size along_centre along_boundary "
+    "down across height width batch slots chunk pitch "  # tiles, their extents, and the ring's
+    "lines spare margins pair "  # offsets in a thread's buffers, after the ring
+    "ring_table down_weights along_weights"  # addresses
+)
+JOB = np.dtype([*((name, "i8") for name in _FIELDS.split()), ("fills", "f8", 2)])
+# One `sum_rows` of the filter along a line. Offsets count from the line; it ends `beyond` the outputs.
+SUM = np.dtype([(name, "i8") for name in ("form", "target", "table", "count", "beyond")])
+_CONSTANT, _BOX = int(Boundary.CONSTANT), int(Form.BOX)
+_SQUARES, _ADDS, _ROOTS = map(int, Merge)
+
+
+@kernel
+def in_tiles(jobs: Any, sums: Any, x: int, y: int, like: Any, ring: int, first: int, stop: int) -> None:
+    """Computes the tiles from `first` up to `stop`, in the precision of `like`."""
+    keep_compact()
+    job = jobs[0]
+    size, lines, pitch = size_of(like), ring + job.lines, job.pitch
+    for number in range(first, stop):
+        band = number // job.across
+        plane, first_row, first_column = (
+            band // job.down,
+            band % job.down * job.height,
+            number % job.across * job.width,
+        )
+        height, width = min(job.height, job.rows - first_row), min(job.width, job.columns - first_column)
+        left, pixels = first_column - job.along_centre, width + job.along_size - 1
+        begin, end = max(-left, 0), min(pixels, job.columns - left)
+        stretch = left, begin, end, pixels
+        for i in range(begin + pixels - end):
+            write(
+                ring + job.margins + 8 * i,
+                source_of(job.along_boundary, left + (i if i < begin else i - begin + end), job.columns),
+            )
+        span = -(-pixels * job.channels * size // VECTOR_BYTES) * VECTOR_BYTES
+        staged = 0
+        for row in range(0, height, job.batch):
+            batch = min(job.batch, height - row)
+            while staged < row + batch + job.down_size - 1:
+                index = source_of(job.down_boundary, first_row - job.down_centre + staged, job.rows)
+                source = x + plane * job.plane_step + index * job.row_step if index >= 0 else 0
+                _stage(
+                    job,
+                    ring + staged % job.slots * pitch if job.slots else lines,
+                    source,
+                    ring,
+                    stretch,
+                    like,
+                )
+                if job.in_groups:
+                    _add_to_groups(job, ring, staged, span, like)
+                staged += 1
+            if job.slots and not job.in_groups:
+                table = job.ring_table + row % job.slots * 8
+                for at in range(0, span, job.chunk):
+                    for b in range(batch):
+                        sum_rows(
+                            job.down_form,
+                            lines + b * pitch + at,
+                            ring + at,
+                            table + 8 * b,
+                            job.down_size,
+                            job.down_weights,
+                            min(job.chunk, span - at),
+                            like,
+                        )
+            for b in range(batch):
+                offset = (
+                    (plane * job.rows + first_row + row + b) * job.columns + first_column
+                ) * job.channels
+                _finish(job, sums, y + offset * job.out_size, lines + b * pitch, ring, stretch, like)
+
+
+@helper
+def _fill(job: Any, line: int, first: int, stop: int, like: Any) -> None:
+    keep_compact()
+    numbers = pointer_to(line, like)
+    for i in range(first * job.channels, stop * job.channels):
+        numbers[i] = job.fills[i & 1]
+
+
+@helper
+def _stage(job: Any, line: int, source: int, ring: int, stretch: Any, like: Any) -> None:
+    """Converts the row at an address, or the fill value if that is zero. Margins of fill come later."""
+    keep_compact()
+    left, begin, end, pixels = stretch
+    if not source:
+        _fill(job, line, begin, end, like)
+    channels, numbers = job.channels, pointer_to(line, like)
+    pixel, jump = channels * size_of(like), channels * job.step
+    if source:
+        load_row(
+            job.stored,
+            line + begin * pixel,
+            source + (left + begin) * jump,
+            job.step,
+            (end - begin) * channels,
+            like,
+        )
+    for i in range(0 if job.along_boundary == _CONSTANT else begin + pixels - end):
+        place, column = i if i < begin else i - begin + end, read(ring + job.margins + 8 * i, 0)
+        twin = column - left if source else begin
+        if begin <= twin < end:
+            for channel in range(channels):
+                numbers[place * channels + channel] = numbers[twin * channels + channel]
+        else:
+            load_row(job.stored, line + place * pixel, source + column * jump, job.step, channels, like)
+
+
+@helper
+def _add_to_groups(job: Any, ring: int, staged: int, span: int, like: Any) -> None:
+    """A step of a box down the rows, which are taken in groups of its size.
+
+    A window is the end of one group and the start of the next. Once a group is whole, each row becomes
+    the sum from there to its end; the next group takes over those slots as they are used up.
+    """
+    keep_compact()
+    slot, pair, line = staged % job.slots, pointer_to(ring + job.pair, 0), job.lines
+    start, row = line - job.pitch, slot * job.pitch
+    if slot == job.slots - 1:
+        for earlier in range(row - job.pitch, -1, -job.pitch):
+            pair[0], pair[1] = earlier, earlier + job.pitch
+            sum_rows(TOTAL, ring + earlier, ring, ring + job.pair, 2, 0, span, like)
+        pair[0] = 0
+        sum_rows(_BOX, ring + line, ring, ring + job.pair, 1, job.down_weights, span, like)
+    elif staged >= job.slots:
+        pair[0], pair[1] = row, start
+        sum_rows(TOTAL, ring + start, ring, ring + job.pair, 2 if slot else 1, 0, span, like)
+        pair[0] = row + job.pitch
+        sum_rows(_BOX, ring + line, ring, ring + job.pair, 2, job.down_weights, span, like)
+
+
+@helper
+def _finish(job: Any, sums: Any, target: int, line: int, ring: int, stretch: Any, like: Any) -> None:
+    """Filters a line along itself, and stores it."""
+    keep_compact()
+    _, begin, end, pixels = stretch
+    size, spare = size_of(like), ring + job.spare
+    count = (pixels - job.along_size + 1) * job.channels
+    if job.rounds:
+        store_row(job.out, line, spare, job.out_size, pixels * job.channels, like)
+        load_row(job.out, line, spare, job.out_size, pixels * job.channels, like)
+    if job.along_boundary == _CONSTANT:
+        _fill(job, line, 0, begin, like)
+        _fill(job, line, end, pixels, like)
+    values = line
+    for number in range(len(sums)):
+        each = sums[number]
+        is_direct = job.is_direct and number == len(sums) - 1 and count * size >= VECTOR_BYTES
+        values = target if is_direct else line + each.target
+        sum_rows(
+            each.form,
+            values,
+            line,
+            each.table,
+            each.count,
+            job.along_weights,
+            count * size + each.beyond,
+            like,
+        )
+    if job.merge:
+        if job.merge & _ADDS:
+            load_row(job.out, spare, target, job.out_size, count, like)
+        _merge(job.merge, values, spare, count, like)
+    if values != target:
+        store_row(job.out, values, target, job.out_size, count, like)
+
+
+@helper
+def _merge(merge: int, line: int, earlier: int, count: int, like: Any) -> None:
+    values, others = pointer_to(line, like), pointer_to(earlier, like)
+    for i in range(count):
+        value = values[i] * values[i] if merge & _SQUARES else values[i]
+        value = value + others[i] if merge & _ADDS else value
+        values[i] = math.sqrt(value) if merge & _ROOTS else value
+
+
+@ordered_kernel
+def running_means(jobs: Any, x: int, y: int, line: int, first: int, stop: int) -> None:
+    """For integer means that hinge on the roundings of SciPy's running sum, down each of some lines."""
+    job, samples = jobs[0], pointer_to(line, 0.0)
+    size, centre, rows = job.down_size, job.down_centre, job.rows
+    for number in range(first, stop):
+        plane, column = number // job.columns, number % job.columns
+        load_row(
+            job.stored,
+            line + 8 * centre,
+            x + plane * job.plane_step + column * job.step,
+            job.row_step,
+            rows,
+            0.0,
+        )
+        for i in range(size - 1):
+            place = i if i < centre else i + rows
+            index = source_of(job.down_boundary, place - centre, rows)
+            samples[place] = samples[centre + index] if index >= 0 else job.fills[0]
+        total, leaving = math.nan, 0.0
+        for row in range(rows):
+            if math.isfinite(total):
+                total += samples[row + size - 1] - leaving
+            else:
+                total = 0.0
+                for i in range(row, row + size):
+                    total += samples[i]
+            leaving, samples[row] = samples[row], total / size
+        target = y + (plane * rows * job.columns + column) * job.out_size
+        store_row(job.out, line, target, job.columns * job.out_size, rows, 0.0)

@@ -1,0 +1,200 @@
+"""Correlation and convolution with the caller's weights."""
+
+import functools
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array, DType, Shape, checked_axis, operand_dtype, real_dtype, resized
+from ..._core.boundary import Boundary
+from ..._core.precision import DOUBLE, EXACT_UP_TO, SINGLE, float_precision, largest, sum_span
+from ..._core.separable import LineFilter, Separable
+from ..._core.stencil import NEGLIGIBLE, Stencil
+from ..._interop import NUMPY, accepted, beside, library_of
+from ..._interop.host import host_array
+from ..._ops.correlate import correlate as correlate_primitive
+from ..._ops.separable import separable
+from .._arguments import boundary_of, centre_of, chosen_axes, image, window_extents, window_origins
+from .._output import Output, output_for
+from .chains import COPY, fill_of, filtered, summed_dtype
+
+# Converting so few samples costs less than compiling a kernel for their dtypes.
+_FEW_SAMPLES = 2**14
+
+
+def correlate(
+    input: Any,
+    weights: Any,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: Any = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    """Weighted sums of each sample's neighbours, along `axes`.
+
+    Complex weights are conjugated, and weights of zero spread no NaN. An integer result loses its fraction.
+    """
+    return _in_any_rank(*_operands(input, weights, output, cval), mode, cval, origin, axes, convolves=False)
+
+
+def convolve(
+    input: Any,
+    weights: Any,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: Any = 0.0,
+    origin: Any = 0,
+    *,
+    axes: Any = None,
+) -> Array:
+    """`correlate` with the weights reversed, and not conjugated."""
+    return _in_any_rank(*_operands(input, weights, output, cval), mode, cval, origin, axes, convolves=True)
+
+
+def correlate1d(
+    input: Any,
+    weights: Any,
+    axis: int = -1,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: Any = 0.0,
+    origin: int = 0,
+) -> Array:
+    """Weighted sums of each sample's neighbours along one axis. Complex weights are conjugated."""
+    return _along(*_operands(input, weights, output, cval), axis, mode, cval, origin, convolves=False)
+
+
+def convolve1d(
+    input: Any,
+    weights: Any,
+    axis: int = -1,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: Any = 0.0,
+    origin: int = 0,
+) -> Array:
+    """`correlate1d` with the weights reversed, and not conjugated."""
+    return _along(*_operands(input, weights, output, cval), axis, mode, cval, origin, convolves=True)
+
+
+def _operands(input: Any, weights: Any, output: Any, cval: Any) -> tuple[Array, DType, Array, Output]:
+    """Weights stay where they are if they are on a GPU or carry a gradient, and are otherwise NumPy's."""
+    x, dtype = image(input, allow_complex=True)
+    weights, weight_dtype = accepted(weights, "weights")
+    library = library_of(weights)
+    if library is not NUMPY and library.gpu(weights) is None and not library.tracks_gradient(weights):
+        weights = library.to_numpy(weights)
+    if weight_dtype.kind == "c" and dtype.kind != "c" and np.iscomplexobj(cval):
+        raise ValueError(f"cval is the complex {cval!r}, but the input is real")
+    default = np.promote_types(dtype, np.complex64) if weight_dtype.kind == "c" else dtype
+    return x, dtype, weights, output_for(output, x, default)
+
+
+def _centre(size: int, origin: Any, convolves: bool) -> int:
+    centre = centre_of(size, origin)
+    return size - 1 - centre if convolves else centre
+
+
+def _along(
+    x: Array,
+    dtype: DType,
+    weights: Array,
+    out: Output,
+    axis: int,
+    mode: str,
+    cval: Any,
+    origin: int,
+    convolves: bool,
+) -> Array:
+    if weights.ndim != 1 or not weights.shape[0]:
+        raise RuntimeError(f"weights must be 1-D and not empty, but their shape is {tuple(weights.shape)}")
+    axis, size, library = checked_axis(axis, x.ndim), weights.shape[0], library_of(weights)
+    centre, boundary = _centre(size, origin, convolves), boundary_of(mode)
+    if library.dtype(weights).kind == "c" or (library is not NUMPY and out.dtype.kind in "fc"):
+        extents, centres = resized((1,) * x.ndim, axis, size), resized((0,) * x.ndim, axis, centre)
+        return _by_stencil(x, dtype, weights.reshape(extents), out, centres, boundary, cval, convolves, False)
+    doubles = host_array(weights).astype(DOUBLE)[:: -1 if convolves else 1]
+    return filtered(x, dtype, out, (LineFilter(axis, size, centre, boundary, doubles.tobytes()),), cval)
+
+
+def _in_any_rank(
+    x: Array,
+    dtype: DType,
+    weights: Array,
+    out: Output,
+    mode: str,
+    cval: Any,
+    origin: Any,
+    axes: Any,
+    convolves: bool,
+) -> Array:
+    axes = chosen_axes(axes, x.ndim)
+    extents = window_extents(tuple(weights.shape), axes, x.ndim, "weights")
+    origins = window_origins(origin, axes, x.ndim)
+    centres = tuple(_centre(size, shift, convolves) for size, shift in zip(extents, origins, strict=True))
+    if not isinstance(mode, str) and isinstance(mode, Iterable):
+        raise RuntimeError("mode must be the same for every axis here; use correlate1d for each instead")
+    if x.ndim == 0:
+        line = _in_any_rank(
+            x.reshape(1), dtype, weights.reshape(1), Output(out.dtype), mode, cval, 0, None, convolves
+        )
+        return out.deliver(line.reshape(()))
+    weights = weights if weights.ndim == x.ndim else weights.reshape(extents)
+    return _by_stencil(x, dtype, weights, out, centres, boundary_of(mode), cval, convolves, True)
+
+
+def _by_stencil(
+    x: Array,
+    dtype: DType,
+    weights: Array,
+    out: Output,
+    centres: Shape,
+    boundary: Boundary,
+    cval: Any,
+    convolves: bool,
+    skips_zeros: bool,
+) -> Array:
+    library, shape, theirs = library_of(x), tuple(x.shape), library_of(weights)
+    weight_dtype, stored = theirs.dtype(weights), summed_dtype(dtype, out)
+    is_complex = "c" in (dtype.kind, weight_dtype.kind)
+    fill = fill_of(cval, dtype)
+    fill = fill if boundary is Boundary.CONSTANT else 0.0
+    if 0 in shape:
+        return out.deliver(library.adopt(np.empty(shape, out.dtype), x))
+
+    is_small, is_whole = math.prod(shape) <= _FEW_SAMPLES, stored.kind in "iu"
+    if is_whole:
+        is_known = theirs is NUMPY and not is_small and dtype.kind != "f"
+        is_exact = (
+            is_known
+            and sum_span(largest(dtype), fill.real, weights.astype(DOUBLE).ravel().tolist())
+            <= EXACT_UP_TO[SINGLE]
+        )
+        real = SINGLE if is_exact else DOUBLE
+    else:
+        real = float_precision(real_dtype(dtype), real_dtype(stored))
+    summed = _complex(real) if is_complex else real
+    if skips_zeros and theirs is NUMPY and not (is_small or is_complex):
+        skips_zeros = not (abs(weights.astype(DOUBLE)) > NEGLIGIBLE).all()
+    if is_small:
+        x = library.astype(x, operand_dtype(dtype, summed))
+    taps = beside(weights, x, operand_dtype(weight_dtype, summed))
+    if weight_dtype.kind == "c" and not convolves:
+        with library_of(taps).working_on(taps):
+            taps = library_of(taps).xp.conj(taps)
+    result = stored if is_whole and not is_small else summed
+    origin = tuple(-centre for centre in centres)
+    stencil = Stencil(
+        origin, shape, result, convolves, boundary, fill, skips_zeros, is_whole and real == DOUBLE
+    )
+    sums = correlate_primitive(x, taps, stencil, out.array)
+    return out.deliver(separable(sums, Separable((COPY,), stored)) if is_whole and is_small else sums)
+
+
+@functools.cache
+def _complex(real: DType) -> DType:
+    return np.promote_types(real, np.complex64)
