@@ -53,7 +53,7 @@ def output_for(
             raise RuntimeError(f"the result is complex, but {name} has the dtype {named}")
         warnings.warn(f"the result is complex, so {name}={named} becomes complex too", stacklevel=3)
         named = np.promote_types(named, np.complex64)
-    return Output(named.newbyteorder("="), array)
+    return Output(named if named.isnative else named.newbyteorder("="), array)
 
 
 def _checked_array(output: Any, x: Array, shape: Shape, name: str) -> DType:
