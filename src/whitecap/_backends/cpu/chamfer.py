@@ -1,6 +1,7 @@
 """The chamfer distance transform on the CPU: a raster scan forward, and its mirror image.
 
 A row first takes from each neighbour in an earlier row, in vectors, and then from its own pixels in turn.
+Distances are unsigned here, so that -1 is the largest.
 """
 
 from typing import Any
@@ -14,30 +15,43 @@ from . import pool
 from . import runs_tuning as tuning
 from .compiler import helper, kernel
 from .faces import faces_at
-from .features import source_dtype, write_coordinates
+from .features import source_dtype, write_coordinates, zero_where
+from .memory import size_of
+from .pointers import pointer_to
 
 
 def chamfer(out: tuple[Array, Array], x: Array, params: Chamfer) -> None:
     distances, indices = out
-    np.subtract(x == 0, 1, out=distances, dtype=np.int32)
     rows, steps = rows_of(x.shape, params.steps), distances.reshape(-1).view(np.uint32)
     sources = np.arange(0 if params.ties is None else x.size, dtype=source_dtype(x.size))
+    _start(zero_where(x), steps)
     for way in (1, -1):
         _scan(steps, sources, rows.extents, rows.earlier, rows.joined, params.ties is Ties.LAST, way)
-    if params.ties is not None:
+    if len(sources):
         write_coordinates(indices, sources, x.shape, pool.threads_for(x.size * tuning.DISTANCE_COST))
+
+
+@kernel
+def _start(mask: Any, steps: Any) -> None:
+    for pixel in range(len(steps)):
+        steps[pixel] = -int(mask[pixel] != 0)
 
 
 @helper
 def _further(steps: Any) -> Any:
-    """One more, unless it is the largest number, which stands for no way."""
     return max(np.uint32(steps + np.uint32(1)), steps)
 
 
 @helper
-def _wins(steps: Any, source: Any, held_steps: Any, held_source: Any, last_wins: bool) -> bool:
+def _chosen(steps: Any, source: Any, held_steps: Any, held_source: Any, last_wins: bool) -> Any:
     is_tied = (steps == held_steps) & (steps != np.uint32(0xFFFFFFFF))
-    return (steps < held_steps) | (last_wins & is_tied & (source > held_source))
+    return source if (steps < held_steps) | (last_wins & is_tied & (source > held_source)) else held_source
+
+
+@helper
+def _from(array: Any, index: int) -> Any:
+    """Far cheaper than a slice, which counts in short rows."""
+    return pointer_to(np.int64(array.ctypes.data) + index * size_of(array[0]), array[0])
 
 
 @kernel
@@ -56,25 +70,19 @@ def _scan(
                 if earlier_rows[other, 3] >> side + 1 & 1:
                     to = start + (side * way < 0)
                     at = to + way * (side - earlier_rows[other, 0] * width)
-                    _take(steps[to:], sources[to:], steps[at:], sources[at:], width - abs(side), last_wins)
+                    own, theirs = _from(steps, to), _from(steps, at)
+                    if len(sources):
+                        held, offered = _from(sources, to), _from(sources, at)
+                        for x in range(width - abs(side)):
+                            held[x] = _chosen(_further(theirs[x]), offered[x], own[x], held[x], last_wins)
+                    for x in range(width - abs(side)):
+                        own[x] = min(own[x], _further(theirs[x]))
         if joined:
-            pixel = np.uint64(start if way > 0 else start + width - 1)
-            carried, source = steps[pixel], sources[pixel] if len(sources) else 0
-            for _ in range(width - 1):
-                pixel += np.uint64(way)
-                carried = _further(carried)
+            first = start if way > 0 else start + width - 1
+            own = _from(steps, first)
+            carried = np.int64(own[0])
+            for x in range(way, way * width, way):
                 if len(sources):
-                    wins = _wins(carried, source, steps[pixel], sources[pixel], last_wins)
-                    sources[pixel] = source = source if wins else sources[pixel]
-                steps[pixel] = carried = min(carried, steps[pixel])
-
-
-@helper
-def _take(own: Any, own_sources: Any, theirs: Any, their_sources: Any, count: int, last_wins: bool) -> None:
-    if len(own_sources):
-        for column in range(count):
-            offered, held = their_sources[column], own_sources[column]
-            wins = _wins(_further(theirs[column]), offered, own[column], held, last_wins)
-            own_sources[column] = offered if wins else held
-    for column in range(count):
-        own[column] = min(own[column], _further(theirs[column]))
+                    held = _from(sources, first + x)
+                    held[0] = _chosen(carried + 1, held[-way], np.int64(own[x]), held[0], last_wins)
+                own[x] = carried = min(carried + 1, np.int64(own[x]))

@@ -19,9 +19,8 @@ from . import runs_tuning as tuning
 from .bit_counts import highest_one
 from .compiler import helper, ordered_kernel
 from .euclidean_vectors import SPAN, solve_span, winner_at
-from .features import source_dtype, write_coordinates
+from .features import source_dtype, write_coordinates, zero_where
 from .lines import address_of
-from .pointers import pointer_to
 
 
 def euclidean(out: tuple[Array, Array], x: Array, params: Euclidean) -> None:
@@ -32,13 +31,13 @@ def euclidean(out: tuple[Array, Array], x: Array, params: Euclidean) -> None:
     # Whole squares tie exactly, so a spacing that all axes share is applied last.
     scale = params.spacings[axes[0]] if len({params.spacings[axis] for axis in axes}) == 1 else None
     spacings = params.spacings if scale is None else (1.0,) * x.ndim
-    mask = np.ascontiguousarray(x if x.dtype.kind != "f" and x.itemsize == 1 else x != 0)
+    mask = zero_where(x)
     columns = x.size // x.shape[axes[0]]
 
     def scan(first: int, stop: int) -> bool:
         bounds = columns * first // threads, columns * stop // threads
         below = np.empty(bounds[1] - bounds[0])
-        return _scan(address_of(mask), costs, sources, below, columns, spacings[axes[0]], *bounds)
+        return _scan(mask, costs, sources, below, columns, spacings[axes[0]], *bounds)
 
     if not any(pool.over_range(scan, threads, threads)):
         _measure_from_corner(costs.reshape(x.shape), indices, params.spacings)
@@ -65,14 +64,14 @@ def _measure_from_corner(distances: Array, indices: Array, spacings: tuple[float
 
 @ordered_kernel
 def _scan(
-    mask: int, costs: Any, sources: Any, below: Any, columns: int, spacing: float, first: int, stop: int
+    mask: Any, costs: Any, sources: Any, below: Any, columns: int, spacing: float, first: int, stop: int
 ) -> bool:
     """Says whether these columns have a feature. On the way down, `costs` holds the row of the last one."""
     rows, count = len(costs) // columns, stop - first
     for column in range(count):
         below[column] = -np.inf
     for row in range(rows):
-        pixels, above = pointer_to(mask + row * columns + first, np.uint8(0)), costs[row * columns + first :]
+        pixels, above = mask[row * columns + first :], costs[row * columns + first :]
         for column in range(count):
             above[column] = below[column] = below[column] if pixels[column] else np.float64(row)
     found = False

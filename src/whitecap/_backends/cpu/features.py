@@ -9,6 +9,12 @@ from numpy.typing import NDArray
 from ..._core.arrays import Shape
 from . import pool
 from .compiler import kernel
+from .marks import plain
+
+
+def zero_where(x: NDArray[Any]) -> NDArray[Any]:
+    """Flat bytes that are zero where x is."""
+    return plain(x if x.itemsize == 1 else x != 0).reshape(-1).view(np.uint8)
 
 
 def source_dtype(size: int) -> type:
