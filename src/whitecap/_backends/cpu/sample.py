@@ -1,0 +1,150 @@
+"""`sample` on the CPU.
+
+The taps of a chunk of positions are found with vector arithmetic and kept in tables. Every channel and plane
+then takes an unrolled sum over them: a register of channels at a time, if there are that many.
+"""
+
+import functools
+import itertools
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.arrays import DType, Shape
+from ..._core.integers import ceil_div
+from ..._core.splines import Mode, Sampling, repetition
+from . import pool, spline_sums, spline_taps
+from . import spline_tuning as tuning
+from .compiler import kernel
+from .lines import address_of
+from .memory import read, write
+from .registers import REGISTER_BYTES
+from .spline_job import AXIS, FILLED, JOB, PARTLY_FILLED, PLAIN
+from .spline_tuning import CHUNK, MOST_SUMS
+from .stages import call
+
+_DOUBLE = np.dtype(np.float64)
+
+
+class _Plan(NamedTuple):
+    fixed: tuple[Any, ...]  # the job's fields from the stages on
+    items: int
+    scratch_starts: list[int]
+    axes: NDArray[Any]
+    tables: list[NDArray[Any]]  # that the fields point to
+
+
+def sample(out: NDArray[Any], x: NDArray[Any], points: NDArray[Any] | None, p: Sampling) -> None:
+    window = (p.order + 1) ** len(p.coordinates)
+    # An unrolled sum reads samples even where the output is `cval`, so there must be some.
+    is_unrolled = (
+        window <= tuning.MOST_WINDOW and out.size * window >= tuning.LEAST_UNROLLED_TAPS and x.size > 0
+    )
+    if max(x.size, out.size) < tuning.LEAST_UNCONVERTED:
+        x = x.astype(p.real if is_unrolled else _DOUBLE, copy=False)
+    x = np.ascontiguousarray(x) if x.ndim > len(p.coordinates) else x
+    x = x.view(np.uint8) if x.dtype.kind == "b" else x
+    points = None if points is None else np.require(points, None, ["C", "A"])
+    plan = plan_for(x.shape, x.strides, x.dtype, "" if points is None else points.dtype.char, is_unrolled, p)
+    arrays = address_of(x), address_of(points), address_of(out)
+
+    def work(first: int, stop: int) -> None:
+        scratch = np.zeros(plan.scratch_starts[-1], np.uint8)
+        space = map(address_of(scratch).__add__, plan.scratch_starts[:-1])
+        _sample(np.array([(*arrays, *space, *plan.fixed)], JOB), plan.axes, first, stop)
+
+    pool.over_range(work, plan.items, pool.threads_for(out.size * (window + 4) * tuning.MULTIPLIES_PER_TAP))
+
+
+@functools.lru_cache(maxsize=256)
+def plan_for(
+    shape: Shape, strides: Shape, stored: DType, points: str, is_unrolled: bool, p: Sampling
+) -> _Plan:
+    """An item is a chunk of an output row, in some planes. Items go down a band of rows, then across."""
+    (outer, inner), positions, rank, taps = (
+        p.batch(shape),
+        math.prod(p.shape),
+        len(p.coordinates),
+        p.order + 1,
+    )
+    real = p.real if is_unrolled else _DOUBLE
+    layout = inner > 1, inner * real.itemsize >= REGISTER_BYTES
+    stages = (
+        spline_taps.given(np.dtype(points)) if points else spline_taps.mapped(),
+        spline_taps.bringer(),
+        spline_taps.locator(p.order, real),
+        is_unrolled and spline_sums.unrolled(rank, taps, p.exact, stored, real, *layout),
+        (not is_unrolled or p.mode is Mode.GRID_CONSTANT) and spline_sums.general(stored, real),
+        p.dtype != real and spline_sums.storer(p.dtype),
+    )
+    width = p.shape[-1] if p.shape[-1] >= CHUNK else positions
+    chunk = max(1, min(CHUNK, tuning.ITEM_OUTPUTS // inner))
+    planes = max(1, tuning.ITEM_OUTPUTS // (min(chunk, width) * inner))
+    rows, chunks = positions // width, ceil_div(width, chunk)
+    band = min(rows, tuning.BAND_ROWS)
+    slopes = np.array([each.slopes for each in p.coordinates], np.float64)
+    tables = [np.array(shape[p.axes], np.int64), np.array(p.shape, np.int64), slopes]
+    half, *bounds = p.rounding()
+    fixed = (
+        *stages, positions, outer, inner, math.prod(shape[p.first_axis :]) * stored.itemsize, stored.itemsize,
+        real.itemsize, p.dtype.itemsize, width, chunk, chunks, band, planes, rank, taps, p.mode, p.exact,
+        len(p.shape), *map(address_of, tables), half, p.cval, p.margin, *bounds, PLAIN,
+    )  # fmt: skip
+    described = enumerate(zip(shape[p.axes], strides[p.axes], p.coordinates, strict=True))
+    axes = [
+        (number, length, stride, *repetition(p.mode.boundary, length), *each[1:])
+        for number, (length, stride, each) in described
+    ]
+    words = rank * taps * CHUNK, rank * taps * CHUNK, rank * CHUNK, MOST_SUMS, rank, CHUNK // 8
+    starts = [8 * start for start in itertools.accumulate(words, initial=0)]
+    items = ceil_div(outer, planes) * ceil_div(rows, band) * band * chunks
+    return _Plan(fixed, items, starts, np.array(axes, AXIS), tables)
+
+
+@kernel
+def _sample(jobs: Any, axes: Any, first: int, stop: int) -> None:
+    job = jobs[0]
+    inner, width, rows, size = job.inner, job.width, job.positions // job.width, job.real_bytes
+    channels = min(inner, MOST_SUMS)
+    for item in range(first, stop):
+        rest, row = divmod(item, job.band)
+        rest, column = divmod(rest, job.chunks)
+        group, band = divmod(rest, -(-rows // job.band))
+        row, column = band * job.band + row, column * job.chunk
+        if row >= rows:
+            continue
+        position, count = row * width + column, min(job.chunk, width - column)
+        if job.any_state != PLAIN:
+            job.any_state = PLAIN
+            for at in range(0, CHUNK, 8):
+                write(job.states + at, PLAIN)
+        for number in range(job.rank):
+            call(job.find, job, axes[number], position, count)
+            call(job.bring_near, job, axes[number], count)
+            call(job.locate, job, axes[number], count)
+        for plane in range(group * job.planes, min((group + 1) * job.planes, job.outer)):
+            for low in range(0, count, MOST_SUMS // channels):  # these positions' sums are stored together
+                high = min(count, low + MOST_SUMS // channels)
+                for start in range(0, inner, channels):
+                    channel = min(start, inner - channels)
+                    x = job.x + plane * job.plane_bytes + channel * job.stored_bytes
+                    y = (
+                        job.y
+                        + ((plane * job.positions + position + low) * inner + channel) * job.result_bytes
+                    )
+                    sums = job.sums if job.store else y
+                    if job.sum:
+                        call(job.sum, job, sums, x, low, high, channels)
+                    if not job.sum or job.any_state & PARTLY_FILLED:
+                        call(job.sum_slowly, job, sums, x, low, high, channels)
+                    for i in range(low, high if job.any_state & FILLED else low):
+                        if read(job.states + i, np.uint8(0)) >= FILLED:
+                            for at in range((i - low) * channels, (i - low + 1) * channels):
+                                if size == 4:
+                                    write(sums + 4 * at, np.float32(job.cval))
+                                else:
+                                    write(sums + 8 * at, job.cval)
+                    if job.store:
+                        call(job.store, job, y, (high - low) * channels)

@@ -1,0 +1,30 @@
+"""What the stages of `sample` share. Their tables have a row of `CHUNK` entries for each tap of each axis."""
+
+import numpy as np
+
+# For each position: all taps are coefficients, some are `cval`, or the output is `cval`.
+PLAIN, PARTLY_FILLED, FILLED = 0, 1, 2
+
+_SCRATCH = "offsets weights starts sums chosen states"
+_STAGES = "find bring_near locate sum sum_slowly store"  # 0 for one that the call does not need
+_SIZES = (
+    "positions outer inner plane_bytes stored_bytes real_bytes result_bytes width chunk chunks band planes"
+)
+JOB = np.dtype(
+    [
+        *((name, "i8") for name in f"x points y {_SCRATCH} {_STAGES} {_SIZES}".split()),
+        *(
+            (name, "i8")
+            for name in ("rank", "taps", "mode", "exact", "result_rank", "lengths", "shape", "slopes")
+        ),
+        *((name, "f8") for name in ("half", "cval", "margin")),
+        *((name, "u8") for name in ("most_negative", "most_positive")),
+        ("any_state", "i8"),  # the union of the chunk's states
+    ]
+)
+AXIS = np.dtype(
+    [
+        *((name, "i8") for name in ("number", "length", "stride", "period", "turn")),
+        *((name, "f8") for name in ("start", "lead", "limit")),
+    ]
+)

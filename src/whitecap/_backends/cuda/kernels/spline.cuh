@@ -1,0 +1,180 @@
+// One output of a B-spline: where it lies, which coefficients it takes, their weights, and how it is stored.
+// _core/splines.py explains the fields.
+#pragma once
+#include "numbers.cuh"
+
+constexpr int MOST_TAPS = 6;
+constexpr double FARTHEST = 0x1p52; // beyond it, a coordinate has no fraction
+
+enum class Mode : i64 { CONSTANT, GRID_CONSTANT, NEAREST, MIRROR, REFLECT, WRAP, GRID_WRAP };
+
+struct Axis {
+    i64 length, stride, period, turn;
+    double last, start, lead, limit;
+};
+
+struct Sampling {
+    const void* x;
+    const void* points;
+    void* y;
+    i64 point_bytes, positions, outer, inner, plane_size;
+    Mode mode;
+    i64 exact, result_bytes, result_kind;
+    u64 most_negative, most_positive;
+    double half, cval, margin;
+};
+
+// A double whose products are never fused into sums.
+struct Unfused {
+    double value;
+    Unfused() = default;
+    __device__ Unfused(double value) : value(value) {}
+};
+__device__ inline Unfused operator+(Unfused a, Unfused b) { return __dadd_rn(a.value, b.value); }
+__device__ inline Unfused operator-(Unfused a, Unfused b) { return __dadd_rn(a.value, -b.value); }
+__device__ inline Unfused operator*(Unfused a, Unfused b) { return __dmul_rn(a.value, b.value); }
+
+// One correction makes the product with the reciprocal the rounded quotient, for far less than a division.
+__device__ inline Unfused over(Unfused a, int divisor) {
+    const double reciprocal = 1.0 / divisor, rough = a.value * reciprocal;
+    return fma(fma(-rough, double(divisor), a.value), reciprocal, rough);
+}
+__device__ inline float over(float a, int divisor) { return a * (1.0f / divisor); }
+
+// Weights in double precision are SciPy's to the bit.
+template <class Real> struct WeightOf {
+    using type = Real;
+};
+template <> struct WeightOf<double> {
+    using type = Unfused;
+};
+__device__ inline float plain(float weight) { return weight; }
+__device__ inline double plain(Unfused weight) { return weight.value; }
+
+// The weights for a coordinate that lies x beyond its knot.
+template <class W> __device__ __forceinline__ void weigh(W* weights, int order, W x) {
+    const W near = x, far = W(1) - x, rim = W(0.5) - x;
+    if (order == 1) {
+        weights[0] = far;
+    } else if (order == 2) {
+        weights[0] = W(0.5) * rim * rim, weights[1] = W(0.75) - x * x;
+    } else if (order == 3) {
+        const auto crest = [](W d) { return over(d * d * (d - W(2)) * W(3) + W(4), 6); };
+        weights[0] = over(far * far * far, 6), weights[1] = crest(near), weights[2] = crest(far);
+    } else if (order == 4) {
+        const auto flank = [](W d) {
+            return d * (d * (over(d * (W(5) - d), 6) - W(1.25)) + W(5.0 / 24)) + W(55.0 / 96);
+        };
+        weights[0] = over(rim * rim * (rim * rim), 24), weights[1] = flank(W(1) + x), weights[3] = flank(far);
+        weights[2] = x * x * (x * x * W(0.25) - W(0.625)) + W(115.0 / 192);
+    } else if (order == 5) {
+        const auto crest = [](W d) { return d * d * (d * d * (W(0.25) - over(d, 12)) - W(0.5)) + W(0.55); };
+        const auto flank = [](W d) {
+            return d * (d * (d * (d * (over(d, 24) - W(0.375)) + W(1.25)) - W(1.75)) + W(0.625)) + W(0.425);
+        };
+        weights[0] = over(far * (far * far) * (far * far), 120);
+        weights[1] = flank(near + W(1)), weights[2] = crest(near);
+        weights[3] = crest(far), weights[4] = flank(far + W(1));
+    }
+    W rest = W(1);
+#pragma unroll
+    for (int tap = 0; tap < MOST_TAPS - 1; ++tap)
+        if (tap < order) rest = rest - weights[tap];
+    weights[order] = rest;
+}
+
+// Sets the weights, and returns the index of the first tap.
+template <class W> __device__ __forceinline__ double first_tap(W* weights, int order, double coordinate) {
+    const double knot = floor(order % 2 ? coordinate : coordinate + 0.5);
+    weigh(weights, order, W(coordinate - knot));
+    return knot - order / 2;
+}
+
+template <class Slope, class Index>
+__device__ __forceinline__ double mapped(const Sampling& job, const Axis& axis, int rank, Slope slope,
+                                         Index index) {
+    Unfused sum = axis.start;
+#pragma unroll
+    for (int along = 0; along < rank; ++along) sum = sum + Unfused(index(along) + axis.lead) * slope(along);
+    return (sum.value > axis.limit ? axis.limit : sum.value) + job.margin;
+}
+
+__device__ inline double given(const Sampling& job, int axis, i64 position) {
+    const i64 at = axis * job.positions + position;
+    if (job.point_bytes == 4) return static_cast<const float*>(job.points)[at] + job.margin;
+    return static_cast<const double*>(job.points)[at] + job.margin;
+}
+
+// Brings a coordinate outside the samples near them, or says that the output is `cval`.
+__device__ inline bool bring_near(const Sampling& job, const Axis& axis, double& coordinate) {
+    const double distance = fabs(coordinate), length = axis.last + 1;
+    const Mode mode = job.mode;
+    if (mode == Mode::CONSTANT) return false;
+    if (mode == Mode::NEAREST || mode == Mode::GRID_CONSTANT) {
+        if (distance > FARTHEST) coordinate = copysign(FARTHEST, coordinate);
+        const bool is_far = coordinate < -MOST_TAPS || coordinate > length + MOST_TAPS;
+        return mode == Mode::NEAREST || job.exact || !is_far;
+    }
+    if (!(distance <= FARTHEST)) return false;
+    const double period = mode == Mode::WRAP ? axis.last : double(axis.period);
+    double phase = distance < period ? distance : distance - period * floor(distance / period);
+    if (axis.length == 1) phase = 0;
+    else if (mode == Mode::MIRROR)
+        phase = phase >= (coordinate < 0 ? axis.last : length) ? period - phase : phase;
+    else if (mode != Mode::REFLECT) phase = coordinate < 0 ? period - phase : phase;
+    else if (coordinate < 0) phase = phase > length ? period - phase : phase - 1;
+    else phase = phase >= length ? period - phase - 1 : phase;
+    coordinate = phase;
+    return true;
+}
+
+// The taps along one axis: their offsets, their weights, and bits for those that are `cval`.
+// It returns false if the whole output is `cval`.
+template <class W>
+__device__ __forceinline__ bool locate(const Sampling& job, const Axis& axis, int order, double coordinate,
+                                       i64* offsets, W* weights, unsigned& filled) {
+    if (!(coordinate >= 0 && coordinate <= axis.last) && !bring_near(job, axis, coordinate)) return false;
+    const double start = first_tap(weights, order, coordinate);
+    filled = 0;
+    if (start >= 0 && start + order <= axis.last) {
+        offsets[0] = i64(start) * axis.stride;
+#pragma unroll
+        for (int tap = 1; tap <= order; ++tap) offsets[tap] = offsets[tap - 1] + axis.stride;
+        return true;
+    }
+    const i64 first = i64(fmax(start, -2.0 * MOST_TAPS)); // a NaN lands before the samples
+#pragma unroll
+    for (int tap = 0; tap <= order; ++tap) {
+        i64 index = first + tap;
+        if (job.mode == Mode::NEAREST || job.mode == Mode::GRID_CONSTANT) {
+            filled |= unsigned(job.mode == Mode::GRID_CONSTANT && u64(index) >= u64(axis.length)) << tap;
+            index = greater<i64>(0, lesser(index, axis.length - 1));
+        } else {
+#pragma unroll 1
+            while (u64(index) >= u64(axis.period)) index += index < 0 ? axis.period : -axis.period;
+            if (index >= axis.length) index = axis.turn - index;
+        }
+        offsets[tap] = index * axis.stride;
+    }
+    return true;
+}
+
+__device__ inline void store(const Sampling& job, i64 at, float value) {
+    static_cast<float*>(job.y)[at] = value;
+}
+
+__device__ inline void store(const Sampling& job, i64 at, double value) {
+    if (job.result_kind == 'f') {
+        if (job.result_bytes == 8) static_cast<double*>(job.y)[at] = value;
+        else store(job, at, float(value));
+        return;
+    }
+    const double size = fabs(value) + job.half;
+    const u64 most = value < 0 ? job.most_negative : job.most_positive;
+    const u64 magnitude = size < 0x1p64 ? lesser(u64(size), most) : size == size ? most : 0;
+    const u64 whole = value < 0 && job.result_kind != 'b' ? 0 - magnitude : magnitude;
+    if (job.result_bytes == 1) static_cast<unsigned char*>(job.y)[at] = whole;
+    else if (job.result_bytes == 2) static_cast<unsigned short*>(job.y)[at] = whole;
+    else if (job.result_bytes == 4) static_cast<unsigned*>(job.y)[at] = whole;
+    else static_cast<u64*>(job.y)[at] = whole;
+}

@@ -1,0 +1,36 @@
+"""Measured constants of the spline kernels. They change speed, never results beyond rounding."""
+
+# Smaller inputs are converted, and calls with fewer taps in all go to `sample_any`: fewer kernels to compile.
+LEAST_UNCONVERTED = 1 << 14
+LEAST_UNROLLED_TAPS = 1 << 15
+
+LINE_THREADS = 128
+SEGMENT = 32
+PLANE_THREADS = 256
+# Blocks that must fit a processor's registers, by the size of a number and the count of poles.
+PLANE_BLOCKS = {(4, 1): 4, (4, 2): 3, (8, 1): 2, (8, 2): 1}
+# With fewer rows or columns, most of a tile would be idle.
+LEAST_PLANE_ROWS = 12
+LEAST_PLANE_COLUMNS = 48
+
+THREADS = 256
+MOST_WINDOW = 256  # taps that are unrolled
+MOST_TILED_RANK = 5
+# Threads along each axis of a tile but the first, as powers of two, from the last axis backward.
+THREAD_BITS = (5, 2, 1, 1)
+STEPS = 8
+REPEATS = 16
+LEAST_CHANNEL_LANES = 8  # with fewer channels, a thread takes them all
+BLOCKS_PER_PROCESSOR = 4  # tiles shrink until there are this many
+
+LEAST_STAGED_ORDER = 2
+MOST_STAGED_CHANNELS = 4
+STAGED_BITS = {2: (5,), 3: (4, 4)}
+STAGED_STEPS = 8
+STAGED_BYTES = 56 << 10
+MOST_BOX_SHARE = 0.25  # of the taps that the box serves
+
+
+def tile_blocks(window_bytes: int) -> int:
+    """Blocks that must fit a processor's registers."""
+    return 4 if window_bytes <= 32 else 3 if window_bytes <= 128 else 2

@@ -1,0 +1,32 @@
+"""B-splines: the coefficients that interpolate samples, and their values anywhere."""
+
+from .._backends import run
+from .._core.arrays import Array, DType, Shape
+from .._core.primitive import Primitive
+from .._core.splines import Prefilter, Sampling
+
+
+def prefilter(x: Array, params: Prefilter, into: Array | None = None) -> Array:
+    return run(_PREFILTER, (x,), params, into)
+
+
+def sample(x: Array, points: Array | None, params: Sampling, into: Array | None = None) -> Array:
+    """`points`, in float32 or float64, has one array of `params.shape` for each sampled axis."""
+    return run(_SAMPLE, (x, points), params, into)
+
+
+class _Prefilter(Primitive[Prefilter]):
+    name = "prefilter"
+
+    def result(self, shape: Shape, params: Prefilter) -> tuple[Shape, DType]:
+        return params.padded(shape, params.axes), params.dtype
+
+
+class _Sample(Primitive[Sampling]):
+    name = "sample"
+
+    def result(self, shape: Shape, params: Sampling) -> tuple[Shape, DType]:
+        return (*shape[: params.first_axis], *params.shape, *shape[params.axes.stop :]), params.dtype
+
+
+_PREFILTER, _SAMPLE = _Prefilter(), _Sample()

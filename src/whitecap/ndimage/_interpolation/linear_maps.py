@@ -1,0 +1,186 @@
+"""Interpolation under affine maps."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array, Shape
+from ..._core.splines import Coordinate, Mode
+from ..._interop import library_of
+from ..._interop.host import host_array, on_host
+from .._arguments import per_axis
+from .._output import Output, converted, output_for
+from .arguments import result_shape, samples
+from .resampling import Map, resampled, spline_of
+
+
+def affine_transform(
+    input: Array,
+    matrix: Any,
+    offset: Any = 0.0,
+    output_shape: Any = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Output `i` is the input at `matrix @ i + offset`.
+
+    The matrix may also be given by its diagonal, or with the offset as a last column.
+    """
+    x, dtype = samples(input)
+    spline = spline_of(order, mode, cval, prefilter, dtype)
+    if output_shape is None:
+        is_array = hasattr(output, "shape") and not isinstance(output, type | np.dtype)
+        output_shape = output.shape if is_array else x.shape
+    shape = result_shape(output_shape)
+    out = output_for(output, x, dtype, shape)
+    return resampled(x, Map(_affine(matrix, offset, x.ndim, len(shape)), shape), spline, out)
+
+
+def shift(
+    input: Array,
+    shift: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Moves the contents toward higher indices, by one distance or by one for each axis."""
+    x, dtype = samples(input)
+    spline, out = spline_of(order, mode, cval, prefilter, dtype), output_for(output, x, dtype)
+    distances = _numbers(shift, x.ndim, "shift")
+    coordinates = tuple(
+        Coordinate(_along(axis, x.ndim, 1.0), start=-distance) for axis, distance in enumerate(distances)
+    )
+    return resampled(x, Map(coordinates, tuple(x.shape)), spline, out)
+
+
+def zoom(
+    input: Array,
+    zoom: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    *,
+    grid_mode: bool = False,
+) -> Array:
+    """Scales the shape by one factor, or by one for each axis.
+
+    The centres of the first and last samples stay in place, or with `grid_mode` their outer edges do.
+    """
+    x, dtype = samples(input)
+    spline, factors = spline_of(order, mode, cval, prefilter, dtype), per_axis(zoom, x.ndim, "zoom")
+    shape = result_shape([round(length * factor) for length, factor in zip(x.shape, factors, strict=True)])
+    out = output_for(output, x, dtype, shape)
+    if prefilter and all(factor == 1 for factor in factors):
+        return out.deliver(library_of(x).copy(converted(x, out.dtype)))
+    if grid_mode and spline.mode in (Mode.CONSTANT, Mode.WRAP):
+        warnings.warn(f"with grid_mode, mode='grid-{mode}' is probably meant, not {mode!r}", stacklevel=2)
+
+    def coordinate(axis: int, old: int, new: int) -> Coordinate:
+        if grid_mode:
+            return Coordinate(_along(axis, x.ndim, old / new if new else 1.0), start=-0.5, lead=0.5)
+        # Without the limit, rounding could carry the last output past the last sample.
+        slope = (old - 1) / (new - 1) if new != 1 else 1.0
+        return Coordinate(_along(axis, x.ndim, slope), limit=old - 1)
+
+    return resampled(x, Map(tuple(map(coordinate, range(x.ndim), x.shape, shape)), shape), spline, out)
+
+
+def rotate(
+    input: Array,
+    angle: float,
+    axes: Any = (1, 0),
+    reshape: bool = True,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Turns every plane of two axes about its centre, by degrees. With `reshape`, no corner is cut off."""
+    x, dtype = samples(input, 0)
+    first, second = _plane(axes, x.ndim)
+    spline = spline_of(order, mode, cval, prefilter, dtype)
+    turn = _turn(on_host(angle), x.shape[first], x.shape[second], bool(reshape))._replace(first_axis=first)
+    shape = list(x.shape)
+    shape[first], shape[second] = turn.shape
+    out = output_for(output, x, dtype, tuple(shape))
+    if second == first + 1:
+        return resampled(x, turn, spline, out)
+    library = library_of(x)
+    with library.working_on(x):
+        turned = resampled(library.xp.moveaxis(x, second, first + 1), turn, spline, Output(out.dtype))
+        turned = library.xp.moveaxis(turned, first + 1, second)
+        return out.deliver(turned.reshape(-1).reshape(turned.shape) if out.array is None else turned)
+
+
+def _along(axis: int, ndim: int, slope: float) -> tuple[float, ...]:
+    return (0.0,) * axis + (slope,) + (0.0,) * (ndim - 1 - axis)
+
+
+def _numbers(values: Any, ndim: int, name: str) -> list[float]:
+    listed = per_axis(values, ndim, name)
+    if any(getattr(each, "ndim", 0) or isinstance(each, list | tuple) for each in listed):
+        raise RuntimeError(f"{name} must be a number, or a flat sequence with one for each axis")
+    return list(map(float, listed))
+
+
+def _affine(matrix: Any, offset: Any, ndim: int, result_ndim: int) -> tuple[Coordinate, ...]:
+    matrix = host_array(matrix).astype(np.float64, copy=False)
+    if matrix.shape == (ndim + 1, ndim + 1):
+        if matrix[ndim].tolist() != [0] * ndim + [1]:
+            raise ValueError(
+                f"a homogeneous matrix must end in zeros and a 1, not in {matrix[ndim].tolist()}"
+            )
+        matrix = matrix[:ndim]
+    if matrix.shape == (ndim, ndim + 1):
+        matrix, offset = matrix[:, :ndim], matrix[:, ndim]
+    if matrix.shape != (ndim, result_ndim) and not matrix.shape == (ndim,) == (result_ndim,):
+        raise RuntimeError(
+            f"a matrix of shape {matrix.shape} cannot map {result_ndim} output axes to {ndim} input axes"
+        )
+    pairs = zip(matrix.tolist(), _numbers(offset, ndim, "offset"), strict=True)
+    if matrix.ndim == 2:
+        return tuple(Coordinate(tuple(row), start) for row, start in pairs)
+    # SciPy shifts before it scales, which decides how coordinates are rounded.
+    return tuple(
+        Coordinate(_along(axis, ndim, slope), *((0.0, start / slope) if slope else (start, 0.0)))
+        for axis, (slope, start) in enumerate(pairs)
+    )
+
+
+def _plane(axes: Any, ndim: int) -> Shape:
+    if ndim < 2:
+        raise ValueError(f"a rotation needs two axes, but input has {ndim}")
+    given = list(on_host(axes))
+    if len(given) != 2 or not all(float(axis).is_integer() and -ndim <= axis < ndim for axis in given):
+        raise ValueError(f"axes must name two of the input's {ndim} axes, but it is {axes!r}")
+    first, second = sorted(int(axis) % ndim for axis in given)
+    if first == second:
+        raise ValueError(f"axes={axes!r} names an axis twice")
+    return first, second
+
+
+def _turn(angle: float, height: int, width: int, reshape: bool) -> Map:
+    from scipy.special import cosdg, sindg  # exact at right angles
+
+    if not math.isfinite(angle):
+        raise ValueError(f"angle must be finite, not {angle}")
+    cosine, sine = cosdg(angle), sindg(angle)
+    shape = height, width
+    if reshape:
+        across, along = abs(float(sine)), abs(float(cosine))
+        shape = int(along * height + across * width + 0.5), int(across * height + along * width + 0.5)
+    matrix = np.array([[cosine, sine], [-sine, cosine]], np.float64)
+    # A matrix product, as in SciPy, since it may round otherwise than two products and a sum.
+    down, right = (matrix @ [(shape[0] - 1) / 2, (shape[1] - 1) / 2]).tolist()
+    starts = (height - 1) / 2 - down, (width - 1) / 2 - right
+    return Map(tuple(map(Coordinate, map(tuple, matrix.tolist()), starts)), shape)

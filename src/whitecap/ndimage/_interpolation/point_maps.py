@@ -1,0 +1,94 @@
+"""Interpolation at coordinates that the caller lists or computes."""
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._backends import load
+from ..._core.arrays import Array, Shape
+from ..._core.low_level import c_function
+from ..._core.splines import Coordinate
+from ..._interop import library_of
+from .._arguments import companion
+from .._output import output_for
+from .arguments import result_shape, samples
+from .resampling import Map, resampled, spline_of
+
+_MAPPING = "int (intptr_t *, double *, int, int, void *)"
+_BATCH = 4096  # answers held as Python numbers
+
+
+def map_coordinates(
+    input: Array,
+    coordinates: Array,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """The input at any points. `coordinates` has one array of the result's shape for each input axis."""
+    x, dtype = samples(input)
+    spline = spline_of(order, mode, cval, prefilter, dtype)
+    if library_of(coordinates).backend == "dask":
+        raise NotImplementedError("coordinates cannot be a Dask array; call .compute() first")
+    points, stored = companion(coordinates, "coordinates", x)
+    if points.ndim < 2 or points.shape[0] != x.ndim:
+        raise RuntimeError(
+            f"coordinates must have the shape ({x.ndim}, ...) with at least one more axis, "
+            f"not {tuple(points.shape)}"
+        )
+    shape = tuple(points.shape[1:])
+    out = output_for(output, x, dtype, shape)
+    if stored.char not in "fd":
+        points = library_of(x).astype(points, np.dtype(np.float64))
+    return resampled(x, Map((Coordinate(),) * x.ndim, shape), spline, out, points)
+
+
+def geometric_transform(
+    input: Array,
+    mapping: Any,
+    output_shape: Any = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    extra_arguments: tuple[Any, ...] = (),
+    extra_keywords: dict[str, Any] | None = None,
+) -> Array:
+    """Output `i` is the input at `mapping(i)`.
+
+    The mapping, a Python callable or a `scipy.LowLevelCallable`, runs on the host, once for each output.
+    """
+    x, dtype = samples(input)
+    spline = spline_of(order, mode, cval, prefilter, dtype)
+    shape = result_shape(x.shape if output_shape is None else output_shape)
+    out = output_for(output, x, dtype, shape)
+    compiled = c_function(mapping, _MAPPING)
+    if compiled is not None:
+        points = load("cpu.mapped_points", "mapped_points")(compiled, shape, x.ndim)
+    elif extra_arguments or extra_keywords:
+        keywords = extra_keywords or {}
+        points = _points(lambda index: mapping(index, *extra_arguments, **keywords), shape, x.ndim)
+    else:
+        points = _points(mapping, shape, x.ndim)
+    return resampled(x, Map((Coordinate(),) * x.ndim, shape), spline, out, library_of(x).adopt(points, x))
+
+
+def _points(mapping: Callable[[Shape], Any], shape: Shape, rank: int) -> NDArray[np.float64]:
+    numbers: list[float] = []
+    points = np.empty((rank, math.prod(shape)))
+    indices = itertools.product(*map(range, shape))
+    for first in range(0, points.shape[1], _BATCH):
+        for answer in map(mapping, itertools.islice(indices, _BATCH)):
+            if len(answer) < rank:
+                raise ValueError(f"mapping must return {rank} numbers, but it returned {answer!r}")
+            numbers.extend(answer[:rank])  # SciPy ignores any others
+        points[:, first : first + _BATCH] = np.array(numbers, np.float64).reshape(-1, rank).T
+        numbers.clear()
+    return points.reshape(rank, *shape)
