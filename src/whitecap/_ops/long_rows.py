@@ -6,16 +6,17 @@ from .._core.arrays import Array, Shape
 from .._core.window import last_spanned
 from .._interop import library_of
 
-_SHORT_ROW = 16
+_SHORT_ROW, _LONG_ROW = 16, 128
 _LEAST_SIZE = 2**14
 
 
 def better_order(shape: Shape, extents: Shape) -> Shape | None:
-    """An order of the axes with the longest one last, if that repays two copies."""
+    """An order of the axes with a long one last, if that repays two copies."""
     if math.prod(shape) < _LEAST_SIZE or math.prod(shape[last_spanned(extents) :]) >= _SHORT_ROW:
         return None
-    longest = shape.index(max(shape))
-    return (*(axis for axis in range(len(shape)) if axis != longest), longest)
+    # The nearer to the end it was, the cheaper the copies are.
+    long = max(axis for axis, length in enumerate(shape) if length >= min(max(shape), _LONG_ROW))
+    return (*(axis for axis in range(len(shape)) if axis != long), long)
 
 
 def turned(x: Array, order: Shape) -> Array:
