@@ -112,6 +112,12 @@ def test_heights_on_integers_wrap_as_in_scipy(kind, dtype, output):
 
 
 @on_leaves
+def test_booleans_with_heights_are_bytes_between_filters(kind):
+    for name in ("white_tophat", "black_tophat"):
+        check(kind, name, noise((9, 12), bool), structure=[[1, 0, -1], [2, 1, 1]])
+
+
+@on_leaves
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("footprint", [np.ones((3, 3)), np.ones((1, 135)), ball(3)])
 def test_a_nan_spoils_exactly_the_windows_that_hold_it(kind, dtype, footprint):

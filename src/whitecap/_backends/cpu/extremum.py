@@ -13,10 +13,8 @@ from ..._core.integers import ceil_div, even_share, round_up
 from . import extremum_tuning as tuning
 from . import pool
 from .extremum_kernels import AXIS, JOB, STEP, filter_rows, settle
-from .extremum_vectors import BLOCK_BYTES, kind_and_flip, repeated
+from .extremum_vectors import BLOCK_BYTES, LINE_BYTES, kind_and_flip, repeated
 from .lines import address_of
-
-_LINE_BYTES = 64
 
 
 class _Rows(NamedTuple):
@@ -41,8 +39,8 @@ class _Program(NamedTuple):
         runs = min(self.rows, threads * tuning.RUNS_PER_THREAD if threads > 1 else 1)
 
         def work(first: int, stop: int) -> None:
-            scratch = np.empty(self.scratch_bytes + _LINE_BYTES, np.uint8)
-            addresses = address_of(x), address_of(out), round_up(address_of(scratch), _LINE_BYTES)
+            scratch = np.empty(self.scratch_bytes + LINE_BYTES, np.uint8)
+            addresses = address_of(x), address_of(out), round_up(address_of(scratch), LINE_BYTES)
             filter_rows(*self.tables, *addresses, self.rows * first // runs, self.rows * stop // runs)
 
         pool.over_range(work, runs, threads)
@@ -121,16 +119,16 @@ def _program(frame: Frame, rows: _Rows, params: Extremum) -> _Program:
     number = params.number
     pixel, width, halo = (each * number.itemsize for each in (frame.channels, frame.width, frame.halo))
     fitting = min(tuning.RING_BYTES // (frame.down.extent * rows.depth), tuning.MOST_STRIP_BYTES)
-    strip = round_up(even_share(width, max(fitting, tuning.LEAST_STRIP_BYTES, 4 * halo)), _LINE_BYTES)
+    strip = round_up(even_share(width, max(fitting, tuning.LEAST_STRIP_BYTES, 4 * halo)), LINE_BYTES)
     # An odd number of cache lines keeps rows from competing for the same sets.
-    pitch = round_up(strip + halo + BLOCK_BYTES, 2 * _LINE_BYTES) + _LINE_BYTES
+    pitch = round_up(strip + halo + BLOCK_BYTES, 2 * LINE_BYTES) + LINE_BYTES
     slot = rows.depth * pitch
 
     sizes = {
         "pair": 32, "margins": 8 * frame.halo, "planes": 8 * len(rows.feeds), "table": 16 * len(rows.lookups),
         "prefix": pitch, "short": 3 * pitch, "ring": frame.down.extent * slot,
     }  # fmt: skip
-    *places, total = itertools.accumulate((round_up(size, _LINE_BYTES) for size in sizes.values()), initial=0)
+    *places, total = itertools.accumulate((round_up(size, LINE_BYTES) for size in sizes.values()), initial=0)
     ring, strips = places[-1], ceil_div(width, strip)
     kind, flip = kind_and_flip(number, params.greatest, params.heights is None)
     job = kind, flip, repeated(params.fill), number.itemsize, frame.channels, strip, strips, slot, *places

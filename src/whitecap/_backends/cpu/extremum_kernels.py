@@ -33,6 +33,7 @@ JOB = np.dtype(
         *((name, "i8") for name in ("prefix", "short", "ring")),
     ]
 )
+_ZERO, _ONE, _TWO = np.arange(3).astype(np.int64)  # Numba would compile a helper anew for each literal
 _boundary_terms = helper(boundary.boundary_terms)
 
 
@@ -46,24 +47,18 @@ def _source(axis: Any, index: int) -> int:
 
 
 @helper
-def _greatest(kind: int, target: int, base: int, table: int, count: int, size: int, flip: int) -> None:
+def _greatest(
+    kind: int, target: int, base: int, table: int, count: int, size: int, flip: int, ahead: int
+) -> None:
     keep_compact()
-    greatest_of_rows(kind, target, base, table, count, max(size, BLOCK_BYTES), flip)
-
-
-@helper
-def _of_two(pair: int, first: int, second: int) -> int:
-    write(pair, first)
-    write(pair + 16, second)
-    return pair
+    greatest_of_rows(kind, target, base, table, count, max(size, BLOCK_BYTES), flip, ahead)
 
 
 @helper
 def _copy(target: int, source: int, size: int, flip: int, pair: int) -> None:
     keep_compact()
     if size >= BLOCK_BYTES:
-        write(pair, 0)
-        _greatest(0, target, source, pair, 1, size, flip)
+        _greatest(_ZERO, target, source, pair, _ONE, size, flip, source)
         return
     for place in range(0, size - 7, 8):
         write(target + place, read(source + place, 0) ^ flip)
@@ -73,20 +68,22 @@ def _copy(target: int, source: int, size: int, flip: int, pair: int) -> None:
 
 @helper
 def _bring(
-    job: Any, target: int, row: int, before: int, inside: int, size: int, start: int, scratch: int
+    job: Any, scratch: int, target: int, row: int, start: int, before: int, inside: int, size: int
 ) -> None:
     """`size` bytes from `start` on: `before` of margin, `inside` of the row, and margin. Row 0 is fill."""
     keep_compact()
     itemsize, fill, flip = job.itemsize, job.fill, job.flip
-    if row == 0:
-        for place in range(0, size, 8):
-            write(target + place, fill ^ flip)
-        return
-    # A margin's sample is written as a word, in rising order, so that what follows puts the excess right.
+    # A sample is written as a word, in rising order, so that what follows puts the excess right.
     entry, place = scratch + job.margins, 0
-    for stop in (before, size):
-        while place < stop:
-            source = read(entry, 0)
+    while place < size:
+        if row == 0:
+            value, place_after = fill, place + 8
+        elif place == before:
+            _copy(target + before, row + start + before, inside, flip, scratch + job.pair)
+            place += inside
+            continue
+        else:
+            source, entry, place_after = read(entry, 0), entry + 8, place + itemsize
             if source < 0:
                 value = fill
             elif itemsize == 1:
@@ -97,11 +94,34 @@ def _bring(
                 value = np.int64(read(row + source, np.uint32(0)))
             else:
                 value = read(row + source, 0)
-            write(target + place, value ^ flip)
-            entry, place = entry + 8, place + itemsize
-        if place == before:
-            _copy(target + before, row + start + before, inside, flip, scratch + job.pair)
-            place += inside
+        write(target + place, value ^ flip)
+        place = place_after
+
+
+@helper
+def _list_margins(job: Any, along: Any, table: int, start: int, before: int, inside: int, size: int) -> None:
+    """Where in its row each sample of the margins comes from, or -1."""
+    keep_compact()
+    pixel = job.channels * job.itemsize
+    for place in range(0, size - inside, job.itemsize):
+        wanted = start + place + (inside if place >= before else 0)
+        source = _source(along, wanted // pixel)
+        write(table, -1 if source < 0 else source * pixel + wanted % pixel)
+        table += 8
+
+
+@helper
+def _list_planes(axes: Any, feeds: Any, table: int, x: int, plane: int, plane_bytes: int) -> None:
+    """The address of each feed's plane, or 0 if it is all fill."""
+    keep_compact()
+    for feed in range(len(feeds)):
+        address, stride, rest = x, plane_bytes, plane
+        for number in range(len(axes) - 3, -1, -1):
+            axis = axes[number]
+            source = _source(axis, rest % axis.length + feeds[feed, 1 + number] - axis.centre)
+            address = address + source * stride if address and source >= 0 else 0
+            stride, rest = stride * axis.length, rest // axis.length
+        write(table + 8 * feed, address)
 
 
 @kernel
@@ -124,9 +144,10 @@ def filter_rows(
     With no look-ups, the window is a tall box.
     """
     job, down, along = jobs[0], axes[len(axes) - 2], axes[len(axes) - 1]
-    kind, itemsize, pixel = job.kind, job.itemsize, job.channels * job.itemsize
-    width, height, pair = along.length * pixel, down.extent, scratch + job.pair
-    ring, table = scratch + job.ring, scratch + job.table
+    kind, pixel, height, slot = job.kind, job.channels * job.itemsize, down.extent, job.slot
+    width, ring, table = along.length * pixel, scratch + job.ring, scratch + job.table
+    pair, other = scratch + job.pair, scratch + job.pair + 16  # two rows: the base itself, and another
+    write(pair, 0)
     while first < stop:
         top, plane = first % down.length, first // down.length // job.strips
         left = first // down.length % job.strips * job.strip
@@ -134,76 +155,53 @@ def filter_rows(
         start, size = left - along.centre * pixel, kept + (along.extent - 1) * pixel
         before = max(-start, 0)
         inside = min(start + size, width) - start - before
-        for entry in range((size - inside) // itemsize):
-            place = start + entry * itemsize + (inside if entry * itemsize >= before else 0)
-            source = _source(along, place // pixel)
-            write(scratch + job.margins + 8 * entry, -1 if source < 0 else source * pixel + place % pixel)
-        for feed in range(len(feeds)):
-            address, stride, rest = x, down.length * width, plane
-            for number in range(len(axes) - 3, -1, -1):
-                axis = axes[number]
-                source = _source(axis, rest % axis.length + feeds[feed, 1 + number] - axis.centre)
-                address = address + source * stride if address and source >= 0 else 0
-                stride, rest = stride * axis.length, rest // axis.length
-            write(scratch + job.planes + 8 * feed, address)
+        _list_margins(job, along, scratch + job.margins, start, before, inside, size)
+        _list_planes(axes, feeds, scratch + job.planes, x, plane, down.length * width)
         for each in range(len(lookups)):
             write(table + 16 * each, lookups[each, 0])
             write(table + 16 * each + 8, lookups[each, 1])
 
-        target, turn, prefix = out + (plane * down.length + top) * width + left, 0, 0
+        target, newest, prefix, upcoming = out + (plane * down.length + top) * width + left, 0, ring, ring
         for row in range(rows + height - 1):
-            source, slot = _source(down, top + row - down.centre), turn * job.slot
+            source = _source(down, top + row - down.centre)
             for feed in range(len(feeds)):
                 address, place = read(scratch + job.planes + 8 * feed, 0), feeds[feed, 0]
                 address = address + source * width if address and source >= 0 else 0
-                _bring(
-                    job,
-                    scratch + place + slot * (place >= job.ring),
-                    address,
-                    before,
-                    inside,
-                    size,
-                    start,
-                    scratch,
-                )
+                place += scratch + newest * (place >= job.ring)
+                _bring(job, scratch, place, address, start, before, inside, size)
+                upcoming = address + width + left if address else ring
             for each in range(len(steps)):
                 step = steps[each]
-                base = scratch + step.source + slot * (step.source >= job.ring)
-                place = scratch + step.target + slot * (step.target >= job.ring)
-                _greatest(
-                    kind, place, base, taps.ctypes.data + 16 * step.first, step.count, size - step.lost, 0
-                )
+                base = scratch + step.source + newest * (step.source >= job.ring)
+                place = scratch + step.target + newest * (step.target >= job.ring)
+                entries, ahead = taps.ctypes.data + 16 * step.first, base if each else upcoming
+                _greatest(kind, place, base, entries, step.count, size - step.lost, _ZERO, ahead)
 
             base, entries, count = ring, table, len(lookups)
+            is_last = newest == (height - 1) * slot
             if count == 0:
-                if turn == 0:
-                    prefix = ring
-                else:
-                    _greatest(kind, scratch + job.prefix, 0, _of_two(pair, prefix, ring + slot), 2, kept, 0)
-                    prefix = scratch + job.prefix
-                base, entries, count = (
-                    0,
-                    _of_two(pair, prefix, ring + slot + job.slot),
-                    1 if turn == height - 1 else 2,
-                )
+                if newest:
+                    write(other, ring + newest - prefix)
+                    _greatest(kind, scratch + job.prefix, prefix, pair, _TWO, kept, _ZERO, target)
+                prefix = scratch + job.prefix if newest else ring
+                write(other, ring + newest + slot - prefix)
+                base, entries, count = prefix, pair, 2 - is_last
             if row >= height - 1:
                 if kept >= BLOCK_BYTES:
-                    _greatest(kind, target, base, entries, count, kept, job.flip)
+                    ahead = target + width if len(steps) else upcoming
+                    _greatest(kind, target, base, entries, count, kept, job.flip, ahead)
                 else:
-                    _greatest(kind, scratch + job.short, base, entries, count, kept, 0)
+                    _greatest(kind, scratch + job.short, base, entries, count, kept, _ZERO, ring)
                     _copy(target, scratch + job.short, kept, job.flip, pair)
                 target += width
                 for each in range(len(lookups)):
-                    place = read(table + 16 * each, 0) + job.slot
-                    write(
-                        table + 16 * each, place if place < height * job.slot else place - height * job.slot
-                    )
-            turn += 1
-            if turn == height:
-                turn = 0
-                if len(lookups) == 0:
-                    for place in range(ring + (height - 2) * job.slot, ring, -job.slot):
-                        _greatest(kind, place, 0, _of_two(pair, place, place + job.slot), 2, kept, 0)
+                    place = read(table + 16 * each, 0) + slot
+                    write(table + 16 * each, place if place < height * slot else place - height * slot)
+            if is_last and len(lookups) == 0:  # the rows in the ring become suffixes
+                write(other, slot)
+                for place in range(ring + newest - slot, ring, -slot):
+                    _greatest(kind, place, place, pair, _TWO, kept, _ZERO, place - slot)
+            newest = 0 if is_last else newest + slot
         first += rows
 
 

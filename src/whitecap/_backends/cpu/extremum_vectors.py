@@ -18,7 +18,7 @@ from .memory import pointer
 from .registers import in_every_lane
 from .tuning import VECTOR_BYTES
 
-BLOCK_BYTES = 2 * VECTOR_BYTES
+BLOCK_BYTES, LINE_BYTES = 2 * VECTOR_BYTES, 64
 _WORD = ir.IntType(64)
 _WORDS = ir.VectorType(_WORD, BLOCK_BYTES // 8)
 _LANES = [np.dtype(name) for name in ("u1", "u2", "u4", "i8", "f4", "f8")]
@@ -40,9 +40,12 @@ def repeated(sample: bytes) -> int:
 
 @intrinsic
 def greatest_of_rows(
-    typing: Any, kind: Any, target: Any, base: Any, table: Any, count: Any, size: Any, flip: Any
+    typing: Any, kind: Any, target: Any, base: Any, table: Any, count: Any, size: Any, flip: Any, ahead: Any
 ) -> Any:
-    """`size >= BLOCK_BYTES` bytes, flipped. The table has each row's distance from `base`, and its height."""
+    """`size >= BLOCK_BYTES` bytes, flipped. The table has each row's distance from `base`, and its height.
+
+    As many bytes from `ahead` on are asked for meanwhile, so that memory is busy while the thread computes.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         done = builder.append_basic_block()
@@ -55,11 +58,18 @@ def greatest_of_rows(
             builder.branch(done)
         builder.position_at_end(done)
 
-    return types.void(*[types.int64] * 7), emit
+    return types.void(*[types.int64] * 8), emit
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    place, flag = pointer(builder, address, ir.IntType(8)), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [place.type, flag, flag, flag])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [place, flag(0), flag(2), flag(1)])  # data to read, into the L2 cache
 
 
 def _emit_loop(builder: Any, lane: DType, flat: bool, *args: Any) -> None:
-    target, base, table, count, size, flip = args
+    target, base, table, count, size, flip, ahead = args
     whole = ir.IntType(8 * lane.itemsize)
     bits = ir.VectorType(whole, BLOCK_BYTES // lane.itemsize)
     is_float = lane.kind == "f"
@@ -91,6 +101,8 @@ def _emit_loop(builder: Any, lane: DType, flat: bool, *args: Any) -> None:
     last, best = builder.sub(size, _WORD(BLOCK_BYTES)), cgutils.alloca_once(builder, kind)
     with cgutils.for_range_slice(builder, _WORD(0), size, _WORD(BLOCK_BYTES)) as (place, _):
         place = builder.select(builder.icmp_signed("<", place, last), place, last)
+        for line in range(0, BLOCK_BYTES, LINE_BYTES):
+            _prefetch(builder, builder.add(ahead, builder.add(place, _WORD(line))))
         start = builder.add(base, place)
         builder.store(row(start, _WORD(0)), best)
         with cgutils.for_range(builder, count, start=_WORD(1)) as loop:

@@ -109,7 +109,15 @@ def _pack(
                 samples = 0
         if rest:
             samples = 0
-        for index in range(max(first, row * pitch), min(stop, (row + 1) * pitch)):
+        begin, end = max(first, row * pitch), min(stop, (row + 1) * pitch)
+        whole = max(begin, min(end, row * pitch + samples // _WORD_BITS)) if itemsize == 1 else begin
+        for index in range(begin, whole):  # the usual case, with nothing to decide
+            write(live + 8 * index, -1)
+            write(
+                target + 8 * index,
+                nonzero_bits(x + start + (index - row * pitch) * _WORD_BITS, -1, np.uint8(0)),
+            )
+        for index in range(whole, end):
             column = (index - row * pitch) * _WORD_BITS
             count, address = samples - column, x + (start + column) * itemsize
             found, inside = 0, -1 if count >= _WORD_BITS else (1 << max(count, 0)) - 1
@@ -175,10 +183,13 @@ def _unpack(out: int, bits: int, width: int, pitch: int, axes: Any, first: int, 
             words, stride = words + rest % axes[0, axis] * stride, stride * axes[1, axis]
             rest //= axes[0, axis]
         start = row * width
-        for column in range(max(first - start, 0) & -_WORD_BITS, min(stop - start, width), _WORD_BITS):
-            word, at = read(words + column // 8, 0), start + column
-            if first <= at and at + _WORD_BITS <= stop:
-                write_bits(out + at, word)
-            else:
-                for place in range(max(at, first), min(at + _WORD_BITS, stop)):
-                    write(out + place, np.uint8(word >> place - at & 1))
+        # Whole words, as far as they stay within this share, and single samples before and after them.
+        begin, end = max(first - start, 0), min(stop - start, width)
+        low = begin + _WORD_BITS - 1 & -_WORD_BITS
+        high = max(low, min(end + _WORD_BITS - 1, stop - start) & -_WORD_BITS)
+        for word in range(low // _WORD_BITS, high // _WORD_BITS):
+            write_bits(out + start + word * _WORD_BITS, read(words + 8 * word, 0))
+        for since, until in ((begin, min(low, end)), (high, end)):
+            for column in range(since, until):
+                bit = read(words + column // _WORD_BITS * 8, 0) >> column % _WORD_BITS & 1
+                write(out + start + column, np.uint8(bit))

@@ -10,8 +10,6 @@ from ..._interop import library_of
 from .._output import Output, converted
 from .neighbourhood import Neighbourhood, image_and_output, neighbourhood
 
-_BYTE = np.dtype(np.uint8)
-
 
 def grey_erosion(
     input: Any,
@@ -154,10 +152,6 @@ def _apply(
             out = _like(x)  # SciPy takes no notice of a dtype
         if out.dtype.kind == "b":
             raise TypeError("booleans cannot be subtracted; convert the input, or give an output of numbers")
-    if around.heights is not None and _like(x).dtype.kind == "b":
-        # In SciPy, a boolean that is given a height is a byte until the end.
-        wanted = _BYTE if out.dtype.kind == "b" else out.dtype
-        return out.deliver(operation(around, converted(x, _BYTE), Output(wanted)))
     return out.deliver(operation(around, x, out))
 
 
@@ -166,11 +160,11 @@ def _like(x: Array) -> Output:
 
 
 def _opened(around: Neighbourhood, x: Array, out: Output) -> Array:
-    return around.dilated(around.least(x, _like(x)), out)
+    return around.dilated(around.least(x, Output(around.working_dtype(x))), out)
 
 
 def _closed(around: Neighbourhood, x: Array, out: Output) -> Array:
-    return around.least(around.dilated(x, _like(x)), out)
+    return around.least(around.dilated(x, Output(around.working_dtype(x))), out)
 
 
 def _gradient(around: Neighbourhood, x: Array, out: Output) -> Array:

@@ -28,7 +28,7 @@ from .._arguments import (
 )
 from .._output import Output, converted, output_for
 
-_DOUBLE = np.dtype(np.float64)
+_BYTE, _DOUBLE = np.dtype(np.uint8), np.dtype(np.float64)
 
 
 class Neighbourhood(NamedTuple):
@@ -37,6 +37,11 @@ class Neighbourhood(NamedTuple):
     cval: float
     passes: Shape | None  # for a box, the axes in the order in which SciPy filters them
     heights: NDArray[np.float64] | None = None  # of the members
+
+    def working_dtype(self, x: Array) -> DType:
+        """In SciPy, a boolean that is given a height is a byte until the last filter is done."""
+        dtype = library_of(x).dtype(x)
+        return _BYTE if self.heights is not None and dtype.kind == "b" else dtype
 
     def least(self, x: Array, out: Output) -> Array:
         return self._extreme(x, out, False, self.window, None if self.heights is None else -self.heights)
@@ -50,15 +55,15 @@ class Neighbourhood(NamedTuple):
 
     def _extreme(self, x: Array, out: Output, greatest: bool, window: Window, heights: Any) -> Array:
         """The result in the output's dtype: a new array, or the output's own."""
-        dtype = library_of(x).dtype(x)
+        dtype = self.working_dtype(x)
         cval = self.cval if Boundary.CONSTANT in self.boundaries else 0.0
         if self.passes is None:
-            in_doubles = heights is not None and dtype.kind != "f" and out.dtype != dtype
+            in_doubles = heights is not None and dtype.kind != "f" and out.dtype not in (dtype, bool)
             raised = None if heights is None else heights.tobytes()
             params = Extremum(
                 greatest, window, self.boundaries, _stored(cval, dtype), dtype, raised, in_doubles
             )
-            return converted(extremum(x, params, out.array), out.dtype)
+            return converted(extremum(converted(x, dtype), params, out.array), out.dtype)
         # SciPy keeps cval as a double, and stores the result of each axis in the output.
         at_once = len(self.passes) < 2 or out.dtype == dtype or _keeps_order(dtype, out.dtype)
         if at_once and _can_stand_in(cval, dtype, out.dtype, greatest):
