@@ -1,5 +1,6 @@
 """Turns an image whose rows are very short, since windowed kernels run along the rows."""
 
+import functools
 import math
 
 from .._core.arrays import Array, Shape
@@ -10,6 +11,7 @@ _SHORT_ROW, _LONG_ROW = 16, 128
 _LEAST_SIZE = 2**14
 
 
+@functools.lru_cache(maxsize=256)
 def better_order(shape: Shape, extents: Shape) -> Shape | None:
     """An order of the axes with a long one last, if that repays two copies."""
     if math.prod(shape) < _LEAST_SIZE or math.prod(shape[last_spanned(extents) :]) >= _SHORT_ROW:

@@ -156,6 +156,15 @@ def test_each_axis_of_a_box_is_stored_in_the_output_type(kind, cval, output):
         check(kind, name, x, (2, 3), output=output, mode="constant", cval=cval, axes=(1, 0))
 
 
+@on_leaves
+def test_a_footprint_that_reaches_many_reflections_away(kind):
+    """SciPy reads the wrong sample at some of these distances."""
+    x = np.arange(3.0)
+    for reach in range(1, 20):
+        actual = kind.call(ndimage.maximum_filter, x, footprint=np.arange(2 * reach + 1) == 0)
+        np.testing.assert_array_equal(actual, np.pad(x, reach, "symmetric")[:3])
+
+
 def test_large_integers_are_not_rounded():
     x = 2**62 + np.array([1, 3, 2])
     assert (ndimage.maximum_filter1d(x, 2) - 2**62).tolist() == [1, 3, 3]

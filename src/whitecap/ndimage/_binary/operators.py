@@ -12,11 +12,9 @@ from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops.morph_bits import morph_bits
-from .._arguments import centre_of, chosen_axes, companion, image, per_axis, window_extents, window_origins
-from .._output import Output, output_for
+from .._arguments import centre_of, chosen_axes, image, per_axis, window_extents, window_origins
+from .._masks import boolean_output, checked_mask
 from .structures import generate_binary_structure
-
-_BOOLEAN = Output(np.dtype(bool))
 
 
 def binary_erosion(
@@ -167,13 +165,5 @@ def _placed(shape: Shape, members: bytes, origins: Shape, axes: Shape) -> Window
 
 
 def _morphed(x: Array, rules: tuple[Rule, ...], mask: Any, output: Any, border_value: Any) -> Array:
-    if mask is not None:
-        mask, _ = companion(mask, "mask", x)
-        if mask.shape != x.shape:
-            raise RuntimeError(f"mask has the shape {tuple(mask.shape)}, but the input's is {tuple(x.shape)}")
-    out = output_for(output, x, _BOOLEAN.dtype)
-    if out.array is None:
-        out = _BOOLEAN  # SciPy takes no notice of a dtype
-    elif out.dtype.kind == "c":
-        raise TypeError(f"output must be real, but its dtype is {out.dtype}")
+    mask, out = None if mask is None else checked_mask(mask, x), boolean_output(output, x)
     return out.deliver(morph_bits(x, mask, Morphing(rules, bool(border_value)), out.array))

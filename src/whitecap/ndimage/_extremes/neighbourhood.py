@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 import sys
 import warnings
 from typing import Any, NamedTuple
@@ -150,34 +151,46 @@ def neighbourhood(
         if size is None:
             raise RuntimeError("the window is missing: give size or footprint")
         return box(ndim, size, mode, cval, origin, chosen)
-    heights = None if structure is None else host_array(structure).astype(np.float64)
-    members: Any = np.ones_like(heights, bool) if footprint is None else host_array(footprint) != 0
-    if not members.any():
+    heights = None if structure is None else host_array(structure).astype(np.float64, copy=False)
+    members: Any = np.ones_like(heights, bool) if footprint is None else host_array(footprint).astype(bool)
+    marks = members.tobytes()
+    if 1 not in marks:
         raise ValueError("the footprint has no member")
-    extents = window_extents(members.shape, chosen, ndim, "structure" if footprint is None else "footprint")
-    is_full = members.all()
-    if heights is None and is_full:
+    extents = _extents(members.shape, chosen, ndim, "structure" if footprint is None else "footprint")
+    if heights is None and 0 not in marks:
         return box(ndim, members.shape, mode, cval, origin, chosen)
-    if heights is not None and heights.shape != members.shape:
-        raise RuntimeError(f"structure has the shape {heights.shape}, but the footprint's is {members.shape}")
+    if heights is not None:
+        if heights.shape != members.shape:
+            raise RuntimeError(
+                f"structure has the shape {heights.shape}, but the footprint's is {members.shape}"
+            )
+        heights = heights[members]
     centres = tuple(map(centre_of, extents, window_origins(origin, chosen, ndim)))
-    window = Window(extents, centres, None if is_full else members.tobytes())
-    raised = heights[members] if heights is not None and heights[members].any() else None
+    window = Window(extents, centres, marks if 0 in marks else None)
+    raised = heights if heights is not None and np.count_nonzero(heights) else None
     return Neighbourhood(window, (boundary_of(mode),) * ndim, float(cval), None, raised)
 
 
+_extents = functools.lru_cache(maxsize=256)(window_extents)
+
+
 def box(ndim: int, size: Any, mode: Any, cval: Any, origin: Any, axes: Shape) -> Neighbourhood:
-    """As in SciPy, an axis whose size is below 2 is left alone, whatever its origin."""
     count = len(axes)
-    sizes, origins = per_axis(size, count, "size"), per_axis(origin, count, "origin")
+    sizes = tuple(map(int, per_axis(size, count, "size")))
+    origins = tuple(map(operator.index, per_axis(origin, count, "origin")))
+    return _box(
+        ndim, axes, sizes, origins, tuple(map(boundary_of, per_axis(mode, count, "mode"))), float(cval)
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _box(
+    ndim: int, axes: Shape, sizes: Shape, origins: Shape, modes: tuple[Boundary, ...], cval: float
+) -> Neighbourhood:
+    """As in SciPy, an axis whose size is below 2 is left alone, whatever its origin."""
     extents, centres, boundaries = [1] * ndim, [0] * ndim, [Boundary.EDGE] * ndim
-    for axis, extent, shift, name in zip(axes, sizes, origins, per_axis(mode, count, "mode"), strict=True):
-        boundary = boundary_of(name)
-        if extent >= 2:
-            extents[axis], centres[axis], boundaries[axis] = (
-                int(extent),
-                centre_of(int(extent), shift),
-                boundary,
-            )
+    for axis, size, origin, boundary in zip(axes, sizes, origins, modes, strict=True):
+        if size > 1:
+            extents[axis], centres[axis], boundaries[axis] = size, centre_of(size, origin), boundary
     passes = tuple(axis for axis in axes if extents[axis] > 1)
-    return Neighbourhood(Window(tuple(extents), tuple(centres)), tuple(boundaries), float(cval), passes)
+    return Neighbourhood(Window(tuple(extents), tuple(centres)), tuple(boundaries), cval, passes)

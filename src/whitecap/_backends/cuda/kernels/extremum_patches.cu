@@ -1,11 +1,9 @@
 // A window of any shape and rank, flat or not, patch by patch. A thread keeps ROWS outputs of a column in
-// registers. For each patch the block stages a tile, and doubles the chords in it level by level, between the
-// look-ups.
+// registers. For each patch the block stages a tile, and doubles the chords in it between rounds of look-ups.
 #include "extremum.cuh"
 
 // The program has, for each patch: its place on each outer axis, last axis first; its top row, left sample,
-// rows and levels; and for each level a count of look-ups, and for each of those a distance in cells and a
-// height.
+// rows and levels; and for each level a count of look-ups, and the look-ups.
 template <class T, class Out> struct PatchesJob {
     const T* x;
     Out* out;

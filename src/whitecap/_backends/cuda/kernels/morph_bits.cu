@@ -1,6 +1,6 @@
 // Binary morphology on the layout that _core/packed_bits.py describes. Only `pack` and `unpack` touch a byte
 // for each sample; the steps between them work on an eighth of that, which mostly stays in L2.
-#include "numbers.cuh"
+#include "nonzero.cuh"
 #include "shared_memory.cuh"
 
 constexpr int MOST_AXES = 40;
@@ -17,25 +17,6 @@ __device__ inline unsigned low_bits(i64 count) { return count >= 32 ? ~0u : (1u 
 // The 32 bits that start `shift` bits into `low`.
 __device__ inline unsigned straddling(unsigned low, unsigned high, int shift) {
     return unsigned((u64(high) << 32 | low) >> (shift & 31));
-}
-
-template <class T> __device__ unsigned nonzero_in(const Pack<T>* from, T value_bits) {
-    unsigned bits = 0;
-    if constexpr (sizeof(T) == 1) {
-        const Pack<unsigned> words = *reinterpret_cast<const Pack<unsigned>*>(from);
-#pragma unroll
-        for (int i = 0; i < 4;
-             ++i) { // a carry marks each byte that is not zero, and a product gathers the marks
-            const unsigned word = words.items[i],
-                           marks = ((word & 0x7f7f7f7fu) + 0x7f7f7f7fu | word) & 0x80808080u;
-            bits |= marks * 0x00204081u >> 28 << 4 * i;
-        }
-    } else {
-        const Pack<T> pack = *from;
-#pragma unroll
-        for (int i = 0; i < Pack<T>::SIZE; ++i) bits |= unsigned((pack.items[i] & value_bits) != 0) << i;
-    }
-    return bits;
 }
 
 template <class T> struct PackJob {
@@ -177,8 +158,7 @@ template <int THREADS, int BLOCK_WORDS> __global__ void __launch_bounds__(THREAD
 }
 
 // Many steps in shared memory, on a tile 32 words wide in which a thread has RUN rows of one column. Nonsense
-// creeps in from the rim, a reach for each step, so a word on each side and `repeats * reach` rows are not
-// kept.
+// creeps in from the rim, a reach for each step, so a word on each side and `repeats * reach` rows are lost.
 template <int WARPS, int RUN> __global__ void __launch_bounds__(32 * WARPS) steps_in_tile(const StepJob job) {
     const int lane = threadIdx.x % 32, top = threadIdx.x / 32 * RUN, rim = job.repeats * job.reach;
     const unsigned across = job.across;
