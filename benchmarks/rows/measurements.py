@@ -62,6 +62,10 @@ def _fourier(name: str) -> Any:
     return lambda ndimage, data: getattr(ndimage, name)(data("c8", -1, 1024), 2.5)
 
 
+def _slope(line: Array, out: Array) -> None:
+    np.subtract(line[2:], line[:-2], out=out)
+
+
 _MEASUREMENTS = (
     "area center_of_mass extrema maximum maximum_position mean median minimum minimum_position "
     "standard_deviation sum sum_labels variance"
@@ -75,4 +79,16 @@ NAMESAKES = {
     ),
     "ndimage.find_objects": lambda ndimage, data: ndimage.find_objects(_labels(data)),
     "ndimage.value_indices": lambda ndimage, data: ndimage.value_indices(_labels(data)),
+    "ndimage.labeled_comprehension": lambda ndimage, data: ndimage.labeled_comprehension(
+        data("f4", -1, 1024), _labels(data), _index(data), lambda values: values.max(), float, 0
+    ),
+    # A Python call for each pixel is too slow for the full size.
+    "ndimage.generic_filter": lambda ndimage, data: ndimage.generic_filter(data("f4", 128, 128), max, 3),
+    "ndimage.generic_filter1d": lambda ndimage, data: ndimage.generic_filter1d(
+        data("f4", -1, 1024), _slope, 3
+    ),
+    "ndimage.vectorized_filter": lambda ndimage, data: ndimage.vectorized_filter(
+        data("f4", -1, 1024), np.mean, size=3
+    ),
+    "ndimage.watershed_ift": lambda ndimage, data: ndimage.watershed_ift(data("u1", -1, 1024), _labels(data)),
 }

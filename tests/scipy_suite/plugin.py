@@ -63,6 +63,8 @@ def _stand_in(name, ours, kind):
         given, wrapped = dict(bound.arguments), {}  # csd(x, x) must still get one array twice
         for parameter in _OTHER_DATA.get(name, _DATA).intersection(given):
             bound.arguments[parameter] = wrapped.setdefault(id(given[parameter]), wrap(given[parameter]))
+        if name == "vectorized_filter" and callable(reduce := given["function"]):  # SciPy's are NumPy's
+            bound.arguments["function"] = lambda windows, axis: reduce(kind.unwrap(windows), axis=axis)
         filled = {}
         for parameter in _FILLED.intersection(given):
             if isinstance(array := given[parameter], np.ndarray):
@@ -75,7 +77,7 @@ def _stand_in(name, ours, kind):
             return filled[id(result)][0]
         if name in _POINTS and np.ndim(given.get("index")):
             return _with_listed_points(unwrap(result))
-        return unwrap(result)
+        return kind.unwrap(result) if name == "vectorized_filter" else unwrap(result)
 
     return function
 

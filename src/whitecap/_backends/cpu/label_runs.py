@@ -12,11 +12,14 @@ from ..._core.arrays import Shape
 from ..._core.tallies import Choice, Rule
 from . import pool
 from . import tally_tuning as tuning
+from .bit_counts import lowest_one
 from .compiler import helper, kernel
+from .memory import read
 from .pointers import pointer_to
 
 Result = TypeVar("Result")
-_CHUNK = 16  # pixels that one vector comparison can find unchanged
+_WORD = 64
+_GATHER = np.uint64(0x0102040810204080)  # a product with it has the low bits of eight bytes in its top byte
 _NO_TABLE = np.empty(0, np.int64)
 
 
@@ -92,19 +95,19 @@ class Runs:
 
     def _blocks(self, first: int, stop: int) -> Iterator[NDArray[np.int64]]:
         most = min(stop - first, tuning.BLOCK_PIXELS)
-        starts, runs = np.empty(most + 1, np.int64), np.empty((most, 3), np.int64)
+        edges, runs = np.empty(most + 2 * _WORD, np.uint8), np.empty((most + 1, 3), np.int64)
         labels = 0 if self._labels is None else self._labels.ctypes.data
         for start in range(first, stop, tuning.BLOCK_PIXELS):
             block = start, min(start + most, stop)
             yield runs[
-                : _list_runs(runs, starts, labels, *block, self._line, self._any_positive, *self._lookup)
+                : _list_runs(runs, edges, labels, *block, self._line, self._any_positive, *self._lookup)
             ]
 
 
 @kernel
 def _list_runs(
     runs: Any,
-    starts: Any,
+    edges: Any,
     address: int,
     first: int,
     stop: int,
@@ -113,35 +116,42 @@ def _list_runs(
     low: int,
     table: Any,
     keys: Any,
-) -> int:
-    """A label's slot is at `label - low` in `table`, or if that is empty, its place in the sorted `keys`."""
-    labels = pointer_to(address, keys.dtype.type(0))
-    count, i, line_stop = 0, first, (first // line + 1) * line
-    while i < stop:
-        end = min(line_stop, stop)
-        starts[count] = i
-        count += 1
-        i = i + 1 if address else end
-        while i < end:
-            if end - i >= _CHUNK:
-                changes = False
-                for j in range(_CHUNK):
-                    changes |= labels[i + j] != labels[i + j - 1]
-                if not changes:
-                    i += _CHUNK
-                    continue
-            for j in range(i, min(i + _CHUNK, end)):  # without a branch, since edges are unpredictable
-                starts[np.uint64(count)] = j
-                count += labels[j] != labels[j - 1]
-            i = min(i + _CHUNK, end)
-        line_stop += line
-    starts[count] = stop
-    kept = np.uint64(0)
-    for run in range(count):
-        slot = _slot_of(labels[starts[run]], any_positive, low, table, keys) if address else 0
-        runs[kept, 0], runs[kept, 1], runs[kept, 2] = starts[run], starts[run + 1], slot
-        kept += np.uint64(slot >= 0)
-    return int(kept)
+) -> Any:
+    """A vectorised loop flags the pixels that start a run, and the flags are then read a word at a time.
+
+    A label's slot is at `label - low` in `table`, or if that is empty, its place in the sorted `keys`.
+    """
+    kept, size = np.uint64(0), stop - first
+    if not address:
+        for start in range(first - first % line, stop, line):
+            runs[kept, 0], runs[kept, 1], runs[kept, 2] = max(start, first), min(start + line, stop), 0
+            kept += np.uint64(1)
+        return np.int64(kept)
+    labels = pointer_to(address + first * keys.itemsize, keys.dtype.type(0))
+    flags = pointer_to(np.int64(edges.ctypes.data), np.uint8(0))
+    for i in range(1, size):
+        flags[i] = labels[i] != labels[i - 1]
+    for i in range(-first % line, size, line):
+        flags[i] = 1
+    for i in range(_WORD):
+        flags[size + i] = 0
+    flags[0], flags[size], start = 0, 1, 0
+    for word in range(0, size + 1, _WORD):
+        bits = np.uint64(0)
+        for byte in range(0, _WORD, 8):
+            bits |= (
+                read(np.int64(edges.ctypes.data) + word + byte, bits) * _GATHER
+                >> np.uint64(56)
+                << np.uint64(byte)
+            )
+        while bits:
+            end = word + lowest_one(bits)
+            bits &= bits - np.uint64(1)
+            slot = _slot_of(labels[start], any_positive, low, table, keys)
+            runs[kept, 0], runs[kept, 1], runs[kept, 2] = first + start, first + end, slot
+            kept += np.uint64(slot >= 0)  # no branch, which could not be predicted
+            start = end
+    return np.int64(kept)
 
 
 @helper

@@ -31,6 +31,13 @@ def members(runs: Runs, shape: Shape) -> tuple[NDArray[np.int64], NDArray[np.int
     return starts, coordinates
 
 
+def members_of_entries(labels: NDArray[Any], entries: NDArray[Any]) -> tuple[NDArray[np.int64], ...]:
+    """Where the pixels of each entry of an index start and stop, and the pixels' flat indices."""
+    runs = Runs(labels.shape, labels, entries, Choice(Rule.LISTED, len(entries)))
+    starts, (pixels,) = members(runs, (labels.size,))
+    return starts[:-1][runs.slot_of_entry], starts[1:][runs.slot_of_entry], pixels
+
+
 def members_by_value(x: NDArray[Any], ignored: int | None) -> tuple[list[int], list[int], NDArray[np.int64]]:
     """Ascending integers that include x's, but for `ignored`, and what `members` gives for them."""
     low, high = int(x.min()), int(x.max())

@@ -1,0 +1,161 @@
+"""A filter whose arithmetic is the user's array code, on the input's own device."""
+
+import math
+import numbers
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array, Shape
+from ..._core.boundary import Boundary
+from ..._interop import NUMPY, library_of
+from ..._interop.host import host_array, on_host
+from .._arguments import boundary_of, centre_of, chosen_axes, image
+from .._output import output_for
+from .hosting import hosted
+from .patches import Block, Windows, blocks
+
+# Up to these, a copy of the windows repays itself.
+_MOST_ARRANGED_WIDTH, _MOST_ARRANGED_SAMPLES = 9, 81
+
+
+def vectorized_filter(
+    input: Array,
+    function: Callable[..., Any],
+    *,
+    size: Any = None,
+    footprint: Any = None,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: Any = None,
+    origin: Any = None,
+    axes: Any = None,
+    batch_memory: float = 2**30,
+) -> Array:
+    """Each output is what `function(windows, axis=...)` reduces its window to.
+
+    The windows are arrays of the input's kind on its device, in batches of up to `batch_memory` bytes.
+    The mode "valid" keeps only the windows that lie inside the input. A Dask array is computed first.
+    """
+    given, dtype = image(input, allow_complex=True)
+    if not callable(function):
+        raise ValueError(f"function must be callable, not {function!r}")
+    if (size is None) == (footprint is None):
+        raise ValueError("give either size or footprint")
+    axes = chosen_axes(axes, given.ndim)
+    members = None if footprint is None else host_array(footprint).astype(bool)
+    extents = _integers(size if members is None else members.shape, len(axes), "the window's size")
+    windows = _windows(extents, given.ndim, mode, cval, origin)
+    most = _windows_in_batch(batch_memory, math.prod(extents) * dtype.itemsize)
+
+    x = hosted(given) if library_of(given).backend == "dask" else given
+    library, last_axes = library_of(x), tuple(range(-len(axes), 0))
+    moved = library.xp.moveaxis(x, axes, last_axes)
+    shape = tuple(moved.shape)
+    if mode == "valid":
+        if any(map(operator.gt, windows.extents, shape)) and 0 not in shape:
+            raise ValueError(
+                f"with mode 'valid', a window of {extents} must fit the input's {tuple(x.shape)}"
+            )
+        shape = tuple(
+            length - extent + 1 if length else 0
+            for length, extent in zip(shape, windows.extents, strict=True)
+        )
+    unmoved = np.moveaxis(np.broadcast_to(0, shape), last_axes, axes).shape
+    out = output_for(output, given, np.dtype(np.float64), unmoved)
+
+    def reduced(block: Block) -> Array:
+        view = _sliding(windows.patch(moved, block, dtype), extents)
+        if members is None:
+            values = function(_arranged(view, extents), axis=last_axes)
+        else:
+            values = function(_members_of(view, members), axis=-1)
+        return values if isinstance(values, type(x)) else library.adopt(host_array(values), x)
+
+    result = None
+    with library.working_on(x):
+        for block in blocks(shape, most):
+            values = reduced(block)
+            if math.prod(shape) <= most:
+                result = library.copy(values)  # which may be a view of the input
+                continue
+            if result is None:
+                result = library.xp.empty_like(
+                    library.xp.broadcast_to(values[(0,) * values.ndim + (...,)], shape)
+                )
+            result[block] = values
+        if result is None:
+            result = library.copy(moved[tuple(map(slice, shape))])
+        result = library_of(given).adopt(library.xp.moveaxis(result, last_axes, axes), given)
+    return result if output is None else out.deliver(result)
+
+
+def _integers(value: Any, count: int, name: str) -> Shape:
+    value = on_host(value)
+    values = tuple(value) if np.iterable(value) else (value,) * count
+    if len(values) != count or not all(isinstance(each, numbers.Integral) for each in values):
+        raise ValueError(f"{name} must be an integer for each of {count} axes, not {value!r}")
+    return tuple(map(int, values))
+
+
+def _windows(extents: Shape, ndim: int, mode: Any, cval: Any, origin: Any) -> Windows:
+    """Over an array whose filtered axes come last."""
+    if not all(extent > 0 for extent in extents):
+        raise ValueError(f"the window's size must be positive, but it is {extents}")
+    origins = _integers(0 if origin is None else origin, len(extents), "origin")
+    try:
+        boundary = Boundary.EDGE if mode == "valid" else boundary_of(mode)
+    except RuntimeError as error:
+        raise ValueError(f"{error}; 'valid' is allowed too") from None
+    if mode == "valid" and any(origins):
+        raise ValueError("with mode 'valid' no window has a centre, so origin must be 0")
+    if cval is not None and boundary is not Boundary.CONSTANT:
+        raise ValueError(f"cval is for the mode 'constant', not {mode!r}")
+    fill = 0 if cval is None else on_host(cval)
+    if np.ndim(fill) or np.asarray(fill).dtype.kind not in "biufc":
+        raise ValueError(f"cval must be a number, not {cval!r}")
+    centres = (0,) * len(extents) if mode == "valid" else tuple(map(centre_of, extents, origins))
+    others = ndim - len(extents)
+    return Windows((1,) * others + extents, (0,) * others + centres, boundary, fill)
+
+
+def _windows_in_batch(batch_memory: Any, window_bytes: int) -> int:
+    if (
+        not isinstance(batch_memory, int | float | np.integer | np.floating)
+        or not batch_memory >= window_bytes
+    ):
+        raise ValueError(
+            f"batch_memory must be at least one window's {window_bytes} bytes, not {batch_memory!r}"
+        )
+    return int(min(batch_memory, 2**62)) // window_bytes
+
+
+def _sliding(patch: Array, extents: Shape) -> Array:
+    """A view with further axes for the windows along the last ones."""
+    axes = tuple(range(patch.ndim - len(extents), patch.ndim))
+    if hasattr(patch, "unfold"):
+        for axis, extent in zip(axes, extents, strict=True):
+            patch = patch.unfold(axis, extent, 1)
+        return patch
+    view = np.lib.stride_tricks.sliding_window_view(patch, extents, axes)
+    return library_of(patch).adopt(view, patch)
+
+
+def _arranged(view: Array, extents: Shape) -> Array:
+    """Small windows with their own axes slowest in memory, so that NumPy reduces many at once."""
+    is_small = (
+        extents and extents[-1] <= _MOST_ARRANGED_WIDTH and math.prod(extents) <= _MOST_ARRANGED_SAMPLES
+    )
+    if not is_small or library_of(view) is not NUMPY:
+        return view
+    first, last = range(len(extents)), range(-len(extents), 0)
+    return np.moveaxis(np.moveaxis(view, last, first).copy(), first, last)
+
+
+def _members_of(view: Array, members: Any) -> Array:
+    """Integer indices, since a mask would make a GPU wait for its count."""
+    if not members.ndim:
+        return view[..., None, None][..., : int(members), : int(members)]  # as in SciPy
+    return view[(..., *(library_of(view).adopt(each, view) for each in members.nonzero()))]
