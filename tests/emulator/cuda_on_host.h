@@ -96,6 +96,7 @@ inline void __syncwarp(unsigned = ~0u) {
 
 #include "intrinsics.h"
 #include "packed_halves.h"
+#include "shuffled_bytes.h"
 #include "unfused.h"
 
 inline unsigned char* shared_memory() { return emulator::shared; }

@@ -68,8 +68,27 @@ def test_every_dtype_over_its_whole_range(kind, dtype):
     x, name = full_range((40, 141), dtype), "minimum_filter" if dtype[0] in "uf" else "maximum_filter"
     check(kind, name, x, 3, mode="constant", cval=1)
     if dtype in ("u1", "i2", "f8") or kind.name == "numpy":
-        check(kind, name, x, (1, 135))
+        check(kind, name, x[:, :120], (1, 135))
+        check(kind, name, x[:, :120], 3)
         check(kind, "grey_opening", x, footprint=ball(3), mode="constant", cval=1)
+
+
+@on_leaves
+@pytest.mark.parametrize(
+    ("dtype", "shape", "size"),
+    [
+        ("u1", (70, 2103), (4, 31)),
+        ("i1", (2, 33, 130, 3), (1, 9, 5, 1)),
+        ("i2", (65, 1027), (50, 3)),
+        ("u2", (40, 256), (8, 1)),
+    ],
+)
+def test_words_of_narrow_samples_at_any_alignment(kind, dtype, shape, size):
+    rng = np.random.default_rng(0)
+    for shift, mode in enumerate(MODES):
+        x = full_range(np.prod(shape) + shift, dtype)[shift:].reshape(shape)
+        name = ("minimum_filter", "maximum_filter")[shift % 2]
+        check(kind, name, x, size, mode=mode, cval=125, origin=any_origin(rng, size))
 
 
 @on_leaves
@@ -219,6 +238,7 @@ def test_kernels_compile(kind, monkeypatch):
     monkeypatch.setattr(runtime, "launch", lambda launch, job: instances.add(launch.instance))
     ndimage.maximum_filter(kind.wrap(np.eye(99, dtype="f4")), 7)
     ndimage.minimum_filter1d(kind.wrap(np.eye(99)), 135)
+    ndimage.minimum_filter(kind.wrap(np.eye(200, dtype="u1")), 3)
     ndimage.grey_erosion(kind.wrap(np.eye(9, dtype="u1")), structure=np.eye(3))
     assert_compiles(instances, "extremum_*.cu")
 
@@ -229,7 +249,7 @@ def test_two_billion_samples(kind):
 
     x = cupy.zeros((46400, 46401), "u1")
     x[0, 0] = x[-1, -1] = 1
-    for options, count in (({"size": 5}, 9), ({"size": 201}, 101**2), ({"footprint": ball(2)}, 6)):
+    for options, count in (({"size": 5}, 9), ({"size": 301}, 151**2), ({"footprint": ball(2)}, 6)):
         result = ndimage.maximum_filter(x, **options)
         assert int(result[:200, :200].sum()) == int(result[-200:, -200:].sum()) == count
         assert not result[200:-200].any()

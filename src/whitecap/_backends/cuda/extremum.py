@@ -19,6 +19,8 @@ from .runtime import Launch, Limits
 from .signal import cpp_type, words
 
 _DOUBLING_BATCH = 8  # rows, in extremum_patches.cu
+_WORD_BATCH = 12  # rows, in extremum_words.cu
+_SECTOR = 8  # samples; tiles start on multiples of it
 
 
 class _Tiled(NamedTuple):
@@ -91,7 +93,45 @@ def _resident(threads: int, registers: int) -> int:
     return 65536 // (registers * threads)
 
 
+def _runs(frame: Frame, rows: int) -> list[int]:
+    """The most neighbouring windows that can share a middle, down and along."""
+    return [
+        min(power_of_two(each.extent + 1), rows) if each.extent > 1 else 1
+        for each in (frame.down, frame.along)
+    ]
+
+
 def _box(frame: Frame, params: Extremum, limits: Limits) -> _Tiled | None:
+    return _box_in_words(frame, params, limits) or _box_in_cells(frame, params, limits)
+
+
+def _box_in_words(frame: Frame, params: Extremum, limits: Limits) -> _Tiled | None:
+    size, rows, channels = params.dtype.itemsize, tuning.WORD_ROWS, frame.channels
+    if size > 2 or frame.down.length < rows or frame.width < tuning.LEAST_WORD_WIDTH:
+        return None
+    if frame.down.extent > tuning.MOST_WORD_EXTENT or frame.halo > tuning.MOST_WORD_HALO:
+        return None
+    side, staged = 4 // size, round_up(rows + frame.down.extent - 1, _WORD_BATCH)
+
+    def shared_bytes(threads: int) -> int:
+        return 8 * staged + 4 * max(staged * threads, rows * (threads + 1 + channels) + frame.halo)
+
+    choices = {
+        threads: min(side * threads - frame.halo, side * threads // (rows * channels) * (rows - 1) * channels)
+        for threads in tuning.WORD_WIDTHS
+        if shared_bytes(threads) <= limits.shared_bytes
+    }
+    if max(choices.values(), default=0) < max(frame.halo // 2, _SECTOR):
+        return None
+    grid = _grid(frame, params, rows, choices, 1, limits)
+    arguments = rows, *_runs(frame, rows), grid.threads, _resident(grid.threads, tuning.WORD_REGISTERS[size])
+    instance = Instance("extremum_words.cu", _expression("box_in_words", [np.dtype(f"u{size}")], *arguments))
+    flip = (params.number.kind == "i") << 8 * size - 1 ^ (0 if params.greatest else 256**size - 1)
+    fields = grid.fields + flip.to_bytes(size, "little") * (8 // size)
+    return _Tiled(Launch(instance, grid.blocks, grid.threads, shared_bytes(grid.threads)), fields)
+
+
+def _box_in_cells(frame: Frame, params: Extremum, limits: Limits) -> _Tiled | None:
     if frame.down.extent > tuning.MOST_BOX_EXTENT or frame.halo > tuning.MOST_BOX_HALO:
         return None
     cell, channels = _cell_bytes(params), frame.channels
@@ -105,14 +145,10 @@ def _box(frame: Frame, params: Extremum, limits: Limits) -> _Tiled | None:
         for threads in tuning.WIDTHS
         if shared_bytes(threads) <= limits.shared_bytes
     }
-    if max(choices.values(), default=0) < max(frame.halo // 2, 1):
+    if max(choices.values(), default=0) < max(frame.halo // 2, _SECTOR):
         return None
     grid = _grid(frame, params, rows, choices, tuning.MOST_TURNS, limits)
-    runs = (
-        min(power_of_two(axis.extent + 1), rows) if axis.extent > 1 else 1
-        for axis in (frame.down, frame.along)
-    )
-    arguments = rows, *runs, grid.threads, _resident(grid.threads, tuning.BOX_REGISTERS)
+    arguments = rows, *_runs(frame, rows), grid.threads, _resident(grid.threads, tuning.BOX_REGISTERS)
     instance = Instance("extremum_box.cu", _expression("box", [params.number], params.greatest, *arguments))
     return _Tiled(Launch(instance, grid.blocks, grid.threads, shared_bytes(grid.threads)), grid.fields)
 
@@ -135,8 +171,10 @@ def _grid(
     folds = frame.down.extent == 1 and frame.down.length < rows
     if folds:
         frame = frame._replace(outer=(*frame.outer, frame.down), down=Axis(1))
-    # Tiles start on whole sectors.
-    kept = {threads: most if most >= frame.width else most // 8 * 8 for threads, most in choices.items()}
+    kept = {
+        threads: most if most >= frame.width else most // _SECTOR * _SECTOR
+        for threads, most in choices.items()
+    }
 
     def cost(threads: int) -> float:
         return ceil_div(frame.width, kept[threads] * (rows if folds else 1)) * (threads + tuning.TILE_COST)

@@ -15,6 +15,11 @@ MOST_BOX_HALO = 128
 LONG_GROUP, LONG_THREADS = 16, 128
 MOST_MIDDLE = 8  # groups that a thread reads itself
 
+# Samples of one or two bytes go a word at a time, within these bounds.
+LEAST_WORD_WIDTH, MOST_WORD_EXTENT, MOST_WORD_HALO = 128, 200, 256
+WORD_WIDTHS, WORD_ROWS = (64, 128, 256), 32
+WORD_REGISTERS = {1: 128, 2: 80}  # by the size of a sample
+
 MOST_PATCH_ROWS, MOST_PATCH_HALO = 33, 96
 LEVEL_COST = 4.0  # of a table of chords, in look-ups
 

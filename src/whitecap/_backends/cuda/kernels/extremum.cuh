@@ -25,7 +25,9 @@ template <bool GREATEST, class T> __device__ T extreme(T a, T b) {
 
 // The value that never wins.
 template <bool GREATEST, class T> __device__ T neutral() {
-    if constexpr (T(0.5) != 0) {
+    if constexpr (__is_class(T)) { // unsigned lanes, of which the greatest is wanted
+        return 0;
+    } else if constexpr (T(0.5) != 0) {
         return __uint_as_float(GREATEST ? 0xff800000u : 0x7f800000u);
     } else {
         const T lowest = T(-1) < 0 ? T(1ull << (8 * sizeof(T) - 1)) : 0;

@@ -1,39 +1,6 @@
 // A box over the last two axes, in one pass. A block walks down a strip, ROWS rows at a time. Each thread
 // filters its own column of the tile, then ROWS pixels of one row, and then stores its own column again.
-#include "extremum.cuh"
-
-template <class T> struct BoxJob {
-    const T* x;
-    T* out;
-    Tiles<T> tiles;
-};
-
-// COUNT windows of `extent >= RUN - 1` cells. RUN neighbouring windows share a middle, and each adds a suffix
-// of what comes before it and a prefix of what follows: some three comparisons an output, all in registers.
-template <bool GREATEST, int RUN, int COUNT, class T>
-__device__ void slide(T (&results)[COUNT], const T* cells, int stride, int extent) {
-    constexpr int RUNS = COUNT / RUN, UNROLLED = RUNS < 4 ? 4 / RUNS : 1;
-#pragma unroll
-    for (int last = RUN - 1; last < COUNT; last += RUN) results[last] = neutral<GREATEST, T>();
-#pragma unroll UNROLLED
-    for (int i = 0; i <= extent - RUN; ++i)
-#pragma unroll
-        for (int last = RUN - 1; last < COUNT; last += RUN)
-            results[last] = extreme<GREATEST>(results[last], cells[(last + i) * stride]);
-    const T* following = cells + extent * stride;
-#pragma unroll
-    for (int first = 0; first < COUNT; first += RUN) {
-#pragma unroll
-        for (int i = first + RUN - 2; i >= first; --i)
-            results[i] = extreme<GREATEST>(results[i + 1], cells[i * stride]);
-        T prefix{};
-#pragma unroll
-        for (int i = first; i < first + RUN - 1; ++i) {
-            prefix = i == first ? following[i * stride] : extreme<GREATEST>(prefix, following[i * stride]);
-            results[i + 1] = extreme<GREATEST>(results[i + 1], prefix);
-        }
-    }
-}
+#include "extremum_slide.cuh"
 
 // A run of 1 stands for no window along that axis.
 template <class T, bool GREATEST, int ROWS, int RUN_DOWN, int RUN_ALONG, int THREADS, int BLOCKS>

@@ -14,11 +14,6 @@ struct Layout {
 
 __device__ inline unsigned low_bits(i64 count) { return count >= 32 ? ~0u : (1u << count) - 1; }
 
-// The 32 bits that start `shift` bits into `low`.
-__device__ inline unsigned straddling(unsigned low, unsigned high, int shift) {
-    return unsigned((u64(high) << 32 | low) >> (shift & 31));
-}
-
 template <class T> struct PackJob {
     const T* x;
     unsigned *bits, *spare, *live; // `spare` needs only its guards; it and `live` may be null
@@ -95,7 +90,7 @@ __global__ void __launch_bounds__(THREADS) unpack(const __grid_constant__ Unpack
         }
         const unsigned* words = job.bits + index + rest * stride;
         const int taken = lesser(layout.width - column, i64(wanted - got));
-        bits |= (straddling(words[0], words[1], column & 31) & low_bits(taken)) << got;
+        bits |= (__funnelshift_r(words[0], words[1], column & 31) & low_bits(taken)) << got;
         got += taken;
     }
     if (wanted == 16) {
@@ -133,7 +128,7 @@ __device__ void judge(unsigned (&verdicts)[RUN], const unsigned* own, int stride
         if (const int shift = term.shift) {
 #pragma unroll
             for (int i = 0; i < RUN; ++i)
-                verdicts[i] &= straddling(words[i * stride], words[i * stride + 1], shift) ^ flip;
+                verdicts[i] &= __funnelshift_r(words[i * stride], words[i * stride + 1], shift) ^ flip;
         } else {
 #pragma unroll
             for (int i = 0; i < RUN; ++i) verdicts[i] &= words[i * stride] ^ flip;
