@@ -122,7 +122,7 @@ BAD_CALLS = [
     (RuntimeError, "coordinates", lambda x, y: ndimage.map_coordinates(x, np.ones((3, 4, 4)), y)),
     (ValueError, "empty", lambda x, y: ndimage.map_coordinates(x[:0], np.ones((2, 4, 4)), y, mode="wrap")),
     (ValueError, "callable", lambda x, y: ndimage.geometric_transform(x, 3, output=y)),
-    (ValueError, "2 numbers", lambda x, y: ndimage.geometric_transform(x, lambda i: (1,), output=y)),
+    (TypeError, "2 numbers", lambda x, y: ndimage.geometric_transform(x, lambda i: (1,), output=y)),
     (RuntimeError, "failure", lambda x, y: ndimage.geometric_transform(x, low_level(lambda *_: 0), output=y)),
 ]
 

@@ -79,6 +79,13 @@ def test_volumes(kind):
 
 
 @on_leaves
+@pytest.mark.parametrize("order", [2, 4, 5])
+def test_single_precision_keeps_its_accuracy(kind, order):
+    x = noise((130, 140), "f4")
+    check(kind, "affine_transform", x, *turn(x.shape), order=order)
+
+
+@on_leaves
 def test_any_rank(kind):
     x = noise((3, 2, 3, 2, 3, 2))
     check(kind, "affine_transform", x, np.eye(6) + 0.1 * noise((6, 6)), order=2, mode="mirror")

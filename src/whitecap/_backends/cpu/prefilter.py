@@ -4,6 +4,7 @@ A tile holds segments of many lines side by side, with halos in which the recurs
 recursion is then arithmetic on whole rows, along whichever axis the lines run.
 """
 
+import functools
 import math
 from typing import Any
 
@@ -46,6 +47,38 @@ def prefilter(out: NDArray[Any], x: NDArray[Any], p: Prefilter) -> None:
 
 
 def _filter_axis(y: NDArray[Any], x: NDArray[Any], axis: int, p: Prefilter) -> None:
+    is_short = not p.margin and x.shape[axis] <= reaches(p.order, p.dtype)[0] + 1
+    (_by_matrix if is_short and x.size >= tuning.MATRIX_BLOCK else _in_tiles)(y, x, axis, p)
+
+
+@functools.lru_cache(maxsize=64)
+def _matrix(length: int, p: Prefilter) -> NDArray[Any]:
+    matrix = np.eye(length)
+    _in_tiles(matrix, matrix, 0, p._replace(dtype=matrix.dtype))
+    return matrix.astype(p.dtype)
+
+
+def _by_matrix(y: NDArray[Any], x: NDArray[Any], axis: int, p: Prefilter) -> None:
+    """For lines so short that the halos would be most of the work."""
+    length, inner = x.shape[axis], math.prod(x.shape[axis + 1 :])
+    matrix, source, target = _matrix(length, p), x.reshape(-1, length, inner), y.reshape(-1, length, inner)
+    run = even_share(inner, tuning.MATRIX_BLOCK // length)
+    slabs, runs = max(1, tuning.MATRIX_BLOCK // (length * run)), ceil_div(inner, run)
+
+    def work(first: int, stop: int) -> None:
+        for slab, part in (divmod(item, runs) for item in range(first, stop)):
+            block = np.s_[slab * slabs : (slab + 1) * slabs, :, part * run : (part + 1) * run]
+            lines = source[block].astype(p.dtype, copy=False)
+            with np.errstate(all="ignore"):
+                values = (lines[..., 0] @ matrix.T)[..., None] if inner == 1 else matrix @ lines
+            values[np.isinf(values)] = np.nan
+            target[block] = values
+
+    threads = pool.threads_for(y.size * tuning.MULTIPLIES_PER_COEFFICIENT)
+    pool.over_range(work, ceil_div(len(source), slabs) * runs, threads)
+
+
+def _in_tiles(y: NDArray[Any], x: NDArray[Any], axis: int, p: Prefilter) -> None:
     length, outer, inner = y.shape[axis], math.prod(y.shape[:axis]), math.prod(y.shape[axis + 1 :])
     halo, lanes = reaches(p.order, p.dtype)[0], REGISTER_BYTES // y.itemsize
     segment = (

@@ -19,10 +19,10 @@ from . import pool, spline_sums, spline_taps
 from . import spline_tuning as tuning
 from .compiler import kernel
 from .lines import address_of
-from .memory import read, write
+from .memory import write
 from .registers import REGISTER_BYTES
-from .spline_job import AXIS, FILLED, JOB, PARTLY_FILLED, PLAIN
-from .spline_tuning import CHUNK, MOST_SUMS
+from .spline_job import ALL_FILLED, AXIS, FILLED, JOB, PARTLY_FILLED, PLAIN
+from .spline_tuning import ABREAST, CHUNK, MOST_SUMS
 from .stages import call
 
 _DOUBLE = np.dtype(np.float64)
@@ -71,12 +71,16 @@ def plan_for(
     )
     real = p.real if is_unrolled else _DOUBLE
     layout = inner > 1, inner * real.itemsize >= REGISTER_BYTES
+    is_dense = inner == 1 and strides[p.axes][-1] == real.itemsize and stored == real
+    has_rows = is_unrolled and is_dense and not p.exact and taps > 1
     stages = (
         spline_taps.given(np.dtype(points)) if points else spline_taps.mapped(),
         spline_taps.bringer(),
         spline_taps.locator(p.order, real),
         is_unrolled and spline_sums.unrolled(rank, taps, p.exact, stored, real, *layout),
+        has_rows and spline_sums.along_rows(rank, taps, real),
         (not is_unrolled or p.mode is Mode.GRID_CONSTANT) and spline_sums.general(stored, real),
+        spline_sums.filler(real),
         p.dtype != real and spline_sums.storer(p.dtype),
     )
     width = p.shape[-1] if p.shape[-1] >= CHUNK else positions
@@ -89,8 +93,8 @@ def plan_for(
     half, *bounds = p.rounding()
     fixed = (
         *stages, positions, outer, inner, math.prod(shape[p.first_axis :]) * stored.itemsize, stored.itemsize,
-        real.itemsize, p.dtype.itemsize, width, chunk, chunks, band, planes, rank, taps, p.mode, p.exact,
-        len(p.shape), *map(address_of, tables), half, p.cval, p.margin, *bounds, PLAIN,
+        p.dtype.itemsize, width, chunk, chunks, band, planes, rank, taps, p.mode, p.exact,
+        len(p.shape), *map(address_of, tables), half, p.cval, p.margin, *bounds, PLAIN, False,
     )  # fmt: skip
     described = enumerate(zip(shape[p.axes], strides[p.axes], p.coordinates, strict=True))
     axes = [
@@ -106,7 +110,7 @@ def plan_for(
 @kernel
 def _sample(jobs: Any, axes: Any, first: int, stop: int) -> None:
     job = jobs[0]
-    inner, width, rows, size = job.inner, job.width, job.positions // job.width, job.real_bytes
+    inner, width, rows = job.inner, job.width, job.positions // job.width
     channels = min(inner, MOST_SUMS)
     for item in range(first, stop):
         rest, row = divmod(item, job.band)
@@ -123,6 +127,8 @@ def _sample(jobs: Any, axes: Any, first: int, stop: int) -> None:
         for number in range(job.rank):
             call(job.find, job, axes[number], position, count)
             call(job.bring_near, job, axes[number], count)
+            if job.any_state & ALL_FILLED:
+                break
             call(job.locate, job, axes[number], count)
         for plane in range(group * job.planes, min((group + 1) * job.planes, job.outer)):
             for low in range(0, count, MOST_SUMS // channels):  # these positions' sums are stored together
@@ -135,16 +141,13 @@ def _sample(jobs: Any, axes: Any, first: int, stop: int) -> None:
                         + ((plane * job.positions + position + low) * inner + channel) * job.result_bytes
                     )
                     sums = job.sums if job.store else y
-                    if job.sum:
-                        call(job.sum, job, sums, x, low, high, channels)
-                    if not job.sum or job.any_state & PARTLY_FILLED:
-                        call(job.sum_slowly, job, sums, x, low, high, channels)
-                    for i in range(low, high if job.any_state & FILLED else low):
-                        if read(job.states + i, np.uint8(0)) >= FILLED:
-                            for at in range((i - low) * channels, (i - low + 1) * channels):
-                                if size == 4:
-                                    write(sums + 4 * at, np.float32(job.cval))
-                                else:
-                                    write(sums + 8 * at, job.cval)
+                    if not job.any_state & ALL_FILLED:
+                        in_rows = job.sum_rows != 0 and job.is_inside != 0 and high - low >= ABREAST
+                        if job.sum:
+                            call(job.sum_rows if in_rows else job.sum, job, sums, x, low, high, channels)
+                        if not job.sum or job.any_state & PARTLY_FILLED:
+                            call(job.sum_slowly, job, sums, x, low, high, channels)
+                    if job.any_state >= FILLED:
+                        call(job.fill, job, sums, low, high, channels)
                     if job.store:
                         call(job.store, job, y, (high - low) * channels)

@@ -14,11 +14,35 @@ from .memory import converted, pointer, read
 from .number_runs import element_at, for_each, load_as
 from .pointers import pointer_to
 from .registers import in_every_lane, register_type
-from .spline_job import FILLED, JOB, PLAIN
-from .spline_tuning import CHUNK
+from .spline_job import ALL_FILLED, FILLED, JOB, PLAIN
+from .spline_tuning import ABREAST, CHUNK
 from .stages import Stage, stage
 
 _INDEX = ir.IntType(64)
+
+
+def _column(builder: Any, address: Any, kind: Any, rank: int, taps: int) -> list[list[Any]]:
+    """A position's entries in a table, by axis and tap; or those of several, if `kind` is a vector."""
+    start = pointer(builder, address, getattr(kind, "element", kind))
+    places = (builder.gep(start, [_INDEX(row * CHUNK)]) for row in range(rank * taps))
+    entries = [builder.load(builder.bitcast(place, kind.as_pointer()), align=1) for place in places]
+    return [entries[first : first + taps] for first in range(0, len(entries), taps)]
+
+
+def _places(builder: Any, x: Any, moves: list[list[Any]]) -> list[Any]:
+    places = [x]
+    for along in moves:
+        places = [builder.add(place, move) for place in places for move in along]
+    return places
+
+
+def _contracted(builder: Any, values: list[Any], weights: list[list[Any]]) -> Any:
+    for along in reversed(weights):
+        taps = len(along)
+        values = [
+            _weighted(builder, values[first : first + taps], along) for first in range(0, len(values), taps)
+        ]
+    return values[0]
 
 
 def _weighted(builder: Any, values: list[Any], weights: list[Any]) -> Any:
@@ -39,16 +63,14 @@ def _window_sum(builder: Any, values: list[Any], weights: list[list[Any]], exact
         return total
     if taps == 1:
         return values[0]
-    sums = values
-    for along in reversed(weights):
-        sums = [_weighted(builder, sums[first : first + taps], along) for first in range(0, len(sums), taps)]
+    total = _contracted(builder, values, weights)
     if len(weights) > 1:
-        return sums[0]
+        return total
     # A flat line stays exactly flat, so that `cval` survives the later passes of a separable map.
     is_flat = builder.fcmp_ordered("ord", weights[0][0], weights[0][0])
     for value in values[1:]:
         is_flat = builder.and_(is_flat, builder.fcmp_ordered("==", value, values[0]))
-    return builder.select(is_flat, values[0], sums[0])
+    return builder.select(is_flat, values[0], total)
 
 
 def _channel_summer(rank: int, taps: int, exact: bool, stored: Any, real: Any, in_registers: bool) -> Any:
@@ -60,19 +82,13 @@ def _channel_summer(rank: int, taps: int, exact: bool, stored: Any, real: Any, i
             target, x, offsets, weights, count = args
             kind = register_type(real) if in_registers else context.get_value_type(real)
 
-            def table(address: Any, number: Any) -> list[list[Any]]:
-                start = pointer(builder, address, context.get_value_type(number))
-                rows = [builder.load(builder.gep(start, [_INDEX(n * CHUNK)])) for n in range(rank * taps)]
-                return [rows[first : first + taps] for first in range(0, len(rows), taps)]
-
-            moves, factors = table(offsets, types.int64), table(weights, real)
+            moves = _column(builder, offsets, _INDEX, rank, taps)
+            factors = _column(builder, weights, context.get_value_type(real), rank, taps)
             if in_registers:
                 factors = [[in_every_lane(builder, each, kind) for each in along] for along in factors]
 
             def one_channel(channel: Any) -> None:
-                places = [element_at(builder, x, channel, stored)]
-                for along in moves:
-                    places = [builder.add(place, move) for place in places for move in along]
+                places = _places(builder, element_at(builder, x, channel, stored), moves)
                 values = [load_as(context, builder, place, stored, kind) for place in places]
                 total = _window_sum(builder, values, factors, exact)
                 builder.store(
@@ -99,6 +115,73 @@ def unrolled(
             sum_channels(sums + (i - low) * count * size, x, offsets + 8 * i, weights + size * i, count)
 
     return add_up
+
+
+@stage(JOB)
+def along_rows(rank: int, taps: int, dtype: DType) -> Stage:
+    """For one channel whose taps along the last axis are neighbours, so that a vector holds a row of them."""
+    real, size = from_dtype(dtype), dtype.itemsize
+
+    @intrinsic
+    def sum_rows(typing: Any, target: Any, x: Any, offsets: Any, weights: Any, count: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            (target, x, offsets, weights, count), scalar = args, context.get_value_type(real)
+            row, abreast = ir.VectorType(scalar, taps), ir.VectorType(scalar, ABREAST)
+
+            def some_positions(first: Any) -> None:
+                columns = [ir.Constant(abreast, ir.Undefined)] * taps
+                for lane in range(ABREAST):
+                    i = builder.add(first, _INDEX(lane))
+                    *moves, last = _column(
+                        builder, element_at(builder, offsets, i, types.int64), _INDEX, rank, taps
+                    )
+                    factors = _column(builder, element_at(builder, weights, i, real), scalar, rank - 1, taps)
+                    places = _places(builder, builder.add(x, last[0]), moves)
+                    total = _contracted(
+                        builder,
+                        [load_as(context, builder, place, real, row) for place in places],
+                        [[in_every_lane(builder, each, row) for each in along] for along in factors],
+                    )
+                    columns = [
+                        builder.insert_element(
+                            column, builder.extract_element(total, _INDEX(tap)), _INDEX(lane)
+                        )
+                        for tap, column in enumerate(columns)
+                    ]
+                final = _column(builder, element_at(builder, weights, first, real), abreast, rank, taps)[-1:]
+                sums = (
+                    _window_sum(builder, columns, final, False)
+                    if rank == 1
+                    else _contracted(builder, columns, final)
+                )
+                builder.store(
+                    sums, pointer(builder, element_at(builder, target, first, real), abreast), align=1
+                )
+
+            for_each(builder, count, ABREAST, some_positions)
+
+        return types.void(*[types.int64] * 5), emit
+
+    def add_up(job: Any, sums: int, x: int, low: int, high: int, channels: int) -> None:
+        sum_rows(sums, x, job.offsets + 8 * low, job.weights + size * low, high - low)
+
+    return add_up
+
+
+@stage(JOB)
+def filler(real: DType) -> Stage:
+    like = real.type(0)
+
+    def fill(job: Any, sums: int, low: int, high: int, channels: int) -> None:
+        values, cval = pointer_to(sums, like), converted(job.cval, like)
+        is_whole = job.any_state & ALL_FILLED != 0
+        run = (high - low) * channels if is_whole else channels
+        for i in range(1 if is_whole else high - low):
+            if is_whole or read(job.states + low + i, np.uint8(0)) >= FILLED:
+                for at in range(i * run, (i + 1) * run):
+                    values[at] = cval
+
+    return fill
 
 
 @stage(JOB)

@@ -8,7 +8,7 @@ import numpy as np
 from ..._core.arrays import DType
 from ..._core.splines import HIGHEST_ORDER, Mode
 from .pointers import pointer_to
-from .spline_job import AXIS, FILLED, JOB, PARTLY_FILLED
+from .spline_job import ALL_FILLED, AXIS, FILLED, JOB, PARTLY_FILLED
 from .spline_tuning import CHUNK
 from .spline_weights import weigher
 from .stages import Stage, stage
@@ -65,7 +65,14 @@ def bringer() -> Stage:
             pointer_to(job.states, _BYTE),
         )
         mode, length = job.mode, float(axis.length)
-        period = length - 1 if mode == Mode.WRAP else float(axis.period)
+        period, inside = length - 1 if mode == Mode.WRAP else float(axis.period), 0
+        for i in range(count):
+            inside += (coordinates[i] >= 0) & (coordinates[i] <= length - 1)
+        if inside == count:
+            return
+        if inside == 0 and mode == Mode.CONSTANT:
+            job.any_state |= ALL_FILLED
+            return
         for i in range(count):
             place = coordinates[i]
             if place >= 0 and place <= length - 1:
@@ -105,7 +112,10 @@ def locator(order: int, real: DType) -> Stage:
         row, first_start = axis.number * taps * CHUNK, job.starts + 8 * axis.number * CHUNK
         offsets, starts = pointer_to(job.offsets + 8 * row, 0), pointer_to(first_start, 0.0)
         length, stride = axis.length, axis.stride
-        if weigh(job.weights + row * size, job.offsets + 8 * row, first_start, count, length, stride):
+        job.is_inside = weigh(
+            job.weights + row * size, job.offsets + 8 * row, first_start, count, length, stride
+        )
+        if job.is_inside:
             return
         is_clamped = job.mode == Mode.NEAREST or job.mode == Mode.GRID_CONSTANT
         for i in range(count):

@@ -99,12 +99,13 @@ def weigher(order: int, real: DType) -> Any:
                     builder.bitcast((start * step + _ROUNDER).value, whole),
                     ir.Constant(whole, [int(np.float64(_ROUNDER).view(np.int64))] * kind.count),
                 )
-                leading = _leading_weights(order, _Lanes(builder, builder.fptrunc(beyond, kind), exact))
-                rest = _Lanes(builder, ir.Constant(kind, [1.0] * kind.count), exact)
+                working = kind if order < 4 else wide  # higher orders cancel too much for a float
+                leading = _leading_weights(order, _Lanes(builder, builder.fptrunc(beyond, working), exact))
+                rest = _Lanes(builder, ir.Constant(working, [1.0] * kind.count), exact)
                 for weight in leading:
                     rest = rest - weight
                 for tap, weight in enumerate([*leading, rest]):
-                    builder.store(weight.value, place(weights, tap, kind), align=1)
+                    builder.store(builder.fptrunc(weight.value, kind), place(weights, tap, kind), align=1)
                     builder.store(offset, place(offsets, tap, whole), align=1)
                     offset = builder.add(offset, in_every_lane(builder, stride, whole))
             bits = builder.bitcast(builder.load(strays), ir.IntType(64 * kind.count))

@@ -87,7 +87,7 @@ def _points(mapping: Callable[[Shape], Any], shape: Shape, rank: int) -> NDArray
     for first in range(0, points.shape[1], _BATCH):
         for answer in map(mapping, itertools.islice(indices, _BATCH)):
             if len(answer) < rank:
-                raise ValueError(f"mapping must return {rank} numbers, but it returned {answer!r}")
+                raise TypeError(f"mapping must return {rank} numbers, but it returned {answer!r}")
             numbers.extend(answer[:rank])  # SciPy ignores any others
         points[:, first : first + _BATCH] = np.array(numbers, np.float64).reshape(-1, rank).T
         numbers.clear()

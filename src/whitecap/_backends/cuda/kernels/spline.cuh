@@ -51,7 +51,8 @@ template <> struct WeightOf<double> {
 __device__ inline float plain(float weight) { return weight; }
 __device__ inline double plain(Unfused weight) { return weight.value; }
 
-// The weights for a coordinate that lies x beyond its knot.
+// The weights for a coordinate that lies x beyond its knot. A flank is a polynomial in the distance d of its
+// tap; that cancels too much for a float, which takes it in u, the distance from the flank's outer end.
 template <class W> __device__ __forceinline__ void weigh(W* weights, int order, W x) {
     const W near = x, far = W(1) - x, rim = W(0.5) - x;
     if (order == 1) {
@@ -62,19 +63,23 @@ template <class W> __device__ __forceinline__ void weigh(W* weights, int order, 
         const auto crest = [](W d) { return over(d * d * (d - W(2)) * W(3) + W(4), 6); };
         weights[0] = over(far * far * far, 6), weights[1] = crest(near), weights[2] = crest(far);
     } else if (order == 4) {
-        const auto flank = [](W d) {
+        const auto flank = [](W d, W u) {
+            if constexpr (same_type<W, float>) return over(u * (u * (u * (4 - 4 * u) + 6) + 4) + 1, 24);
             return d * (d * (over(d * (W(5) - d), 6) - W(1.25)) + W(5.0 / 24)) + W(55.0 / 96);
         };
-        weights[0] = over(rim * rim * (rim * rim), 24), weights[1] = flank(W(1) + x), weights[3] = flank(far);
+        weights[0] = over(rim * rim * (rim * rim), 24), weights[1] = flank(W(1) + x, rim),
+        weights[3] = flank(far, W(0.5) + x);
         weights[2] = x * x * (x * x * W(0.25) - W(0.625)) + W(115.0 / 192);
     } else if (order == 5) {
         const auto crest = [](W d) { return d * d * (d * d * (W(0.25) - over(d, 12)) - W(0.5)) + W(0.55); };
-        const auto flank = [](W d) {
+        const auto flank = [](W d, W u) {
+            if constexpr (same_type<W, float>)
+                return over(u * (u * (u * (u * (1 - u) + 2) + 2) + 1) + 0.2f, 24);
             return d * (d * (d * (d * (over(d, 24) - W(0.375)) + W(1.25)) - W(1.75)) + W(0.625)) + W(0.425);
         };
         weights[0] = over(far * (far * far) * (far * far), 120);
-        weights[1] = flank(near + W(1)), weights[2] = crest(near);
-        weights[3] = crest(far), weights[4] = flank(far + W(1));
+        weights[1] = flank(near + W(1), far), weights[2] = crest(near);
+        weights[3] = crest(far), weights[4] = flank(far + W(1), near);
     }
     W rest = W(1);
 #pragma unroll
