@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 from .memory import pointer
 from .registers import in_every_lane
 
-GROUP_WORDS = 16
+GROUP_WORDS = 32
 _WORD = ir.IntType(64)
 _GROUP = ir.VectorType(_WORD, GROUP_WORDS)
 
