@@ -157,3 +157,15 @@ def test_vectorized_modes_mean_what_they_do_in_other_filters(kind):
         ndimage.vectorized_filter(x, np.max, size=5, mode="grid-mirror", origin=2),
         scipy.ndimage.maximum_filter(x, 5, mode="grid-mirror", origin=2),
     )
+
+
+@kinds.on("torch")
+def test_only_vectorized_filter_carries_a_gradient(kind):
+    import torch
+
+    x = kind.wrap(noise((3, 4))).requires_grad_()
+    assert torch.autograd.gradcheck(
+        lambda x: ndimage.vectorized_filter(x, summed, size=2, batch_memory=100), x
+    )
+    with pytest.raises(NotImplementedError, match="gradient"):
+        ndimage.generic_filter(x, weighted, 2)

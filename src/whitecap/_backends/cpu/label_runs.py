@@ -1,6 +1,7 @@
 """A label image as runs of pixels with one slot, so that statistics need not know the labels' type."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -14,10 +15,11 @@ from . import pool
 from . import tally_tuning as tuning
 from .bit_counts import lowest_one
 from .compiler import helper, kernel
-from .memory import read
+from .memory import converted, read
 from .pointers import pointer_to
 
 Result = TypeVar("Result")
+_LONGEST_RUN = 2**18  # which bounds a sum's rounding and its integers
 _WORD = 64
 _GATHER = np.uint64(0x0102040810204080)  # a product with it has the low bits of eight bytes in its top byte
 _NO_TABLE = np.empty(0, np.int64)
@@ -41,6 +43,8 @@ class Runs:
         no_keys = np.empty(0, np.uint8 if self._labels is None else self._labels.dtype)
         self._lookup = choice.first, np.arange(choice.slots), no_keys
         self._any_positive = choice.rule is Rule.POSITIVE
+        is_plain = choice.slots == 1 and not self._any_positive
+        self._cost = tuning.MULTIPLIES_PER_PLAIN_PIXEL if is_plain else tuning.MULTIPLIES_PER_PIXEL
         if choice.rule is Rule.LISTED:
             self._enlist(index)
 
@@ -85,7 +89,7 @@ class Runs:
     ) -> list[Result]:
         """`work(part, its blocks of runs)` for each thread's part of the image, which may keep a table of
         `words` for each slot. A run is a start, a stop and a slot, and runs come in C order."""
-        threads = pool.threads_for(self._size * tuning.MULTIPLIES_PER_PIXEL)
+        threads = pool.threads_for(self._size * self._cost)
         parts = max(1, min(threads, self._size // max(1, self.slots * words)))
 
         def work_on(part: int, _: int) -> Result:
@@ -94,6 +98,10 @@ class Runs:
         return pool.over_range(work_on, parts, parts)
 
     def _blocks(self, first: int, stop: int) -> Iterator[NDArray[np.int64]]:
+        if self._labels is None and self._line == self._size:
+            bounds = [*range(first, stop, _LONGEST_RUN), stop]
+            yield np.array([(*ends, 0) for ends in itertools.pairwise(bounds)], np.int64).reshape(-1, 3)
+            return
         most = min(stop - first, tuning.BLOCK_PIXELS)
         edges, runs = np.empty(most + 2 * _WORD, np.uint8), np.empty((most + 1, 3), np.int64)
         labels = 0 if self._labels is None else self._labels.ctypes.data
@@ -129,8 +137,13 @@ def _list_runs(
         return np.int64(kept)
     labels = pointer_to(address + first * keys.itemsize, keys.dtype.type(0))
     flags = pointer_to(np.int64(edges.ctypes.data), np.uint8(0))
-    for i in range(1, size):
-        flags[i] = labels[i] != labels[i - 1]
+    if len(table) == 1 and not any_positive:  # the edges between other labels do not matter
+        sought = converted(low, labels[0])
+        for i in range(1, size):
+            flags[i] = (labels[i] == sought) != (labels[i - 1] == sought)
+    else:
+        for i in range(1, size):
+            flags[i] = labels[i] != labels[i - 1]
     for i in range(-first % line, size, line):
         flags[i] = 1
     for i in range(_WORD):

@@ -61,6 +61,9 @@ def _accumulated(x: NDArray[Any], runs: Runs, edges: Any, p: Tally) -> NDArray[A
 def _fill_extremes(out: tuple[NDArray[Any], ...], x: NDArray[Any], runs: Runs, p: Tally) -> None:
     values = _readable(x)
     if p.choice.rule is Rule.EVERYTHING and p.spreads_nan and x.size:  # NumPy's search is vectorised
+        if not p.with_places:
+            out[0][:, 0], out[1][0] = [values.min() if end == LEAST else values.max() for end in p.ends], True
+            return
         pixels = np.array([[values.argmin() if end == LEAST else values.argmax()] for end in p.ends])
     else:
         arguments = values.ctypes.data, values.dtype.type(0), p.spreads_nan

@@ -2,6 +2,7 @@
 
 BLOCK_PIXELS = 2**16  # whose runs are listed at a time
 MULTIPLIES_PER_PIXEL = 15
+MULTIPLIES_PER_PLAIN_PIXEL = 4  # with no labels, or only one to look for
 MULTIPLIES_PER_SELECTED = 150  # for each pixel of a median
 
 # Smaller images are widened, so that they share a few compiled kernels.

@@ -53,16 +53,7 @@ def vectorized_filter(
     x = hosted(given) if library_of(given).backend == "dask" else given
     library, last_axes = library_of(x), tuple(range(-len(axes), 0))
     moved = library.xp.moveaxis(x, axes, last_axes)
-    shape = tuple(moved.shape)
-    if mode == "valid":
-        if any(map(operator.gt, windows.extents, shape)) and 0 not in shape:
-            raise ValueError(
-                f"with mode 'valid', a window of {extents} must fit the input's {tuple(x.shape)}"
-            )
-        shape = tuple(
-            length - extent + 1 if length else 0
-            for length, extent in zip(shape, windows.extents, strict=True)
-        )
+    shape = _valid_shape(tuple(moved.shape), windows.extents) if mode == "valid" else tuple(moved.shape)
     unmoved = np.moveaxis(np.broadcast_to(0, shape), last_axes, axes).shape
     out = output_for(output, given, np.dtype(np.float64), unmoved)
 
@@ -74,22 +65,34 @@ def vectorized_filter(
             values = function(_members_of(view, members), axis=-1)
         return values if isinstance(values, type(x)) else library.adopt(host_array(values), x)
 
-    result = None
     with library.working_on(x):
-        for block in blocks(shape, most):
-            values = reduced(block)
-            if math.prod(shape) <= most:
-                result = library.copy(values)  # which may be a view of the input
-                continue
-            if result is None:
-                result = library.xp.empty_like(
-                    library.xp.broadcast_to(values[(0,) * values.ndim + (...,)], shape)
-                )
-            result[block] = values
-        if result is None:
+        if 0 in shape:
             result = library.copy(moved[tuple(map(slice, shape))])
+        else:
+            result = _in_batches(reduced, shape, most)
         result = library_of(given).adopt(library.xp.moveaxis(result, last_axes, axes), given)
     return result if output is None else out.deliver(result)
+
+
+def _in_batches(reduced: Callable[[Block], Array], shape: Shape, most: int) -> Array:
+    first, *later = blocks(shape, most)
+    values = reduced(first)
+    library = library_of(values)
+    if not later:
+        return library.copy(values)  # they may be a view of the input
+    result = library.xp.empty_like(library.xp.broadcast_to(values[(0,) * values.ndim + (...,)], shape))
+    result[first] = values
+    for block in later:
+        result[block] = reduced(block)
+    return result
+
+
+def _valid_shape(shape: Shape, extents: Shape) -> Shape:
+    if 0 in shape:
+        return shape
+    if any(map(operator.gt, extents, shape)):
+        raise ValueError(f"with mode 'valid' the window must fit the input, but {extents} exceeds {shape}")
+    return tuple(length - extent + 1 for length, extent in zip(shape, extents, strict=True))
 
 
 def _integers(value: Any, count: int, name: str) -> Shape:

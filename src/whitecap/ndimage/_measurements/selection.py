@@ -32,7 +32,7 @@ class Selection(NamedTuple):
     def shaped(self, numbers: Array) -> Any:
         """A number for each entry, in the index's shape."""
         if not self.shape:
-            return numbers[0, ...][()]
+            return numbers[0, ...][()]  # a scalar in NumPy, and elsewhere a 0-d array
         return numbers if len(self.shape) == 1 else numbers.reshape(self.shape)
 
     def points(self, coordinates: Array) -> Any:
@@ -51,13 +51,13 @@ class Selection(NamedTuple):
 
 def select(input: Any, labels: Any, index: Any, allow_complex: bool = False) -> Selection:
     x, dtype = image(input, allow_complex=allow_complex)
-    x = without_halves(x, dtype)
+    x = _without_halves(x, dtype)
     if labels is None:
         return Selection(x, dtype, None, None, Choice(Rule.EVERYTHING), ())
     if library_of(labels).backend == "dask" != library_of(x).backend:
         raise NotImplementedError("the labels are a Dask array; call .compute() on them first")
     labels, label_dtype = companion(labels, "labels", x)
-    labels = without_halves(labels, label_dtype)
+    labels = _without_halves(labels, label_dtype)
     if x.shape != labels.shape:
         try:
             shape = np.broadcast_shapes(x.shape, labels.shape)
@@ -71,27 +71,27 @@ def select(input: Any, labels: Any, index: Any, allow_complex: bool = False) -> 
     return Selection(x, dtype, labels, *_entries(index, x, label_dtype))
 
 
-def without_halves(x: Array, dtype: DType) -> Array:
+def _without_halves(x: Array, dtype: DType) -> Array:
     return library_of(x).astype(x, _SINGLE) if dtype.char == "e" else x
 
 
+def _is_on_gpu(x: Any) -> bool:
+    return library_of(x).backend == "cuda" or library_of(x).gpu(x) is not None
+
+
 def _entries(index: Any, x: Array, label_dtype: DType) -> tuple[Array | None, Choice, Shape]:
-    library = library_of(index)
-    if library.backend == "cuda" == library_of(x).backend or None not in (
-        library.gpu(index),
-        library_of(x).gpu(x),
-    ):
+    if _is_on_gpu(index) and _is_on_gpu(x):  # where it stays, so that the host need not wait
         index, dtype = companion(index, "index", x)
         with library_of(x).working_on(x):
-            flat = without_halves(index if index.ndim == 1 else index.reshape(-1), dtype)
+            flat = _without_halves(index if index.ndim == 1 else index.reshape(-1), dtype)
         return flat, Choice(Rule.LISTED, len(flat)), tuple(index.shape)
     if type(index) is float and label_dtype.kind == "f":  # a Python number takes the labels' precision
         with np.errstate(over="ignore"):
             index = label_dtype.type(index)
-    index, dtype = image(
-        np.arange(index.start, index.stop, index.step) if type(index) is range else host_array(index), "index"
-    )
-    flat = without_halves(index.reshape(-1), dtype)
+    elif type(index) is range:
+        index = np.arange(index.start, index.stop, index.step)
+    index, dtype = image(host_array(index), "index")
+    flat = _without_halves(index.reshape(-1), dtype)
     if dtype.kind in "iu" and label_dtype.kind != "f" and flat.size:
         first, last = int(flat[0]), int(flat[-1])
         if first >= 0 and last - first == flat.size - 1 and last < 2**63 and (flat[1:] > flat[:-1]).all():
