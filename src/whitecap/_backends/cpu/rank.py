@@ -9,12 +9,19 @@ from . import pool
 from . import rank_tuning as tuning
 from .rank_by_histogram import by_histogram
 from .rank_by_network import by_network
+from .rank_by_registers import by_registers
 from .rank_by_sorting import by_sorting
+from .rank_tiles import in_cells
 
 
 def rank(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> None:
     shape, params = on_fewest_axes(x.shape, params)
     task = out.reshape(shape), x.astype(params.dtype, copy=False).reshape(shape), params
-    is_planned = x.size >= tuning.LEAST_PLANNED_SAMPLES
-    work, tiles = (is_planned and (by_histogram(*task) or by_network(*task))) or by_sorting(*task)
+    chosen = None
+    if x.size >= tuning.LEAST_PLANNED_SAMPLES:
+        celled = in_cells(*task)
+        if x.size >= tuning.LEAST_COMPILED_SAMPLES:
+            chosen = by_registers(*celled)
+        chosen = chosen or by_histogram(*task) or by_network(*celled)
+    work, tiles = chosen or by_sorting(*task)
     pool.over_range(work, tiles, pool.threads_for(x.size * tuning.MULTIPLIES_PER_OUTPUT))

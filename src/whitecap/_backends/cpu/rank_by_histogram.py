@@ -21,10 +21,10 @@ from .compiler import kernel
 from .lines import address_of
 from .memory import pointer, read, write
 from .rank_tiles import Task, Tiles, gather, longest_last, scatter
-from .registers import REGISTER_BYTES, in_every_lane
+from .registers import REGISTER_BYTES
 
 _LEVELS = 256
-_MOST_MEMBERS = 2**16 - 1  # the window counts in 16 bits, and so a column, its shorter side, in 8
+_MOST_HEIGHT, _MOST_EXCESS = 2**8 - 1, 2**15 - 1
 # The counts for one sample are the 256 of these that end `level` before the last.
 _STAIRS = np.repeat(np.array([0, 1], np.uint8), _LEVELS)
 _LANES = REGISTER_BYTES // 2
@@ -37,7 +37,12 @@ def by_histogram(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task | 
         return None
     out, x, params = longest_last(out, x, params)
     height, width = params.extents[-2:]
-    if not tuning.LEAST_HISTOGRAM_SAMPLES <= params.population == height * width <= _MOST_MEMBERS:
+    members, excess = params.population, max(params.rank, params.population - params.rank)
+    if (
+        not tuning.LEAST_HISTOGRAM_SAMPLES <= members == height * width
+        or height > _MOST_HEIGHT
+        or excess > _MOST_EXCESS
+    ):
         return None
     rows, columns = (
         max(side, 4 * extent) for side, extent in zip(tuning.HISTOGRAM_TILE, (height, width), strict=True)
@@ -64,11 +69,11 @@ def _update_column(typing: Any, column: Any, added: Any, removed: Any) -> Any:
 
 
 @intrinsic
-def _step_window(typing: Any, window: Any, added: Any, removed: Any, rank: Any) -> Any:
-    """Returns the level of that rank."""
+def _step_window(typing: Any, window: Any, added: Any, removed: Any) -> Any:
+    """The window's counts start from `-1 - rank`. Returns how many are still negative."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        rank, levels = in_every_lane(builder, builder.trunc(args[3], _WIDE.element), _WIDE), _WIDE(None)
+        levels = _WIDE(None)
         for index in range(_LEVELS // _LANES):
             place = _at(builder, args[0], _WIDE, index)
             more, fewer = (
@@ -77,12 +82,12 @@ def _step_window(typing: Any, window: Any, added: Any, removed: Any, rank: Any) 
             )
             counts = builder.add(builder.load(place), builder.sub(more, fewer))
             builder.store(counts, place)
-            levels = builder.sub(levels, builder.sext(builder.icmp_unsigned("<=", counts, rank), _WIDE))
+            levels = builder.sub(levels, builder.ashr(counts, _WIDE([15] * _LANES)))
         kind = ir.FunctionType(_WIDE.element, [_WIDE])
         total = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.add.v{_LANES}i16")
-        return builder.zext(builder.call(total, [levels]), args[3].type)
+        return builder.zext(builder.call(total, [levels]), args[0].type)
 
-    return types.int64(*[types.int64] * 4), emit
+    return types.int64(*[types.int64] * 3), emit
 
 
 @kernel
@@ -95,16 +100,14 @@ def _run(job: Any, axes: Any, first: int, stop: int, buffers: Any, stairs: int, 
         for offset in range(0, pitch * _LEVELS, 8):
             write(columns + offset, np.int64(0))
         for top in range(1 - height, axes[-2].outputs):
-            for offset in range(0, 2 * _LEVELS, 8):
-                write(window + offset, np.int64(0))
+            for offset in range(0, 2 * _LEVELS, 2):
+                write(window + offset, np.int16(-1 - rank))
             for column in range(pitch):
                 counts, above = columns + column * _LEVELS, tile + (top - 1) * pitch + column
                 removed = stairs - (read(above, byte) ^ sign) if top > 0 else nothing
                 _update_column(counts, stairs - (read(above + height * pitch, byte) ^ sign), removed)
                 if top >= 0:
                     left = column - width + 1
-                    level = _step_window(
-                        window, counts, counts - width * _LEVELS if left > 0 else nothing, rank
-                    )
+                    level = _step_window(window, counts, counts - width * _LEVELS if left > 0 else nothing)
                     write(results + top * pitch + max(left, 0), np.uint8(level ^ sign))
         scatter(job[0], axes, number, results)

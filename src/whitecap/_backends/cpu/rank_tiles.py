@@ -15,7 +15,8 @@ from ..._core import boundary
 from ..._core.arrays import Shape
 from ..._core.boundary import Boundary
 from ..._core.integers import ceil_div, round_up
-from ..._core.ranking import Ranking, element_strides, with_margins
+from ..._core.ranking import Ranking, element_strides, tile_outputs, with_margins
+from . import rank_tuning as tuning
 from .compiler import helper, keep_compact, kernel
 from .correlate_vectors import copy_bytes
 from .lines import address_of
@@ -31,7 +32,7 @@ _AXIS = np.dtype(
 )
 _JOB = np.dtype([(name, "i8") for name in ["x", "out", "boundary", "fill", "cell", "rows", "result_rows"]])
 
-Task = tuple[Callable[[int, int], None], int]  # what fills a range of tiles, and their number
+Task = tuple[Callable[[int, int], Any], int]  # what fills a range of tiles, and their number
 
 
 def longest_last(
@@ -40,6 +41,32 @@ def longest_last(
     """The axes in the order of the footprint's extents, for windows that slide along the last."""
     axes = sorted(range(x.ndim), key=params.extents.__getitem__)
     return out.transpose(axes), x.transpose(axes), params.transposed(axes)
+
+
+def in_cells(
+    out: NDArray[Any], x: NDArray[Any], params: Ranking
+) -> tuple[NDArray[Any], NDArray[Any], Ranking]:
+    """The task as `Tiles` takes it, with rows that stay rows and the footprint's longest other axis first.
+
+    A short last axis that the footprint does not span, such as that of colours, makes the cells.
+    """
+    if x.ndim > 1 and params.extents[-1] == 1 and x.shape[-1] < tuning.LEAST_ROW:
+        x = x if x.strides[-1] == x.itemsize else x.copy()
+    else:
+        out, x = out[..., None], x[..., None]
+    last = x.ndim - 2
+    axes = (*sorted(range(last), key=params.extents.__getitem__, reverse=True), last)
+    params = params._replace(extents=params.extents[: last + 1], centres=params.centres[: last + 1])
+    return out.transpose(*axes, -1), x.transpose(*axes, -1), params.transposed(axes)
+
+
+def wide_tile(shape: Shape, cell: int, params: Ranking) -> Shape:
+    """Its outputs. Long rows stream best, so the last axis is cut as if the footprint were wide."""
+    widened = (
+        *params.extents[:-1],
+        max(params.extents[-1], tuning.LEAST_ROW * params.dtype.itemsize // cell),
+    )
+    return tile_outputs(shape, widened, tuning.NETWORK_TILE_BYTES // cell, tuning.LEAST_TILE_WINDOWS)
 
 
 class Tiles:
@@ -67,12 +94,12 @@ class Tiles:
     def task(self, run: Any, sizes: Shape, *arguments: Any) -> Task:
         """Calls `run(job, axes, first, stop, buffers, *arguments)` with aligned buffers of these sizes."""
 
-        def work(first: int, stop: int) -> None:
+        def work(first: int, stop: int) -> Any:
             memory = np.empty(sum(sizes) + EXCHANGE_BYTES * (len(sizes) + 1), np.uint8)
             buffers = [address_of(memory)]
             for size in (0, *sizes[:-1]):
                 buffers.append(round_up(buffers[-1] + size, EXCHANGE_BYTES))
-            run(self.job, self.axes, first, stop, tuple(buffers[1:]), *arguments)
+            return run(self.job, self.axes, first, stop, tuple(buffers[1:]), *arguments)
 
         return work, len(self)
 
@@ -131,19 +158,25 @@ def gather(job: Any, axes: Any, number: int, tile: int) -> None:
 
 
 @helper
+def place_of_row(job: Any, axes: Any, number: int, row: int) -> tuple[int, int]:
+    """Of a tile's row of outputs: the offset of its first window's corner in the tile, and its address."""
+    offset, address = 0, job.out + _first_output(axes[-1], number) * axes[-1].in_out
+    for turn in range(2, len(axes) + 1):
+        axis = axes[-turn]
+        place = row % axis.outputs
+        row //= axis.outputs
+        offset += place * axis.in_tile
+        address += (_first_output(axis, number) + place) * axis.in_out
+    return offset, address
+
+
+@helper
 def scatter(job: Any, axes: Any, number: int, results: int) -> None:
     """Each result lies where its window's corner does in the tile."""
     keep_compact()
-    last = axes[-1]
     for row in range(job.result_rows):
-        source, target, rest = results, job.out + _first_output(last, number) * last.in_out, row
-        for turn in range(2, len(axes) + 1):
-            axis = axes[-turn]
-            place = rest % axis.outputs
-            rest //= axis.outputs
-            source += place * axis.in_tile
-            target += (_first_output(axis, number) + place) * axis.in_out
-        copy_cells(target, last.in_out, source, job.cell, last.outputs, job.cell)
+        offset, target = place_of_row(job, axes, number, row)
+        copy_cells(target, axes[-1].in_out, results + offset, job.cell, axes[-1].outputs, job.cell)
 
 
 @kernel

@@ -5,13 +5,16 @@ from ..._core.integers import power_of_two
 # Smaller arrays do not repay planning a network, or compiling one.
 LEAST_PLANNED_SAMPLES = 2048
 LEAST_COMPILED_SAMPLES = 2**18
-MOST_COMPILED_STEPS = 1000
+MOST_COMPILED_SAMPLES = 170
+MOST_COMPILED_STEPS = 2000
+# Compiled networks share nothing along a row, which tells once a window is this long for each row of a group.
+MOST_UNSHARED_BYTES = 128
 
 # A network pays while it needs fewer comparisons an output than this, divided by the bytes of a sample.
 MOST_NETWORK_BYTES = 2000
 MOST_NETWORK_SAMPLES = 700  # beyond this, planning alone takes too long
 MOST_GROUP = 64
-MOST_UNDEALT_SAMPLES = 81
+DEALT_AT_ONCE = 128
 EXCHANGE_BYTES = 128  # compared in one step
 LEAST_ROW = 64
 
@@ -26,9 +29,11 @@ LEAST_TILE_WINDOWS = 4  # along each axis
 MULTIPLIES_PER_OUTPUT = 100  # the work of one output, as the pool counts it
 
 
-def group_for(down: int, across: int, population: int) -> tuple[int, int]:
+def dealt_group(down: int, across: int) -> tuple[int, int]:
     """Rows and columns of windows that share a network, given the mean runs of members along both."""
-    rows = min(MOST_GROUP, power_of_two(max(2 * down // 3, min(down - 1, 4))))
-    if rows > 1 and population <= MOST_UNDEALT_SAMPLES:
-        return rows, 1
+    rows = min(MOST_GROUP, power_of_two(2 * down // 3))
     return rows, min(MOST_GROUP // rows, power_of_two(2 * across // 3))
+
+
+def compiled_rows(down: int) -> int:
+    return power_of_two(max(down // 2, min(down - 1, 4)))

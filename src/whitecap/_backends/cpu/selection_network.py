@@ -10,9 +10,14 @@ import operator
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
 from numpy.typing import NDArray
 
 from ..._core.arrays import Shape, resized
+from ..._core.ranking import Ranking
+from .memory import pointer
 
 
 class Network(NamedTuple):
@@ -20,12 +25,24 @@ class Network(NamedTuple):
 
     inputs: NDArray[Any]  # rows of coordinates, from the corner of the first window
     steps: NDArray[Any]  # rows of two slots to compare, then the slots for the lesser and the greater
-    outputs: NDArray[Any]  # the slot of each window's result, in the shape of the group
+    outputs: NDArray[Any]  # the slot of each window's result, row by row
     slots: int
 
 
-def network_for(footprint: NDArray[Any], group: Shape, rank: int) -> Network:
-    """`group` is the number of windows along each axis, a power of two."""
+def mean_runs(params: Ranking) -> tuple[int, int]:
+    """The mean length of a run of members along the first axis, unless it is the only one, and the last."""
+    footprint = params.footprint().view(np.int8)
+    down, across = (
+        params.population // int((np.diff(footprint, axis=axis, prepend=0) > 0).sum()) for axis in (0, -1)
+    )
+    return down if footprint.ndim > 1 else 1, across
+
+
+@functools.lru_cache(maxsize=64)
+def network_for(extents: Shape, bits: bytes | None, rows: int, columns: int, rank: int) -> Network:
+    """For a footprint as in `Ranking`, and powers of two of windows along its first and last axis."""
+    footprint = np.frombuffer(bits, bool).reshape(extents) if bits else np.ones(extents, bool)
+    group = (rows, *[1] * (len(extents) - 2), columns)[-len(extents) :]
     members = np.argwhere(footprint)
     windows = {at: frozenset(map(tuple, (members + at).tolist())) for at in np.ndindex(group)}
     inputs = sorted(frozenset().union(*windows.values()))
@@ -72,12 +89,12 @@ def network_for(footprint: NDArray[Any], group: Shape, rank: int) -> Network:
             narrow(resized(first, axis, start), resized(part, axis, half), axis, common, near, rank - low)
 
     narrow((0,) * len(group), group, group.index(max(group)), frozenset(), [], rank)
-    return _in_few_slots(np.array(inputs), steps, results)
+    return _in_few_slots(np.array(inputs), steps, results.reshape(-1).tolist())
 
 
-def _in_few_slots(inputs: NDArray[Any], steps: dict[tuple[int, int], int], outputs: NDArray[Any]) -> Network:
+def _in_few_slots(inputs: NDArray[Any], steps: dict[tuple[int, int], int], outputs: list[int]) -> Network:
     """Drops the steps whose results no one reads, and reuses each slot once its value has been read."""
-    wanted, needed = set(outputs.flat), []
+    wanted, needed = set(outputs), []
     for (a, b), low in reversed(steps.items()):
         if low in wanted or low + 1 in wanted:
             last_read = [value for value in (a, b) if value not in wanted]
@@ -92,4 +109,32 @@ def _in_few_slots(inputs: NDArray[Any], steps: dict[tuple[int, int], int], outpu
             if value is not None:
                 slot_of[value], slots = (free.pop(), slots) if free else (slots, slots + 1)
         rows.append([slot_of[value] for value in (a, b, *results)])
-    return Network(inputs, np.array(rows, np.int64).reshape(-1, 4), np.vectorize(slot_of.get)(outputs), slots)
+    return Network(
+        inputs,
+        np.array(rows, np.int64).reshape(-1, 4),
+        np.array([slot_of[value] for value in outputs]),
+        slots,
+    )
+
+
+def vector_at(builder: Any, address: Any, like: Any, size: int) -> Any:
+    """LLVM's pointer to `size` bytes of its value `like`."""
+    bits = like.type.width if isinstance(like.type, ir.IntType) else 32 << (like.type == ir.DoubleType())
+    return pointer(builder, address, ir.VectorType(like.type, 8 * size // bits))
+
+
+def exchanged(builder: Any, a: Any, b: Any, like: Any) -> tuple[Any, Any]:
+    """Emits a step: the lesser and the greater of two vectors of the Numba type `like`."""
+    if isinstance(like, types.Float):
+        return builder.select(builder.fcmp_ordered("<", a, b), a, b), builder.select(
+            builder.fcmp_ordered(">", b, a), b, a
+        )
+    # From comparisons, LLVM would make slower blends of some.
+    kind, name = (
+        ir.FunctionType(a.type, [a.type] * 2),
+        f"llvm.{'s' if like.signed else 'u'}{{}}.v{a.type.count}i{like.bitwidth}",
+    )
+    low, high = (
+        cgutils.get_or_insert_function(builder.module, kind, name.format(end)) for end in ("min", "max")
+    )
+    return builder.call(low, [a, b]), builder.call(high, [a, b])
