@@ -23,7 +23,7 @@ from .memory import converted, size_of
 from .pointers import pointer_to
 from .rank_tiles import Task, Tiles, copy_cells, gather, scatter, wide_tile
 from .rank_tuning import EXCHANGE_BYTES
-from .selection_network import exchanged, mean_runs, network_for, vector_at
+from .selection_network import Network, exchanged, mean_runs, network_for, vector_at
 
 
 class _Plan(NamedTuple):
@@ -33,24 +33,28 @@ class _Plan(NamedTuple):
     arguments: tuple[Any, ...]
 
 
-def by_network(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task | None:
-    """Takes what `in_cells` gives. None if the network would be too long."""
+@functools.lru_cache(maxsize=64)
+def network_pays(params: Ranking) -> bool:
+    if params.population > tuning.MOST_NETWORK_SAMPLES:
+        return False
+    rows, columns, network = _network(params)
+    return len(network.steps) * params.dtype.itemsize <= tuning.MOST_NETWORK_BYTES * rows * columns
+
+
+def by_network(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task:
+    """Takes what `in_cells` gives."""
     plan = _plan_for(x.shape[:-1], x.shape[-1] * x.itemsize, params)
-    return plan and Tiles(out, x, params, plan.outputs, plan.steps).task(_run, plan.sizes, *plan.arguments)
+    return Tiles(out, x, params, plan.outputs, plan.steps).task(_run, plan.sizes, *plan.arguments)
+
+
+def _network(params: Ranking) -> tuple[int, int, Network]:
+    rows, columns = tuning.dealt_group(*mean_runs(params))
+    return rows, columns, network_for(params.extents, params.members, rows, columns, params.rank)
 
 
 @functools.lru_cache(maxsize=64)
-def _plan_for(shape: Shape, cell: int, params: Ranking) -> _Plan | None:
-    if params.population > tuning.MOST_NETWORK_SAMPLES:
-        return None
-    rows, columns = tuning.dealt_group(*mean_runs(params))
-    network, size = (
-        network_for(params.extents, params.members, rows, columns, params.rank),
-        params.dtype.itemsize,
-    )
-    if len(network.steps) * size > tuning.MOST_NETWORK_BYTES * rows * columns:
-        return None
-
+def _plan_for(shape: Shape, cell: int, params: Ranking) -> _Plan:
+    (rows, columns, network), size = _network(params), params.dtype.itemsize
     outputs = wide_tile(shape, cell, params)
     sides = with_margins(outputs, params.extents)
     height, width = (sides[0], math.prod(sides[1:])) if len(shape) > 1 else (1, sides[0])

@@ -36,11 +36,11 @@ def by_registers(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task | 
     like = np.uint8(0) if params.dtype.kind == "b" else params.dtype.type(0)
     work, count = Tiles(out, x, params, outputs, steps).task(run, (tile_bytes,), tile_bytes, starts, like)
 
+    careful = functools.cache(lambda: by_network(out, x, params)[0])  # which cuts the same tiles
+
     def work_around_nan(first: int, stop: int) -> None:
         while (first := work(first, stop)) < stop:
-            careful = by_network(out, x, params)  # which cuts the same tiles
-            assert careful is not None
-            careful[0](first, first + 1)
+            careful()(first, first + 1)
             first += 1
 
     return work_around_nan, count
@@ -51,7 +51,7 @@ def _plan_for(shape: Shape, cell: int, params: Ranking) -> tuple[Any, Shape, Sha
     if params.population > tuning.MOST_COMPILED_SAMPLES:
         return None
     (down, across), outputs = mean_runs(params), wide_tile(shape, cell, params)
-    rows = tuning.compiled_rows(down)
+    rows = tuning.compiled_rows(down, params.population)
     if (
         outputs[0] < rows
         or outputs[-1] * cell < REGISTER_BYTES

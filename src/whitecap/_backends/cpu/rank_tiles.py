@@ -64,7 +64,7 @@ def wide_tile(shape: Shape, cell: int, params: Ranking) -> Shape:
     """Its outputs. Long rows stream best, so the last axis is cut as if the footprint were wide."""
     widened = (
         *params.extents[:-1],
-        max(params.extents[-1], tuning.LEAST_ROW * params.dtype.itemsize // cell),
+        max(params.extents[-1], tuning.STREAMING_EXTENT * params.dtype.itemsize // cell),
     )
     return tile_outputs(shape, widened, tuning.NETWORK_TILE_BYTES // cell, tuning.LEAST_TILE_WINDOWS)
 

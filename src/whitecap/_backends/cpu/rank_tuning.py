@@ -8,7 +8,7 @@ LEAST_COMPILED_SAMPLES = 2**18
 MOST_COMPILED_SAMPLES = 170
 MOST_COMPILED_STEPS = 2000
 # Compiled networks share nothing along a row, which tells once a window is this long for each row of a group.
-MOST_UNSHARED_BYTES = 128
+MOST_UNSHARED_BYTES = 96
 
 # A network pays while it needs fewer comparisons an output than this, divided by the bytes of a sample.
 MOST_NETWORK_BYTES = 2000
@@ -17,9 +17,11 @@ MOST_GROUP = 64
 DEALT_AT_ONCE = 128
 EXCHANGE_BYTES = 128  # compared in one step
 LEAST_ROW = 64
+STREAMING_EXTENT = 256
 
-LEAST_HISTOGRAM_SAMPLES = 400
-HISTOGRAM_TILE = 128, 256  # outputs, unless the window needs more
+LEAST_HISTOGRAM_SAMPLES = 120
+HISTOGRAM_BAND = 64  # levels, up to 64
+HISTOGRAM_TILE = 256, 512  # outputs, unless the window needs more
 
 # A tile's size, margins included, unless the footprint needs more.
 NETWORK_TILE_BYTES = 2**17
@@ -35,5 +37,6 @@ def dealt_group(down: int, across: int) -> tuple[int, int]:
     return rows, min(MOST_GROUP // rows, power_of_two(2 * across // 3))
 
 
-def compiled_rows(down: int) -> int:
-    return power_of_two(max(down // 2, min(down - 1, 4)))
+def compiled_rows(down: int, population: int) -> int:
+    """Rows share the sorting of their lines even where the group is higher than the window."""
+    return 1 if down == 1 else 8 if down >= 7 and population <= 100 else 4
