@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,53 +10,36 @@ from numpy.typing import NDArray
 from .arrays import DType, Shape
 from .boundary import Boundary
 from .integers import ceil_div
+from .window import Window
 
 
 class Ranking(NamedTuple):
-    """Each output is the sample of place `rank`, from the least, under a footprint.
+    """Each output is the sample of place `rank`, from the least, under a window.
 
     NaN ranks above every number.
     """
 
-    extents: Shape  # of the footprint's box
-    centres: Shape  # the place in the box that lies over the output
-    members: bytes | None  # the box as booleans in C order, or None if it is full
+    window: Window
     rank: int
     dtype: DType
     boundary: Boundary = Boundary.CONSTANT  # or another mode that only repeats samples
     fill: float = 0  # a value of `dtype`
 
-    @property
-    def population(self) -> int:
-        return math.prod(self.extents) if self.members is None else self.members.count(1)
-
-    def footprint(self) -> NDArray[Any]:
-        if self.members is None:
-            return np.ones(self.extents, bool)
-        return np.frombuffer(self.members, bool).reshape(self.extents)
-
-    def transposed(self, axes: Sequence[int]) -> "Ranking":
-        members = self.members and self.footprint().transpose(axes).tobytes()
-        return self._replace(
-            extents=picked(self.extents, axes), centres=picked(self.centres, axes), members=members
-        )
-
-
-def picked(values: Shape, axes: Sequence[int]) -> Shape:
-    return tuple(values[axis] for axis in axes)
+    def transposed(self, order: Shape) -> "Ranking":
+        return self._replace(window=self.window.transposed(order))
 
 
 @functools.lru_cache(maxsize=64)
 def on_fewest_axes(shape: Shape, params: Ranking) -> tuple[Shape, Ranking]:
     """The same task, with neighbouring axes joined where the footprint spans neither."""
     axes: list[tuple[int, int, int]] = []
-    for size, extent, centre in zip(shape, params.extents, params.centres, strict=True):
+    for size, extent, centre in zip(shape, params.window.extents, params.window.centres, strict=True):
         if extent == 1 and axes and axes[-1][1] == 1:
             axes[-1] = (axes[-1][0] * size, 1, 0)
         elif extent > 1 or size != 1:
             axes.append((size, extent, centre))
     sizes, extents, centres = zip(*axes or [(1, 1, 0)], strict=True)
-    return sizes, params._replace(extents=extents, centres=centres)
+    return sizes, params._replace(window=Window(extents, centres, params.window.members))
 
 
 def element_strides(shape: Shape) -> Shape:

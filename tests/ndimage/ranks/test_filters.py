@@ -48,11 +48,20 @@ def test_cval_takes_the_dtype_of_the_data(kind, dtype, cval, output):
         )
 
 
+@leaves
+@pytest.mark.parametrize("rank", [0, -1])
+def test_the_extreme_ranks_follow_the_minimum_and_maximum_filters(kind, rank):
+    x = noise((5, 6, 7), "f4")
+    check(kind, "rank_filter", x, rank, (4, 3), mode=["wrap", "constant"], cval=9, origin=(1, 0), axes=(2, 0))
+    check(kind, "rank_filter", x, rank, footprint=[[1, 0, 1], [1, 1, 0]], origin=(-1, 1), axes=(0, 1))
+
+
 @eager
 def test_half_precision(kind):
     x = noise((6, 7), "f2")
-    expected = scipy.ndimage.median_filter(x.astype("f4"), 3).astype("f2")
-    np.testing.assert_array_equal(kind.call(ndimage.median_filter, x, 3), expected, strict=True)
+    for rank in (0, 4):
+        expected = scipy.ndimage.rank_filter(x.astype("f4"), rank, 3).astype("f2")
+        np.testing.assert_array_equal(kind.call(ndimage.rank_filter, x, rank, 3), expected, strict=True)
 
 
 @leaves

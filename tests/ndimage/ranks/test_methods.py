@@ -14,6 +14,7 @@ from whitecap import ndimage
 from whitecap._backends.cpu import rank_tuning as cpu_tuning
 from whitecap._backends.cuda import rank
 from whitecap._core.ranking import Ranking
+from whitecap._core.window import Window
 
 leaves = kinds.on(*kinds.LEAVES)
 PADDINGS = {"reflect": "symmetric", "mirror": "reflect", "nearest": "edge", "wrap": "wrap"}
@@ -91,7 +92,7 @@ def test_large_boxes(kind, dtype, shape, extents):
 
 @leaves
 @pytest.mark.parametrize(
-    ("dtype", "length", "window"), [("f4", 2049, 8), ("i2", 4100, 31), ("f4", 2500, 300)]
+    ("dtype", "length", "window"), [("f4", 2049, 8), ("i2", 4100, 31), ("f4", 1900, 300)]
 )
 def test_lines_continue_by_the_mode(kind, dtype, length, window):
     check_modes(kind, full_range((2, length), dtype), box(1, window))
@@ -134,6 +135,20 @@ def test_compiled_networks(kind, dtype, shape, extents, monkeypatch):
     check_modes(kind, full_range(shape, dtype), box(*extents))
 
 
+@kinds.on("numpy")
+def test_compiled_networks_hand_over_the_tiles_with_a_nan(kind):
+    x = noise((520, 510), "f4")
+    x[::130, 200:203] = x[1::130, 200:203] = np.nan
+    check_modes(kind, x, box(3, 3), modes=("reflect",))
+
+
+@leaves
+def test_results_that_leap_between_far_levels(kind):
+    x = np.random.default_rng(0).choice(np.array([0, 1, 63, 64, 191, 192, 255], "u1"), (50, 90))
+    x[20:35] = np.indices((15, 90)).sum(axis=0) % 2 * 255
+    check_modes(kind, x, box(15, 15), modes=("mirror",))
+
+
 @kinds.on("numpy", "cupy")
 @pytest.mark.parametrize(
     ("dtype", "shape", "size"),
@@ -171,7 +186,7 @@ def test_kernels_compile():
         (200, 200): "u2",
     }
     plans = [
-        rank.plan_for((10_000,) * len(extents), Ranking(extents, extents, None, 4, np.dtype(dtype)), LIMITS)
+        rank.plan_for((10_000,) * len(extents), Ranking(Window(extents, extents), 4, np.dtype(dtype)), LIMITS)
         for extents, dtype in boxes.items()
     ]
     assert_compiles([plan.launch.instance for plan in plans], "rank_*.cu")

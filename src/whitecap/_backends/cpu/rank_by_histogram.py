@@ -27,20 +27,20 @@ _MOST_MEMBERS = 2**16 - 1  # the window counts in 16 bits, and so a column, its 
 
 
 def by_histogram(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task | None:
-    if params.dtype.itemsize > 1 or params.members is not None or x.ndim < 2:
+    if params.dtype.itemsize > 1 or params.window.members is not None or x.ndim < 2:
         return None
     out, x, params = longest_last(out, x, params)
-    height, width = params.extents[-2:]
+    height, width = params.window.extents[-2:]
     if (
         height == 1
-        or not tuning.LEAST_HISTOGRAM_SAMPLES <= params.population == height * width <= _MOST_MEMBERS
+        or not tuning.LEAST_HISTOGRAM_SAMPLES <= params.window.population == height * width <= _MOST_MEMBERS
     ):
         return None
     most = np.maximum(
         tuning.HISTOGRAM_TILE, (tuning.LEAST_TILE_WINDOWS * height, tuning.LEAST_TILE_WINDOWS * width)
     )
     outputs = (*[1] * (x.ndim - 2), *map(even_share, x.shape[-2:], most.tolist()))
-    sides = with_margins(outputs, params.extents)
+    sides = with_margins(outputs, params.window.extents)
     tiles = Tiles(out[..., None], x[..., None], params, outputs, element_strides(sides))
     sizes = *[sides[-2] * sides[-1]] * 2, sides[-1] * _LEVELS, 3 * _BAND
     return tiles.task(_run, sizes, params.rank, 128 * (params.dtype.kind == "i"))

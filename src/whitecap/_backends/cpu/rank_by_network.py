@@ -35,7 +35,7 @@ class _Plan(NamedTuple):
 
 @functools.lru_cache(maxsize=64)
 def network_pays(params: Ranking) -> bool:
-    if params.population > tuning.MOST_NETWORK_SAMPLES:
+    if params.window.population > tuning.MOST_NETWORK_SAMPLES:
         return False
     rows, columns, network = _network(params)
     return len(network.steps) * params.dtype.itemsize <= tuning.MOST_NETWORK_BYTES * rows * columns
@@ -48,15 +48,15 @@ def by_network(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task:
 
 
 def _network(params: Ranking) -> tuple[int, int, Network]:
-    rows, columns = tuning.dealt_group(*mean_runs(params))
-    return rows, columns, network_for(params.extents, params.members, rows, columns, params.rank)
+    rows, columns = tuning.dealt_group(*mean_runs(params.window))
+    return rows, columns, network_for(params.window, rows, columns, params.rank)
 
 
 @functools.lru_cache(maxsize=64)
 def _plan_for(shape: Shape, cell: int, params: Ranking) -> _Plan:
     (rows, columns, network), size = _network(params), params.dtype.itemsize
     outputs = wide_tile(shape, cell, params)
-    sides = with_margins(outputs, params.extents)
+    sides = with_margins(outputs, params.window.extents)
     height, width = (sides[0], math.prod(sides[1:])) if len(shape) > 1 else (1, sides[0])
     pitch = round_up(width, columns)
     steps = (pitch, *element_strides(sides[1:])) if len(shape) > 1 else (1,)

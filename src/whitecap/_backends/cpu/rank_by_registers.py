@@ -48,18 +48,18 @@ def by_registers(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task | 
 
 @functools.lru_cache(maxsize=64)
 def _plan_for(shape: Shape, cell: int, params: Ranking) -> tuple[Any, Shape, Shape, int, NDArray[Any]] | None:
-    if params.population > tuning.MOST_COMPILED_SAMPLES:
+    if params.window.population > tuning.MOST_COMPILED_SAMPLES:
         return None
-    (down, across), outputs = mean_runs(params), wide_tile(shape, cell, params)
-    rows = tuning.compiled_rows(down, params.population)
+    (down, across), outputs = mean_runs(params.window), wide_tile(shape, cell, params)
+    rows = tuning.compiled_rows(down, params.window.population)
     if (
         outputs[0] < rows
         or outputs[-1] * cell < REGISTER_BYTES
         or across * params.dtype.itemsize > rows * tuning.MOST_UNSHARED_BYTES
     ):
         return None
-    key = params.extents, params.members, rows, 1, params.rank
-    network, sides = network_for(*key), with_margins(outputs, params.extents)
+    key = params.window._replace(centres=()), rows, 1, params.rank  # one kernel serves every centre
+    network, sides = network_for(*key), with_margins(outputs, params.window.extents)
     if len(network.steps) > tuning.MOST_COMPILED_STEPS:
         return None
     steps = element_strides(sides)

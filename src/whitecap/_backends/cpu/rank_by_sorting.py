@@ -20,11 +20,11 @@ from .rank_tiles import Task, Tiles, longest_last, move_tile
 
 def by_sorting(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task:
     out, x, params = longest_last(out, x, params)
-    outputs = tile_outputs(x.shape, params.extents, tuning.SORTED_TILE, tuning.LEAST_TILE_WINDOWS)
-    sides = with_margins(outputs, params.extents)
+    outputs = tile_outputs(x.shape, params.window.extents, tuning.SORTED_TILE, tuning.LEAST_TILE_WINDOWS)
+    sides = with_margins(outputs, params.window.extents)
     tiles = Tiles(out[..., None], x[..., None], params, outputs, element_strides(sides))
     starts = flat_places(np.ones((*outputs[:-1], 1), bool), sides)
-    runs = runs_along(params.footprint(), -1, sides)
+    runs = runs_along(params.window.footprint(), -1, sides)
 
     def work(first: int, stop: int) -> None:
         samples = np.empty(math.prod(sides), params.dtype)

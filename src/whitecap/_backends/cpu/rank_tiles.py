@@ -11,19 +11,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core import boundary
 from ..._core.arrays import Shape
-from ..._core.boundary import Boundary
 from ..._core.integers import ceil_div, round_up
 from ..._core.ranking import Ranking, element_strides, tile_outputs, with_margins
+from ..._core.window import Window
 from . import rank_tuning as tuning
 from .compiler import helper, keep_compact, kernel
 from .correlate_vectors import copy_bytes
 from .lines import address_of
 from .memory import read, write
 from .rank_tuning import EXCHANGE_BYTES
+from .sources import source_of
 
-_boundary_terms = helper(boundary.boundary_terms)
 _AXIS = np.dtype(
     [
         (name, "i8")
@@ -39,7 +38,7 @@ def longest_last(
     out: NDArray[Any], x: NDArray[Any], params: Ranking
 ) -> tuple[NDArray[Any], NDArray[Any], Ranking]:
     """The axes in the order of the footprint's extents, for windows that slide along the last."""
-    axes = sorted(range(x.ndim), key=params.extents.__getitem__)
+    axes = tuple(sorted(range(x.ndim), key=params.window.extents.__getitem__))
     return out.transpose(axes), x.transpose(axes), params.transposed(axes)
 
 
@@ -50,21 +49,22 @@ def in_cells(
 
     A short last axis that the footprint does not span, such as that of colours, makes the cells.
     """
-    if x.ndim > 1 and params.extents[-1] == 1 and x.shape[-1] < tuning.LEAST_ROW:
+    if x.ndim > 1 and params.window.extents[-1] == 1 and x.shape[-1] < tuning.LEAST_ROW:
         x = x if x.strides[-1] == x.itemsize else x.copy()
     else:
         out, x = out[..., None], x[..., None]
     last = x.ndim - 2
-    axes = (*sorted(range(last), key=params.extents.__getitem__, reverse=True), last)
-    params = params._replace(extents=params.extents[: last + 1], centres=params.centres[: last + 1])
+    axes = (*sorted(range(last), key=params.window.extents.__getitem__, reverse=True), last)
+    extents, centres, members = params.window
+    params = params._replace(window=Window(extents[: last + 1], centres[: last + 1], members))
     return out.transpose(*axes, -1), x.transpose(*axes, -1), params.transposed(axes)
 
 
 def wide_tile(shape: Shape, cell: int, params: Ranking) -> Shape:
     """Its outputs. Long rows stream best, so the last axis is cut as if the footprint were wide."""
     widened = (
-        *params.extents[:-1],
-        max(params.extents[-1], tuning.STREAMING_EXTENT * params.dtype.itemsize // cell),
+        *params.window.extents[:-1],
+        max(params.window.extents[-1], tuning.STREAMING_EXTENT * params.dtype.itemsize // cell),
     )
     return tile_outputs(shape, widened, tuning.NETWORK_TILE_BYTES // cell, tuning.LEAST_TILE_WINDOWS)
 
@@ -81,8 +81,8 @@ class Tiles:
         shape, cell = x.shape[:-1], x.shape[-1] * x.itemsize
         self.counts = tuple(map(ceil_div, shape, outputs))
         self._arrays = x, out, np.full(x.shape[-1], params.fill, params.dtype)
-        sides, in_tile = with_margins(outputs, params.extents), [step * cell for step in steps]
-        cuts = shape, params.centres, outputs, sides, self.counts, element_strides(self.counts)
+        sides, in_tile = with_margins(outputs, params.window.extents), [step * cell for step in steps]
+        cuts = shape, params.window.centres, outputs, sides, self.counts, element_strides(self.counts)
         self.axes = np.array(list(zip(*cuts, x.strides, out.strides, in_tile, strict=False)), _AXIS)
         source, target, fill = map(address_of, self._arrays)
         rows = math.prod(sides[:-1]), math.prod(outputs[:-1])
@@ -134,7 +134,7 @@ def _first_output(axis: Any, number: int) -> int:
 @helper
 def gather(job: Any, axes: Any, number: int, tile: int) -> None:
     keep_compact()
-    last, cell, is_constant = axes[-1], job.cell, job.boundary == Boundary.CONSTANT
+    last, cell = axes[-1], job.cell
     start = _first_output(last, number) - last.centre
     low, high = max(-start, 0), min(last.side, last.size - start)
     for row in range(job.rows):
@@ -143,9 +143,8 @@ def gather(job: Any, axes: Any, number: int, tile: int) -> None:
             axis = axes[-turn]
             place = rest % axis.side
             rest //= axis.side
-            index = _first_output(axis, number) + place - axis.centre
-            if not 0 <= index < axis.size:
-                index, is_filled = _boundary_terms(job.boundary, index, axis.size)[0], is_constant
+            index = source_of(job.boundary, _first_output(axis, number) + place - axis.centre, axis.size)
+            is_filled |= index < 0
             source, target = source + index * axis.in_x, target + place * axis.in_tile
         if is_filled:
             copy_cells(target, cell, job.fill, np.int64(0), last.side, cell)
@@ -153,8 +152,8 @@ def gather(job: Any, axes: Any, number: int, tile: int) -> None:
         copy_cells(target + low * cell, cell, source + (start + low) * last.in_x, last.in_x, high - low, cell)
         for beyond in range(last.side - high + low):
             place = beyond if beyond < low else beyond - low + high
-            index = _boundary_terms(job.boundary, start + place, last.size)[0]
-            copy_bytes(target + place * cell, job.fill if is_constant else source + index * last.in_x, cell)
+            index = source_of(job.boundary, start + place, last.size)
+            copy_bytes(target + place * cell, job.fill if index < 0 else source + index * last.in_x, cell)
 
 
 @helper

@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from ..._core.arrays import Shape, resized
-from ..._core.ranking import Ranking
+from ..._core.window import Window
 from .memory import pointer
 
 
@@ -29,20 +29,20 @@ class Network(NamedTuple):
     slots: int
 
 
-def mean_runs(params: Ranking) -> tuple[int, int]:
+def mean_runs(window: Window) -> tuple[int, int]:
     """The mean length of a run of members along the first axis, unless it is the only one, and the last."""
-    footprint = params.footprint().view(np.int8)
+    footprint = window.footprint().view(np.int8)
     down, across = (
-        params.population // int((np.diff(footprint, axis=axis, prepend=0) > 0).sum()) for axis in (0, -1)
+        window.population // int((np.diff(footprint, axis=axis, prepend=0) > 0).sum()) for axis in (0, -1)
     )
     return down if footprint.ndim > 1 else 1, across
 
 
 @functools.lru_cache(maxsize=64)
-def network_for(extents: Shape, bits: bytes | None, rows: int, columns: int, rank: int) -> Network:
-    """For a footprint as in `Ranking`, and powers of two of windows along its first and last axis."""
-    footprint = np.frombuffer(bits, bool).reshape(extents) if bits else np.ones(extents, bool)
-    group = (rows, *[1] * (len(extents) - 2), columns)[-len(extents) :]
+def network_for(window: Window, rows: int, columns: int, rank: int) -> Network:
+    """For a group of windows along the first and the last axis, a power of two along each."""
+    footprint = window.footprint()
+    group = (rows, *[1] * (footprint.ndim - 2), columns)[-footprint.ndim :]
     members = np.argwhere(footprint)
     windows = {at: frozenset(map(tuple, (members + at).tolist())) for at in np.ndindex(group)}
     inputs = sorted(frozenset().union(*windows.values()))

@@ -35,8 +35,8 @@ def plan_for(shape: Shape, params: Ranking, limits: Limits) -> Plan:
     shape, params = on_fewest_axes(shape, params)
     if len(shape) > rank_tiles.MOST_AXES:
         raise ValueError(f"the footprint spans too many axes: a GPU can follow {rank_tiles.MOST_AXES}")
-    members, is_box, size = params.population, params.members is None, key_bytes(params)
-    is_line = is_box and members == max(params.extents)
+    members, is_box, size = params.window.population, params.window.members is None, key_bytes(params)
+    is_line = is_box and members == max(params.window.extents)
     if is_line and members > tuning.MOST_LINE_SAMPLES[size]:
         if members > _MOST_WAVELET_SPAN:
             raise ValueError(f"a window of {members} samples is too long: a GPU takes 2**30")

@@ -15,20 +15,20 @@ _WAVELET_COUNTER_BYTES = 4 * (32 + 64)
 
 def by_line_network(shape: Shape, params: Ranking) -> Plan | None:
     """None unless the window is along long contiguous lines."""
-    span, threads = params.extents[-1], tuning.THREADS
+    span, threads = params.window.extents[-1], tuning.THREADS
     group = tuning.line_group(span, tuning.MOST_LINE_GROUP[key_bytes(params)])
-    if span != params.population or shape[-1] < tuning.LEAST_LINE_FILL * group * threads:
+    if span != params.window.population or shape[-1] < tuning.LEAST_LINE_FILL * group * threads:
         return None
     tiles, samples = ceil_div(shape[-1], group * threads), group * threads + span
     instance = instance_of("rank_lines", params, span, params.rank, group, threads)
     shared_bytes = (samples + samples // group) * key_bytes(params)
     launch = Launch(instance, math.prod(shape[:-1]) * tiles, threads, shared_bytes)
-    return Plan(launch, words(shape[-1], tiles, params.centres[-1]))
+    return Plan(launch, words(shape[-1], tiles, params.window.centres[-1]))
 
 
 def by_wavelet(shape: Shape, params: Ranking, limits: Limits) -> Plan:
-    span = params.population
-    axis = params.extents.index(span)
+    span = params.window.population
+    axis = params.window.extents.index(span)
     length = shape[axis]
     sample_bytes = 2 * key_bytes(params) + 2 * params.dtype.itemsize  # two buffers of keys, and the levels
     fitting = (limits.shared_bytes - _WAVELET_COUNTER_BYTES) // sample_bytes // 1024 * 1024
@@ -43,6 +43,6 @@ def by_wavelet(shape: Shape, params: Ranking, limits: Limits) -> Plan:
     blocks = tiles if in_shared else blocks_with_scratch(tiles, workspace, shape, params, limits)
     instance = instance_of("rank_wavelet", params, in_shared)
     launch = Launch(instance, blocks, threads, _WAVELET_COUNTER_BYTES + in_shared * workspace)
-    step, centre = element_strides(shape)[axis], params.centres[axis]
+    step, centre = element_strides(shape)[axis], params.window.centres[axis]
     tail = words(workspace, length, step, span, centre, params.rank, samples, line_tiles, tiles)
     return Plan(launch, tail, scratch_bytes=0 if in_shared else blocks * workspace)

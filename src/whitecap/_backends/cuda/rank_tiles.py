@@ -13,11 +13,11 @@ from ..._core.ranking import (
     Ranking,
     element_strides,
     flat_places,
-    picked,
     runs_along,
     tile_outputs,
     with_margins,
 )
+from ..._core.window import reordered
 from . import rank_tuning as tuning
 from .rank_plan import Plan, blocks_with_scratch, instance_of, key_bytes, threads_for
 from .runtime import Launch, Limits
@@ -35,7 +35,7 @@ class _Tiling(NamedTuple):
 
     @property
     def sides(self) -> Shape:
-        return with_margins(self.outputs, self.params.extents)
+        return with_margins(self.outputs, self.params.window.extents)
 
     @property
     def counts(self) -> Shape:
@@ -51,7 +51,7 @@ class _Tiling(NamedTuple):
     @property
     def window_words(self) -> int:
         """That a window spans, as a set of places that may start at any bit."""
-        return ceil_div(self.place_of([extent - 1 for extent in self.params.extents]) + 32, 32)
+        return ceil_div(self.place_of([extent - 1 for extent in self.params.window.extents]) + 32, 32)
 
     def place_of(self, coordinates: Any) -> int:
         return int(np.dot(coordinates, element_strides(self.sides)))
@@ -59,18 +59,20 @@ class _Tiling(NamedTuple):
     def window_and_corners(self, set_words: int) -> list[NDArray[Any]]:
         """The first window as a set of places, and the places of the windows of the first section."""
         members = np.zeros(32 * set_words, bool)
-        members[flat_places(self.params.footprint(), self.sides)] = True
+        members[flat_places(self.params.window.footprint(), self.sides)] = True
         corners = flat_places(np.ones((1, *self.outputs[1:]), bool), self.sides)
         return [np.packbits(members, bitorder="little").view(np.uint32), corners]
 
     def fields(self) -> bytes:
         sides, counts = self.sides, self.counts
         strides = tuple(stride * self.params.dtype.itemsize for stride in element_strides(self.shape))
-        columns = [picked(each, self.axes) for each in (self.shape, strides, counts, element_strides(counts))]
-        columns[2:2] = self.params.centres, self.outputs, sides
+        columns = [
+            reordered(each, self.axes) for each in (self.shape, strides, counts, element_strides(counts))
+        ]
+        columns[2:2] = self.params.window.centres, self.outputs, sides
         along = words(*(number for axis in zip(*columns, strict=True) for number in axis))
         head = _divisor(math.prod(sides[1:])) + _divisor(math.prod(self.outputs[1:]))
-        head += words(len(sides), self.place_of(self.params.centres))
+        head += words(len(sides), self.place_of(self.params.window.centres))
         return head + along.ljust(8 * len(columns) * MOST_AXES, b"\0")
 
 
@@ -86,7 +88,7 @@ def _tiling(shape: Shape, params: Ranking, along: int, *last: int) -> _Tiling:
 
 
 def _along_longest(shape: Shape, params: Ranking) -> _Tiling:
-    return _tiling(shape, params, params.extents.index(max(params.extents)))
+    return _tiling(shape, params, params.window.extents.index(max(params.window.extents)))
 
 
 def _table(*parts: NDArray[Any]) -> NDArray[Any]:
@@ -95,15 +97,15 @@ def _table(*parts: NDArray[Any]) -> NDArray[Any]:
 
 def by_network(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
     """None if the array is too narrow for the tiles, or the footprint too wide."""
-    has_channels = params.extents[-1] == 1 and shape[-1] < 32
+    has_channels = params.window.extents[-1] == 1 and shape[-1] < 32
     across = len(shape) - 1 - has_channels
     if across < 1:
         return None
-    down = max(reversed(range(across)), key=params.extents.__getitem__)
+    down = max(reversed(range(across)), key=params.window.extents.__getitem__)
     tiling, size = _tiling(shape, params, across, down), key_bytes(params)
-    width, *others, height = tiling.params.extents
+    width, *others, height = tiling.params.window.extents
     planes = math.prod(others)
-    window = (planes, height, width) if params.members is None else (params.population, 1, 1)
+    window = (planes, height, width) if params.window.members is None else (params.window.population, 1, 1)
     rows, columns = tuning.box_group(*window[1:], size)
     pitch, abreast = 32 * columns + round_up(width - 1, columns), tuning.THREADS // 32 * rows
     tile_rows = max(tuning.NETWORK_ROWS, abreast)
@@ -121,8 +123,8 @@ def by_network(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
         or fill < tuning.LEAST_NETWORK_FILL
     ):
         return None
-    layers = np.moveaxis(tiling.params.footprint(), 0, -1)
-    starts = flat_places(layers if params.members else layers[..., :1, :1], (*tiling.sides[1:], pitch))
+    layers = np.moveaxis(tiling.params.window.footprint(), 0, -1)
+    starts = flat_places(layers if params.window.members else layers[..., :1, :1], (*tiling.sides[1:], pitch))
     sizes = *window, params.rank, rows, columns, lines, width - 1, tuning.THREADS
     launch = Launch(instance_of("rank_network", params, *sizes), tiles, tuning.THREADS, shared_bytes)
     return Plan(launch, tiling.fields() + words(*starts // columns))
@@ -133,7 +135,7 @@ def by_planes(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
     size = params.dtype.itemsize
 
     def lengthened(tiling: _Tiling) -> _Tiling:
-        section, extent = math.prod(tiling.sides[1:]), tiling.params.extents[0]
+        section, extent = math.prod(tiling.sides[1:]), tiling.params.window.extents[0]
         fitting = (tuning.PLANE_TILE_BYTES - 8 * section) // (section * size + 8) - extent + 1
         most = max(1, min(fitting, tuning.PLANE_OUTPUTS // math.prod(tiling.outputs[1:])))
         return tiling._replace(outputs=resized(tiling.outputs, 0, even_share(shape[tiling.axes[0]], most)))
@@ -162,26 +164,26 @@ def by_planes(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
         return None
     instance = instance_of("rank_planes", params, set_words, tuning.THREADS)
     launch = Launch(instance, math.prod(tiling.counts), tuning.THREADS, shared_bytes)
-    tail = tiling.fields() + words(params.population, params.rank, pitch)
+    tail = tiling.fields() + words(params.window.population, params.rank, pitch)
     return Plan(launch, tail, _table(*tiling.window_and_corners(set_words)))
 
 
 def by_sorting(shape: Shape, params: Ranking, limits: Limits) -> Plan:
     tiling, sample_bytes = _along_longest(shape, params), key_bytes(params) + 4
-    most = max(tuning.SORTED_WINDOWS * math.prod(params.extents), tuning.LEAST_SORTED_SAMPLES)
+    most = max(tuning.SORTED_WINDOWS * math.prod(params.window.extents), tuning.LEAST_SORTED_SAMPLES)
     most = min(most, limits.shared_bytes * 15 // 16 // sample_bytes)  # the rest is for the offsets
-    outputs = tile_outputs(shape, params.extents, most, tuning.LEAST_SORTED_SIDE)
-    tiling = tiling._replace(outputs=picked(outputs, tiling.axes))
+    outputs = tile_outputs(shape, params.window.extents, most, tuning.LEAST_SORTED_SIDE)
+    tiling = tiling._replace(outputs=reordered(outputs, tiling.axes))
     samples, tiles = math.prod(tiling.sides), math.prod(tiling.counts)
     if samples > 2**_PLACE_BITS:
-        raise ValueError(f"a footprint of the shape {params.extents} is too large for a GPU")
+        raise ValueError(f"a footprint of the shape {params.window.extents} is too large for a GPU")
     workspace = round_up(tiling.offset_bytes + samples * sample_bytes, 16)
     in_shared = workspace <= limits.shared_bytes
     blocks = tiles if in_shared else blocks_with_scratch(tiles, workspace, shape, params, limits)
     threads = threads_for(samples, tuning.SORTED_SAMPLES_PER_THREAD)
     steps = ceil_div(tiling.outputs[0], max(1, threads // math.prod(tiling.outputs[1:])))
-    runs, set_words = runs_along(tiling.params.footprint(), 0, tiling.sides), tiling.window_words + 1
+    runs, set_words = runs_along(tiling.params.window.footprint(), 0, tiling.sides), tiling.window_words + 1
     launch = Launch(instance_of("rank_sorted", params, in_shared), blocks, threads, in_shared * workspace)
-    tail = words(workspace, tiles, len(runs), set_words, params.population, params.rank, steps)
+    tail = words(workspace, tiles, len(runs), set_words, params.window.population, params.rank, steps)
     table = _table(runs, *tiling.window_and_corners(set_words))
     return Plan(launch, tiling.fields() + tail, table, 0 if in_shared else blocks * workspace)

@@ -1,6 +1,5 @@
 """Filters that pick the sample of a given rank under a window."""
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -10,10 +9,21 @@ import numpy as np
 from ..._core.arrays import Array, DType
 from ..._core.boundary import Boundary
 from ..._core.ranking import Ranking
+from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops import rank as _op
-from .._arguments import boundary_of, centre_of, chosen_axes, image, size_or_footprint, window_origins
+from .._arguments import (
+    boundary_of,
+    centre_of,
+    chosen_axes,
+    image,
+    over_all_axes,
+    per_axis,
+    size_or_footprint,
+    window_origins,
+)
+from .._extremes.neighbourhood import neighbourhood
 from .._output import converted, output_for
 
 
@@ -31,7 +41,8 @@ def rank_filter(
 ) -> Array:
     """The sample of place `rank`, from the least, under the window. A negative one counts from the greatest.
 
-    The window is a box of `size`, or the true entries of `footprint`. NaN ranks above every number.
+    The window is a box of `size`, or the true entries of `footprint`. NaN ranks above every number, but
+    the lowest and the highest rank are `minimum_filter` and `maximum_filter`, which both give NaN.
     """
     rank = operator.index(rank)
     return _filtered(input, lambda members: rank, size, footprint, output, mode, cval, origin, axes)
@@ -89,18 +100,30 @@ def _filtered(
     x, dtype = image(input)
     axes = chosen_axes(axes, x.ndim)
     extents, members = size_or_footprint(size, footprint, axes, x.ndim, stacklevel=4)
-    centres = tuple(map(centre_of, extents, window_origins(origin, axes, x.ndim)))
-    population = math.prod(extents) if members is None else int(np.count_nonzero(members))
+    origins = window_origins(origin, axes, x.ndim)
+    window = Window(
+        extents, tuple(map(centre_of, extents, origins)), None if members is None else members.tobytes()
+    )
+    population, out = window.population, output_for(output, x, dtype)
     rank = rank_among(population)
     if not -population <= rank < population:
         raise RuntimeError(f"there is no rank {rank} among the window's {population} samples")
     rank %= population
-    boundary, out = boundary_of(mode), output_for(output, x, dtype)
-    working = np.dtype(np.float32) if dtype.char == "e" else dtype
-    fill = _as_sample(cval, working) if boundary == Boundary.CONSTANT and cval else 0
-    listed = None if members is None else members.tobytes()
-    params = Ranking(extents, centres, listed, rank, working, boundary, fill)
-    return out.deliver(_op.rank(library_of(x).astype(x, working), params, out.array))
+    if dtype.char == "e":
+        dtype = np.dtype(np.float32)
+        x = library_of(x).astype(x, dtype)
+
+    if rank in (0, population - 1):
+        # As in SciPy, these are the minimum and maximum filters, whose boxes take a mode for each axis.
+        if not isinstance(mode, str):
+            mode = over_all_axes(per_axis(mode, len(axes), "mode"), axes, x.ndim, "constant")
+        near = neighbourhood(
+            x.ndim, extents if members is None else None, members, None, mode, cval, origins, None
+        )
+        return out.deliver(near.greatest(x, out) if rank else near.least(x, out))
+    boundary = boundary_of(mode)
+    fill = _as_sample(cval, dtype) if boundary == Boundary.CONSTANT and cval else 0
+    return out.deliver(_op.rank(x, Ranking(window, rank, dtype, boundary, fill), out.array))
 
 
 def _as_sample(cval: Any, dtype: DType) -> float:

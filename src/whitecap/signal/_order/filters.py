@@ -7,6 +7,7 @@ from typing import Any
 
 from ..._core.arrays import Array, DType, Shape
 from ..._core.ranking import Ranking
+from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops import rank as _op
@@ -51,7 +52,8 @@ def order_filter(a: Any, domain: Any, rank: int) -> Array:
 
 
 def _centred(x: Array, extents: Shape, members: bytes | None, rank: int, dtype: DType) -> Array:
-    return _op.rank(x, Ranking(extents, tuple(extent // 2 for extent in extents), members, rank, dtype))
+    window = Window(extents, tuple(extent // 2 for extent in extents), members)
+    return _op.rank(x, Ranking(window, rank, dtype))
 
 
 def _checked_data(x: Any, name: str) -> tuple[Array, DType]:
