@@ -92,6 +92,15 @@ def test_large_boxes(kind, dtype, shape, extents):
 
 @leaves
 @pytest.mark.parametrize(
+    ("dtype", "shape", "footprint"),
+    [("i1", (37, 131), box(41, 40)), ("u1", (12, 13, 14), noise((13, 15, 14), seed=2) > -0.5)],
+)
+def test_large_footprints_on_bytes(kind, dtype, shape, footprint):
+    check_modes(kind, full_range(shape, dtype), footprint, 700, ("reflect", "constant"))
+
+
+@leaves
+@pytest.mark.parametrize(
     ("dtype", "length", "window"), [("f4", 2049, 8), ("i2", 4100, 31), ("f4", 1900, 300)]
 )
 def test_lines_continue_by_the_mode(kind, dtype, length, window):
@@ -184,6 +193,7 @@ def test_kernels_compile():
         (15, 15): "i8",
         (60, 60): "f4",
         (200, 200): "u2",
+        (61, 61): "i1",
     }
     plans = [
         rank.plan_for((10_000,) * len(extents), Ranking(Window(extents, extents), 4, np.dtype(dtype)), LIMITS)

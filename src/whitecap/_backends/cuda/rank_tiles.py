@@ -25,6 +25,7 @@ from .signal import words
 
 MOST_AXES = 32  # as in rank_tile.cuh
 _PLACE_BITS = 30
+_MOST_COUNT = 2**16 - 1  # in rank_histogram.cu
 
 
 class _Tiling(NamedTuple):
@@ -56,12 +57,33 @@ class _Tiling(NamedTuple):
     def place_of(self, coordinates: Any) -> int:
         return int(np.dot(coordinates, element_strides(self.sides)))
 
-    def window_and_corners(self, set_words: int) -> list[NDArray[Any]]:
-        """The first window as a set of places, and the places of the windows of the first section."""
+    def window_set(self, set_words: int) -> NDArray[Any]:
+        """The places of the first window, as bits."""
         members = np.zeros(32 * set_words, bool)
         members[flat_places(self.params.window.footprint(), self.sides)] = True
-        corners = flat_places(np.ones((1, *self.outputs[1:]), bool), self.sides)
-        return [np.packbits(members, bitorder="little").view(np.uint32), corners]
+        return np.packbits(members, bitorder="little").view(np.uint32)
+
+    def member_runs(self) -> NDArray[Any]:
+        return runs_along(self.params.window.footprint(), 0, self.sides)
+
+    def corners(self) -> NDArray[Any]:
+        """The places of the windows of the first section."""
+        return flat_places(np.ones((1, *self.outputs[1:]), bool), self.sides)
+
+    def wider(self) -> list["_Tiling"]:
+        """Those with twice the outputs along one axis of the section, from the last axis on."""
+        counts = [
+            min(2 * count, self.shape[axis]) for count, axis in zip(self.outputs, self.axes, strict=True)
+        ]
+        grown = (axis for axis in reversed(range(1, len(counts))) if counts[axis] > self.outputs[axis])
+        return [self._replace(outputs=resized(self.outputs, axis, counts[axis])) for axis in grown]
+
+    def lengthened(self, most_outputs: int, most_bytes: int) -> "_Tiling":
+        """With lines as long as fit. The bytes are those of the samples and their offsets."""
+        section, extent = math.prod(self.sides[1:]), self.params.window.extents[0]
+        fitting = (most_bytes - 8 * section) // (section * self.params.dtype.itemsize + 8) - extent + 1
+        most = max(1, min(fitting, most_outputs // math.prod(self.outputs[1:])))
+        return self._replace(outputs=resized(self.outputs, 0, even_share(self.shape[self.axes[0]], most)))
 
     def fields(self) -> bytes:
         sides, counts = self.sides, self.counts
@@ -134,28 +156,16 @@ def by_planes(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
     """None if a window has too many words."""
     size = params.dtype.itemsize
 
-    def lengthened(tiling: _Tiling) -> _Tiling:
-        section, extent = math.prod(tiling.sides[1:]), tiling.params.window.extents[0]
-        fitting = (tuning.PLANE_TILE_BYTES - 8 * section) // (section * size + 8) - extent + 1
-        most = max(1, min(fitting, tuning.PLANE_OUTPUTS // math.prod(tiling.outputs[1:])))
-        return tiling._replace(outputs=resized(tiling.outputs, 0, even_share(shape[tiling.axes[0]], most)))
-
-    def widened(tiling: _Tiling, axis: int) -> _Tiling:
-        count = min(2 * tiling.outputs[axis], shape[tiling.axes[axis]])
-        return lengthened(tiling._replace(outputs=resized(tiling.outputs, axis, count)))
-
     def cost(tiling: _Tiling) -> float:
         outputs, set_words = math.prod(tiling.outputs), round_up(tiling.window_words, 3)
         making = tuning.PLANE_SAMPLE_COST[size] * math.prod(tiling.sides)
         searching = (set_words + 3) * round_up(outputs, tuning.THREADS)
         return (making + searching) / outputs if set_words <= tuning.MOST_PLANE_WORDS else math.inf
 
-    tried = [lengthened(_along_longest(shape, params))]
-    while math.prod(tried[-1].outputs[1:]) < tuning.THREADS:
-        wider = [widened(tried[-1], axis) for axis in reversed(range(1, len(shape)))]
-        if not (wider := [each for each in wider if each != tried[-1]]):
-            break
-        tried.append(min(wider, key=cost))
+    bounds = tuning.PLANE_OUTPUTS, tuning.PLANE_TILE_BYTES
+    tried = [_along_longest(shape, params).lengthened(*bounds)]
+    while math.prod(tried[-1].outputs[1:]) < tuning.THREADS and (wider := tried[-1].wider()):
+        tried.append(min((each.lengthened(*bounds) for each in wider), key=cost))
     tiling = min(tried, key=cost)
     set_words = round_up(tiling.window_words, 3)
     pitch = (ceil_div(math.prod(tiling.sides), 32) + 8) | 1  # odd, so that planes start on different banks
@@ -165,7 +175,38 @@ def by_planes(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
     instance = instance_of("rank_planes", params, set_words, tuning.THREADS)
     launch = Launch(instance, math.prod(tiling.counts), tuning.THREADS, shared_bytes)
     tail = tiling.fields() + words(params.window.population, params.rank, pitch)
-    return Plan(launch, tail, _table(*tiling.window_and_corners(set_words)))
+    return Plan(launch, tail, _table(tiling.window_set(set_words), tiling.corners()))
+
+
+def by_histogram(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
+    """None unless the data is 8-bit, and the window fits in the counters and in a good part of a tile."""
+    if params.dtype.itemsize > 1 or params.window.population > _MOST_COUNT:
+        return None
+    tiling, threads = (
+        _along_longest(shape, params),
+        min(tuning.THREADS, limits.shared_bytes // 1024 // 32 * 32),
+    )
+    while 2 * math.prod(tiling.outputs[1:]) <= threads and (wider := tiling.wider()):
+        tiling = min(wider, key=lambda each: math.prod(each.sides))
+    counter_bytes, extent = 2 * 256 * threads, tiling.params.window.extents[0]
+    if math.prod(tiling.outputs[1:]) < tuning.LEAST_HISTOGRAM_THREADS:
+        return None
+    most = threads * max(tuning.LEAST_HISTOGRAM_STEPS, tuning.HISTOGRAM_WINDOWS * extent)
+    for sharing in (3, 2, 1):  # blocks on a processor
+        room = limits.shared_bytes // sharing - counter_bytes - 1024
+        tiling = tiling.lengthened(most, room)
+        if sharing == 1 or tiling.outputs[0] >= min(
+            shape[tiling.axes[0]], tuning.LEAST_HISTOGRAM_WINDOWS * extent
+        ):
+            break
+    shared_bytes = counter_bytes + round_up(math.prod(tiling.sides), 8) + tiling.offset_bytes
+    if shared_bytes > limits.shared_bytes:
+        return None
+    runs = tiling.member_runs()
+    launch = Launch(
+        instance_of("rank_histogram", params, threads), math.prod(tiling.counts), threads, shared_bytes
+    )
+    return Plan(launch, tiling.fields() + words(len(runs), params.rank), _table(runs, tiling.corners()))
 
 
 def by_sorting(shape: Shape, params: Ranking, limits: Limits) -> Plan:
@@ -182,8 +223,8 @@ def by_sorting(shape: Shape, params: Ranking, limits: Limits) -> Plan:
     blocks = tiles if in_shared else blocks_with_scratch(tiles, workspace, shape, params, limits)
     threads = threads_for(samples, tuning.SORTED_SAMPLES_PER_THREAD)
     steps = ceil_div(tiling.outputs[0], max(1, threads // math.prod(tiling.outputs[1:])))
-    runs, set_words = runs_along(tiling.params.window.footprint(), 0, tiling.sides), tiling.window_words + 1
+    runs, set_words = tiling.member_runs(), tiling.window_words + 1
     launch = Launch(instance_of("rank_sorted", params, in_shared), blocks, threads, in_shared * workspace)
     tail = words(workspace, tiles, len(runs), set_words, params.window.population, params.rank, steps)
-    table = _table(runs, *tiling.window_and_corners(set_words))
+    table = _table(runs, tiling.window_set(set_words), tiling.corners())
     return Plan(launch, tiling.fields() + tail, table, 0 if in_shared else blocks * workspace)

@@ -25,6 +25,13 @@ PLANE_TILE_BYTES = 40 << 10
 # Making the planes of one sample costs as much as searching this many words of a window, by its bytes.
 PLANE_SAMPLE_COST = {1: 1.3, 2: 0.8, 4: 0.7, 8: 0.9}
 
+# Histograms take over from bit planes at this many members. A thread should slide for some windows' lengths,
+# since it counts its first window in full.
+LEAST_HISTOGRAM_SAMPLES = 1600
+LEAST_HISTOGRAM_THREADS = 32
+HISTOGRAM_WINDOWS, LEAST_HISTOGRAM_WINDOWS = 4, 0.75
+LEAST_HISTOGRAM_STEPS = 64
+
 # A sorted tile holds this many windows' samples if it can, and at least this many samples.
 SORTED_WINDOWS = 9
 LEAST_SORTED_SAMPLES = 4096

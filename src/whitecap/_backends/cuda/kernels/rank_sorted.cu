@@ -5,10 +5,6 @@
 #include "rank_tile.cuh"
 #include "shared_memory.cuh"
 
-struct alignas(8) MemberRun {
-    unsigned first, after;
-};
-
 template <class T> struct SortedJob {
     RankedArray<T> array;
     const MemberRun* runs; // followed by the first window as a set, and by the places of a section's outputs

@@ -89,3 +89,8 @@ struct TileOffsets {
         return line[section_samples.quotient(place)] + section[section_samples.remainder(place)];
     }
 };
+
+// Places in a tile: of a run of a window's members along a line, and of the sample that enters when it moves.
+struct alignas(8) MemberRun {
+    unsigned first, after;
+};
