@@ -33,6 +33,7 @@ PROBLEMS = {
     "long boxes fused": (BOX, (130, 400), "u2", {"size": (64, 45), "mode": "wrap"}),
     "boxes in blocks": (BOX, (700, 420), "f4", {"size": (301, 290), "origin": (5, -100)}),
     "a box beyond any tile": ("uniform_filter1d", (9000,), "f8", {"size": 20001, "mode": "mirror"}),
+    "short lines": (GAUSS, (90, 5, 2), "f8", {"sigma": 2, "axes": 1, "mode": "constant", "cval": 2}),
     "wide rows": (GAUSS, (20, 4500), "f4", {"sigma": 2, "mode": "wrap"}),
     "sobel": ("sobel", (40, 200), "u1", {"output": "i2"}),
     "sobel with a fill": ("sobel", (40, 200), "f4", {"mode": "constant", "cval": 3}),
@@ -104,6 +105,11 @@ def test_one_nan_does_not_spoil_the_line(kind):
 def test_the_mean_of_a_constant_is_that_constant(kind, tiled):
     for size in (31, 41, 49):
         assert (kind.call(ndimage.uniform_filter, np.full((100, 531), 3, "f4"), size) == 3).all()
+
+
+@kinds.on(*kinds.LEAVES)
+def test_a_long_box_does_not_pile_up_roundings(kind, tiled):
+    check(kind, BOX, np.full((1500, 70), 0.1, "f4"), (1001, 1))
 
 
 @kinds.on(*EAGER)

@@ -101,6 +101,10 @@ def _plan(
     size, is_listed = summed.itemsize, p.skips_zeros or p.ordered
     axes = arranged_axes(shape, strides, out_strides, tap_shape, p)
     *outer, rows, columns = axes
+    # If the order of the taps keeps a short axis last, the plane is turned, and they are listed by columns.
+    is_turned = p.ordered and max(columns.outputs, columns.taps) < tuning.SHORTEST_ROW <= rows.outputs
+    if is_turned:
+        *_, rows, columns = axes = (*outer, columns, rows)
     multiplies = math.prod(p.outputs) * (math.prod(tap_shape) + MULTIPLIES_PER_MOVE)
     threads = pool.threads_for(multiplies * size // 4)
     planes = math.prod(axis.outputs for axis in outer)
@@ -118,7 +122,7 @@ def _plan(
     wide = _even_share(
         columns.taps, max(tuning.LONGEST_LINE_PASS // (height + high - 1), tuning.LONGEST_PASS), 1
     )
-    high = 1 if p.ordered and wide < columns.taps else high
+    high = 1 if p.ordered and wide < columns.taps and not is_turned else high
 
     pitch = round_up(sum_pitch + (wide - 1) * size, 64) | 64  # an odd number of cache lines
     sums_offset = round_up((height + high) * pitch, VECTOR_BYTES)
@@ -128,6 +132,7 @@ def _plan(
         p.boundary, p.is_zero_outside, adds, math.prod(axis.taps for axis in outer), abreast, down, across,
         height, width, high, wide, pitch, sum_pitch, sums_offset, taps_offset,
         type_code(stored), type_code(out), out == summed, p.skips_zeros, is_listed,
+        high * wide == math.prod(tap_shape), is_turned,
     )  # fmt: skip
     tiles, buffer_bytes = planes * down * across, taps_offset + (high * wide + 1) * (size + 8 * is_listed)
     is_general = is_listed or not stored == summed == out

@@ -15,7 +15,7 @@ from ..._core.separable import Form
 from ..._core.stencil import NEGLIGIBLE, Axis
 from .compiler import helper, keep_compact, kernel
 from .correlate_tuning import LEAST_TAPS_PER_OUTPUT
-from .correlate_vectors import add_product, copy_bytes
+from .correlate_vectors import add_product, copy_bytes, prefetch
 from .memory import converted, read, size_of, write
 from .row_casts import load_row, store_row
 from .row_sums import sum_rows
@@ -29,7 +29,8 @@ _FIELDS = (
     "boundary skips_outside adds tap_planes abreast down across "
     "height width high wide "  # outputs in a tile, and taps in a pass
     "pitch sum_pitch sums_offset taps_offset "  # of a thread's buffers, in bytes; the samples come first
-    "stored out keeps_sums skips_zeros is_listed"  # two type codes, and whether y has the type of the sums
+    "stored out keeps_sums "  # two type codes, and whether y has the type of the sums
+    "skips_zeros is_listed is_one_pass is_turned"
 )
 JOB = np.dtype([(name, "i8") for name in _FIELDS.split()])
 _FREE = int(Form.FREE)
@@ -57,9 +58,10 @@ def in_tiles(
         width = min(job.width, columns.outputs - first_column)
         target = y + first_row * rows.out_step + first_column * columns.out_step
         target += _meeting(job, axes, plane, 0)[2]
-        # Whole strips of a dense result need no buffer for their sums.
+        # A dense result needs no buffer for its sums, if strips fit it or may overlap.
         is_whole = width * size % (2 * STRIP_BYTES) == 0 and (height == 1 or height % 2 == 0)
-        is_in_place = is_whole and columns.out_step == size and job.keeps_sums and not job.adds
+        overlaps = job.is_one_pass and not job.is_listed and width * size >= 2 * STRIP_BYTES
+        is_in_place = (is_whole or overlaps) and columns.out_step == size and job.keeps_sums and not job.adds
         sums, sum_pitch = (
             (target, rows.out_step) if is_in_place else (samples + job.sums_offset, job.sum_pitch)
         )
@@ -80,21 +82,28 @@ def in_tiles(
                         _stage(job, columns, samples + (row - top) * job.pitch, line, left, right, fill, real)
                     for row in range(high):
                         start = corner + (tap_row + row) * rows.tap_step + tap_column * columns.tap_step
-                        _copy(
-                            patch + row * wide * size,
-                            size,
-                            taps + start * size,
-                            columns.tap_step * size,
-                            wide,
-                            fill,
-                        )
+                        place, step = (row, high) if job.is_turned else (row * wide, 1)
+                        source = taps + start * size
+                        _copy(patch + place * size, step * size, source, columns.tap_step * size, wide, fill)
                     extents = height, width, high, wide
                     if real is not None and job.is_listed:
                         _add_listed(job, sums, sum_pitch, samples, patch, extents, is_fresh, real)
                     elif width * size < VECTOR_BYTES and wide >= LEAST_TAPS_PER_OUTPUT * width:
                         _add_dots(sums, sum_pitch, samples, job.pitch, patch, extents, is_fresh, fill)
                     else:
-                        _add_strips(sums, sum_pitch, samples, job.pitch, patch, extents, is_fresh, fill)
+                        ahead = x + offset + bottom * rows.step + left * columns.step, rows.step
+                        _add_strips(
+                            sums,
+                            sum_pitch,
+                            samples,
+                            job.pitch,
+                            patch,
+                            extents,
+                            is_fresh,
+                            overlaps,
+                            ahead,
+                            fill,
+                        )
                     is_fresh = False
         for row in range(0 if is_in_place else height):
             _store(
@@ -191,7 +200,8 @@ def _add_listed(
         tap = read(taps + k * size, like)
         if abs(tap) > NEGLIGIBLE or not job.skips_zeros:
             write(taps + count * size, tap)
-            write(table + 8 * count, k // wide * job.pitch + k % wide * size)
+            i, j = (k % high, k // high) if job.is_turned else (k // wide, k % wide)
+            write(table + 8 * count, i * job.pitch + j * size)
             count += 1
     write(taps + count * size, converted(1, like))  # for the sums so far, which come first by being last
     for row in range(height):
@@ -204,7 +214,16 @@ def _add_listed(
 
 @helper
 def _add_strips(
-    sums: int, sum_pitch: int, samples: int, pitch: int, taps: int, extents: Any, is_fresh: bool, like: Any
+    sums: int,
+    sum_pitch: int,
+    samples: int,
+    pitch: int,
+    taps: int,
+    extents: Any,
+    is_fresh: bool,
+    overlaps: bool,
+    ahead: Any,
+    like: Any,
 ) -> None:
     """Two strips at a time: one above the other, or side by side if there is only one row."""
     keep_compact()
@@ -212,8 +231,14 @@ def _add_strips(
     size, zero = size_of(like), splat(converted(0, like))
     tap_pitch, is_line = wide * size, height == 1
     below, sums_below = (STRIP_BYTES, STRIP_BYTES) if is_line else (pitch, sum_pitch)
-    for row in range(0, height, 2):
-        for offset in range(0, width * size, (1 + is_line) * STRIP_BYTES):
+    stride = (1 + is_line) * STRIP_BYTES
+    for pair in range(0, height, 2):
+        row = max(0, min(pair, height - 2)) if overlaps else pair
+        for start in range(0, width * size, stride):
+            offset = min(start, width * size - stride) if overlaps else start
+            for at in range(offset, offset + STRIP_BYTES, 64):
+                prefetch(ahead[0] + row * ahead[1] + at)
+                prefetch(ahead[0] + (row + 1) * ahead[1] + at)
             line, target = samples + row * pitch + offset, sums + row * sum_pitch + offset
             upper = lower = (zero, zero)
             # Rows of samples that only one strip needs go in pairs, to keep all the sums busy.

@@ -10,3 +10,4 @@ LONGEST_LINE_PASS = 2048
 LEAST_TAPS_PER_OUTPUT = 8
 # Fewer samples of another dtype are converted first, which spares compiling the kernel that converts.
 LEAST_CONVERTED_IN_TILES = 2**14
+SHORTEST_ROW = 16

@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from ..._core.arrays import DType, Shape
 from ..._core.boundary import Boundary
 from ..._core.integers import ceil_div, even_share, round_up
-from ..._core.precision import DOUBLE, type_code
+from ..._core.precision import type_code
 from ..._core.separable import Form, LineFilter, Separable, Stage, stages_of
+from ..._core.stencil import dense_steps
 from . import pool
 from . import separable_tuning as tuning
 from .lines import address_of
 from .row_sums import STRIP_BYTES, TOTAL
-from .separable_kernels import JOB, SUM, in_tiles, running_means
+from .running_means import running_means
+from .separable_kernels import JOB, SUM, in_tiles
 from .tuning import MULTIPLIES_PER_MOVE, RUNS_PER_THREAD, VECTOR_BYTES
 
 _NO_FILTER = LineFilter(0, 1, 0, Boundary.EDGE)
@@ -54,29 +56,21 @@ def separable(out: NDArray[Any], x: NDArray[Any], p: Separable) -> None:
 
 
 def _run_tiles(step: _Step, x: NDArray[Any], y: NDArray[Any], first: int, stop: int) -> None:
-    buffers = np.zeros(step.buffer_bytes + VECTOR_BYTES, np.uint8)
+    buffers = np.empty(step.buffer_bytes + VECTOR_BYTES, np.uint8)
     aligned = round_up(address_of(buffers), VECTOR_BYTES)
     in_tiles(step.job, step.sums, address_of(x), address_of(y), step.like, aligned, first, stop)
 
 
 def _run_lines(step: _Step, x: NDArray[Any], y: NDArray[Any], first: int, stop: int) -> None:
-    (_, rows, _, channels), (box,), steps = step.stage.extents, step.stage.filters, step.steps
-    job, line = step.job.copy(), np.empty(rows + box.size)
-    _set(
-        job,
-        rows=rows,
-        columns=channels,
-        plane_step=steps[0],
-        row_step=steps[1],
-        step=steps[3],
-        **_window("down", box),
-    )
-    running_means(job, address_of(x), address_of(y), address_of(line), first, stop)
+    stage, (box,) = step.stage, step.stage.filters
+    line, codes = np.empty(stage.extents[1] + box.size), (type_code(stage.stored), type_code(stage.out))
+    window = box.size, box.centre, int(box.boundary), stage.fill.real
+    steps = *step.steps, stage.out.itemsize
+    running_means(stage.extents, steps, codes, window, *map(address_of, (x, y, line)), first, stop)
 
 
-def _set(job: NDArray[Any], **fields: Any) -> None:
-    for name, value in fields.items():
-        job[name] = value
+def _job(**fields: Any) -> NDArray[Any]:
+    return np.array([tuple(fields[name] for name in JOB.names or ())], JOB)
 
 
 def _window(name: str, line: LineFilter) -> dict[str, int]:
@@ -100,22 +94,35 @@ def _can_fuse(stage: Stage) -> bool:
     (_, _, columns, channels), (down, along) = stage.extents, stage.filters
     pixel = channels * stage.real.itemsize
     narrowest = min(columns, tuning.HALOS_PER_TILE * along.size) + along.size
-    return pixel < tuning.LEAST_BYTES_DOWN and down.size * narrowest * pixel <= 2 * tuning.RING_BYTES
+    is_plane = pixel < tuning.LEAST_BYTES_DOWN and columns * channels >= tuning.SHORTEST_ROW
+    return is_plane and down.size * narrowest * pixel <= tuning.MOST_RING_BYTES
+
+
+def _arranged(stage: Stage) -> tuple[LineFilter, LineFilter, Shape]:
+    """The filters down and along, and which of the stage's axes become planes, rows, columns and channels."""
+    (planes, rows, _, channels), line = stage.extents, stage.filters[0]
+    if len(stage.filters) == 2:
+        return line, stage.filters[1], (0, 1, 2, 3)
+    if channels * stage.real.itemsize >= tuning.LEAST_BYTES_DOWN:
+        return line, _NO_FILTER, (0, 1, 3, 2)
+    has_two_fills = (
+        line.boundary is Boundary.CONSTANT and channels % 2 == 0 and stage.fill.real != stage.fill.imag
+    )
+    if rows * channels < tuning.SHORTEST_ROW <= planes and not has_two_fills:
+        return line, _NO_FILTER, (3, 1, 0, 2)
+    return _NO_FILTER, line, (2, 0, 1, 3)
 
 
 def _step(stage: Stage, steps: Shape) -> _Step | None:
-    (planes, rows, columns, channels), (plane_step, row_step, column_step, step) = stage.extents, steps
-    if len(stage.filters) == 2:
-        down, along = stage.filters
-    elif channels * stage.real.itemsize >= tuning.LEAST_BYTES_DOWN:
-        down, along, columns, channels, column_step = stage.filters[0], _NO_FILTER, channels, 1, step
-    else:
-        down, along, planes, rows, columns = _NO_FILTER, stage.filters[0], 1, planes, rows
-        row_step, column_step = plane_step, row_step
+    down, along, axes = _arranged(stage)
+    planes, rows, columns, channels = (stage.extents[axis] for axis in axes)
+    plane_step, row_step, column_step, step = (steps[axis] for axis in axes)
+    out_steps = [dense_steps(stage.extents)[axis] * stage.out.itemsize for axis in axes]
+    out_step = out_steps[2] // channels
     if channels > 1 and columns > 1 and column_step != channels * step:
         return None
     in_groups = not down.packed_weights and down.size > tuning.MOST_DIRECT_BOX
-    real = DOUBLE if in_groups and down.size > tuning.MOST_SINGLE_BOX else stage.real
+    real = stage.real
     pixel = channels * real.itemsize
     batch = 1 if in_groups or down is _NO_FILTER else min(tuning.BATCH, rows)
     slots = 0 if down is _NO_FILTER else down.size + batch - 1
@@ -124,9 +131,8 @@ def _step(stage: Stage, steps: Shape) -> _Step | None:
     threads = pool.threads_for(
         math.prod(stage.extents) * (products + MULTIPLIES_PER_MOVE) * real.itemsize // 4
     )
-    most = (
-        min(max(tuning.RING_BYTES // (slots + batch), tuning.NARROWEST_BYTES), tuning.WIDEST_BYTES) // pixel
-    )
+    narrowest = min(tuning.NARROWEST_BYTES, tuning.MOST_RING_BYTES // (slots + batch))
+    most = min(max(tuning.RING_BYTES // (slots + batch), narrowest), tuning.WIDEST_BYTES) // pixel
     width = round_up(even_share(columns, max(most, tuning.HALOS_PER_TILE * along.size)), 16)
     across = ceil_div(columns, width)
     bands = ceil_div(threads * RUNS_PER_THREAD, planes * across) if threads > 1 else 1
@@ -134,28 +140,29 @@ def _step(stage: Stage, steps: Shape) -> _Step | None:
     pitch = round_up((width + along.size) * pixel + VECTOR_BYTES, 128) + 64  # an odd number of cache lines
 
     sums, tables = _sums_along(stage, along, pixel, batch * pitch) if along is not _NO_FILTER else ([], [])
-    lines = (slots + 1) * pitch  # a box keeps the start of a group in the row before them
+    lines = (slots + 2) * pitch  # a box keeps two sums in the rows before them
     spare = lines + (len(sums) + 1) * batch * pitch
     margins = spare + 2 * pitch
     ring_table = np.tile(np.arange(slots) * pitch, 2)
     down_weights, along_weights = down.factors(real), along.factors(real)
-    job = np.zeros(1, JOB)
-    _set(
-        job, rows=rows, columns=columns, channels=channels, plane_step=plane_step, row_step=row_step,
+    job = _job(
+        rows=rows, columns=columns, channels=channels, plane_step=plane_step, row_step=row_step,
         step=step if channels > 1 else column_step, stored=type_code(stage.stored), out=type_code(stage.out),
-        out_size=stage.out.itemsize, rounds=len(stage.filters) == 2 and stage.out.kind != "f",
-        merge=stage.merge, is_direct=stage.out == real and not stage.merge, **_window("down", down),
+        out_plane_step=out_steps[0], out_row_step=out_steps[1], out_step=out_step,
+        rounds=len(stage.filters) == 2 and stage.out.kind != "f",
+        merge=stage.merge, is_direct=stage.out == real and out_step == real.itemsize and not stage.merge,
+        **_window("down", down),
         down_form=stage.form(down), in_groups=in_groups, **_window("along", along),
         down=ceil_div(rows, height), across=across, height=height, width=width, batch=batch, slots=slots,
         chunk=round_up(ceil_div(tuning.WINDOW_BYTES, slots + batch), STRIP_BYTES), pitch=pitch, lines=lines,
-        spare=spare, margins=margins, pair=margins + 8 * along.size, ring_table=address_of(ring_table),
+        spare=spare, margins=margins, picks=margins + 8 * along.size, ring_table=address_of(ring_table),
         down_weights=address_of(down_weights), along_weights=address_of(along_weights),
         fills=(stage.fill.real, stage.fill.imag),
     )  # fmt: skip
     tables += ring_table, down_weights, along_weights
     return _Step(
         stage, real.type(0), job, np.array(sums, SUM), planes * ceil_div(rows, height) * across, threads,
-        margins + 8 * along.size + 16, stage.running_from, steps, tables,
+        margins + 8 * along.size + 24, stage.running_from, steps, tables,
     )  # fmt: skip
 
 

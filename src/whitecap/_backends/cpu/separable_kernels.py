@@ -11,20 +11,22 @@ import numpy as np
 
 from ..._core.boundary import Boundary
 from ..._core.separable import Form, Merge
-from .compiler import helper, keep_compact, kernel, ordered_kernel
+from .compiler import helper, keep_compact, kernel
 from .memory import read, size_of, write
 from .pointers import pointer_to
 from .row_casts import load_row, store_row
 from .row_sums import TOTAL, sum_rows
+from .separable_tuning import ROWS_PER_PART
 from .sources import source_of
 from .tuning import VECTOR_BYTES
 
 _FIELDS = (
     "rows columns channels plane_step row_step step "  # `step` is between the numbers of a row
-    "stored out out_size rounds merge is_direct "  # `rounds` between the filters; `is_direct` into the result
+    "out_plane_step out_row_step out_step stored out merge "
+    "rounds is_direct "  # between the filters; whether the last sums go straight into the result
     "down_size down_centre down_boundary down_form in_groups along_size along_centre along_boundary "
     "down across height width batch slots chunk pitch "  # tiles, their extents, and the ring's
-    "lines spare margins pair "  # offsets in a thread's buffers, after the ring
+    "lines spare margins picks "  # offsets in a thread's buffers, after the ring
     "ring_table down_weights along_weights"  # addresses
 )
 JOB = np.dtype([*((name, "i8") for name in _FIELDS.split()), ("fills", "f8", 2)])
@@ -57,6 +59,8 @@ def in_tiles(jobs: Any, sums: Any, x: int, y: int, like: Any, ring: int, first: 
                 source_of(job.along_boundary, left + (i if i < begin else i - begin + end), job.columns),
             )
         span = -(-pixels * job.channels * size // VECTOR_BYTES) * VECTOR_BYTES
+        corner = y + plane * job.out_plane_step + first_row * job.out_row_step
+        corner += first_column * job.channels * job.out_step
         staged = 0
         for row in range(0, height, job.batch):
             batch = min(job.batch, height - row)
@@ -89,10 +93,8 @@ def in_tiles(jobs: Any, sums: Any, x: int, y: int, like: Any, ring: int, first: 
                             like,
                         )
             for b in range(batch):
-                offset = (
-                    (plane * job.rows + first_row + row + b) * job.columns + first_column
-                ) * job.channels
-                _finish(job, sums, y + offset * job.out_size, lines + b * pitch, ring, stretch, like)
+                target = corner + (row + b) * job.out_row_step
+                _finish(job, sums, target, lines + b * pitch, ring, stretch, like)
 
 
 @helper
@@ -139,19 +141,29 @@ def _add_to_groups(job: Any, ring: int, staged: int, span: int, like: Any) -> No
     the sum from there to its end; the next group takes over those slots as they are used up.
     """
     keep_compact()
-    slot, pair, line = staged % job.slots, pointer_to(ring + job.pair, 0), job.lines
-    start, row = line - job.pitch, slot * job.pitch
+    slot, pitch, table = staged % job.slots, job.pitch, ring + job.picks
+    picks, part, parts = pointer_to(table, 0), job.lines - pitch, job.lines - 2 * pitch
+    count = 1
     if slot == job.slots - 1:
-        for earlier in range(row - job.pitch, -1, -job.pitch):
-            pair[0], pair[1] = earlier, earlier + job.pitch
-            sum_rows(TOTAL, ring + earlier, ring, ring + job.pair, 2, 0, span, like)
-        pair[0] = 0
-        sum_rows(_BOX, ring + line, ring, ring + job.pair, 1, job.down_weights, span, like)
+        for back in range(1, job.slots):
+            row, within = (slot - back) * pitch, back % ROWS_PER_PART
+            picks[0], picks[1] = row, row + pitch
+            if back >= ROWS_PER_PART:
+                picks[1] = part
+                sum_rows(TOTAL, ring + part, ring, table, 2 if within else 1, 0, span, like)
+                picks[0] = row + (within + 1) * pitch
+            sum_rows(TOTAL, ring + row, ring, table, 2, 0, span, like)
+        picks[0] = 0
     elif staged >= job.slots:
-        pair[0], pair[1] = row, start
-        sum_rows(TOTAL, ring + start, ring, ring + job.pair, 2 if slot else 1, 0, span, like)
-        pair[0] = row + job.pitch
-        sum_rows(_BOX, ring + line, ring, ring + job.pair, 2, job.down_weights, span, like)
+        if slot and slot % ROWS_PER_PART == 0:
+            picks[0], picks[1] = part, parts
+            sum_rows(TOTAL, ring + parts, ring, table, 2 if slot > ROWS_PER_PART else 1, 0, span, like)
+        picks[0], picks[1], picks[2] = slot * pitch, part, parts
+        sum_rows(TOTAL, ring + part, ring, table, 2 if slot % ROWS_PER_PART else 1, 0, span, like)
+        picks[0], count = (slot + 1) * pitch, 3 if slot >= ROWS_PER_PART else 2
+    else:
+        return
+    sum_rows(_BOX, ring + job.lines, ring, table, count, job.down_weights, span, like)
 
 
 @helper
@@ -162,8 +174,8 @@ def _finish(job: Any, sums: Any, target: int, line: int, ring: int, stretch: Any
     size, spare = size_of(like), ring + job.spare
     count = (pixels - job.along_size + 1) * job.channels
     if job.rounds:
-        store_row(job.out, line, spare, job.out_size, pixels * job.channels, like)
-        load_row(job.out, line, spare, job.out_size, pixels * job.channels, like)
+        store_row(job.out, line, spare, job.out_step, pixels * job.channels, like)
+        load_row(job.out, line, spare, job.out_step, pixels * job.channels, like)
     if job.along_boundary == _CONSTANT:
         _fill(job, line, 0, begin, like)
         _fill(job, line, end, pixels, like)
@@ -184,10 +196,10 @@ def _finish(job: Any, sums: Any, target: int, line: int, ring: int, stretch: Any
         )
     if job.merge:
         if job.merge & _ADDS:
-            load_row(job.out, spare, target, job.out_size, count, like)
+            load_row(job.out, spare, target, job.out_step, count, like)
         _merge(job.merge, values, spare, count, like)
     if values != target:
-        store_row(job.out, values, target, job.out_size, count, like)
+        store_row(job.out, values, target, job.out_step, count, like)
 
 
 @helper
@@ -197,35 +209,3 @@ def _merge(merge: int, line: int, earlier: int, count: int, like: Any) -> None:
         value = values[i] * values[i] if merge & _SQUARES else values[i]
         value = value + others[i] if merge & _ADDS else value
         values[i] = math.sqrt(value) if merge & _ROOTS else value
-
-
-@ordered_kernel
-def running_means(jobs: Any, x: int, y: int, line: int, first: int, stop: int) -> None:
-    """For integer means that hinge on the roundings of SciPy's running sum, down each of some lines."""
-    job, samples = jobs[0], pointer_to(line, 0.0)
-    size, centre, rows = job.down_size, job.down_centre, job.rows
-    for number in range(first, stop):
-        plane, column = number // job.columns, number % job.columns
-        load_row(
-            job.stored,
-            line + 8 * centre,
-            x + plane * job.plane_step + column * job.step,
-            job.row_step,
-            rows,
-            0.0,
-        )
-        for i in range(size - 1):
-            place = i if i < centre else i + rows
-            index = source_of(job.down_boundary, place - centre, rows)
-            samples[place] = samples[centre + index] if index >= 0 else job.fills[0]
-        total, leaving = math.nan, 0.0
-        for row in range(rows):
-            if math.isfinite(total):
-                total += samples[row + size - 1] - leaving
-            else:
-                total = 0.0
-                for i in range(row, row + size):
-                    total += samples[i]
-            leaving, samples[row] = samples[row], total / size
-        target = y + (plane * rows * job.columns + column) * job.out_size
-        store_row(job.out, line, target, job.columns * job.out_size, rows, 0.0)

@@ -22,6 +22,7 @@ from .chains import COPY, fill_of, filtered, summed_dtype
 
 # Converting so few samples costs less than compiling a kernel for their dtypes.
 _FEW_SAMPLES = 2**14
+_MOST_INSPECTED_WEIGHTS = 2**12
 
 
 def correlate(
@@ -94,9 +95,10 @@ def _operands(input: Any, weights: Any, output: Any, cval: Any) -> tuple[Array, 
     return x, dtype, weights, output_for(output, x, default)
 
 
-def _centre(size: int, origin: Any, convolves: bool) -> int:
+def _start(size: int, origin: Any, convolves: bool) -> int:
+    """Where a window starts, counted from its output."""
     centre = centre_of(size, origin)
-    return size - 1 - centre if convolves else centre
+    return centre + 1 - size if convolves else -centre
 
 
 def _along(
@@ -113,12 +115,12 @@ def _along(
     if weights.ndim != 1 or not weights.shape[0]:
         raise RuntimeError(f"weights must be 1-D and not empty, but their shape is {tuple(weights.shape)}")
     axis, size, library = checked_axis(axis, x.ndim), weights.shape[0], library_of(weights)
-    centre, boundary = _centre(size, origin, convolves), boundary_of(mode)
+    start, boundary = _start(size, origin, convolves), boundary_of(mode)
     if library.dtype(weights).kind == "c" or (library is not NUMPY and out.dtype.kind in "fc"):
-        extents, centres = resized((1,) * x.ndim, axis, size), resized((0,) * x.ndim, axis, centre)
-        return _by_stencil(x, dtype, weights.reshape(extents), out, centres, boundary, cval, convolves, False)
+        extents, starts = resized((1,) * x.ndim, axis, size), resized((0,) * x.ndim, axis, start)
+        return _by_stencil(x, dtype, weights.reshape(extents), out, starts, boundary, cval, convolves, False)
     doubles = host_array(weights).astype(DOUBLE)[:: -1 if convolves else 1]
-    return filtered(x, dtype, out, (LineFilter(axis, size, centre, boundary, doubles.tobytes()),), cval)
+    return filtered(x, dtype, out, (LineFilter(axis, size, -start, boundary, doubles.tobytes()),), cval)
 
 
 def _in_any_rank(
@@ -135,7 +137,7 @@ def _in_any_rank(
     axes = chosen_axes(axes, x.ndim)
     extents = window_extents(tuple(weights.shape), axes, x.ndim, "weights")
     origins = window_origins(origin, axes, x.ndim)
-    centres = tuple(_centre(size, shift, convolves) for size, shift in zip(extents, origins, strict=True))
+    starts = tuple(_start(size, shift, convolves) for size, shift in zip(extents, origins, strict=True))
     if not isinstance(mode, str) and isinstance(mode, Iterable):
         raise RuntimeError("mode must be the same for every axis here; use correlate1d for each instead")
     if x.ndim == 0:
@@ -144,7 +146,7 @@ def _in_any_rank(
         )
         return out.deliver(line.reshape(()))
     weights = weights if weights.ndim == x.ndim else weights.reshape(extents)
-    return _by_stencil(x, dtype, weights, out, centres, boundary_of(mode), cval, convolves, True)
+    return _by_stencil(x, dtype, weights, out, starts, boundary_of(mode), cval, convolves, True)
 
 
 def _by_stencil(
@@ -152,49 +154,51 @@ def _by_stencil(
     dtype: DType,
     weights: Array,
     out: Output,
-    centres: Shape,
+    origin: Shape,
     boundary: Boundary,
     cval: Any,
     convolves: bool,
     skips_zeros: bool,
 ) -> Array:
-    library, shape, theirs = library_of(x), tuple(x.shape), library_of(weights)
-    weight_dtype, stored = theirs.dtype(weights), summed_dtype(dtype, out)
-    is_complex = "c" in (dtype.kind, weight_dtype.kind)
-    fill = fill_of(cval, dtype)
-    fill = fill if boundary is Boundary.CONSTANT else 0.0
+    library, theirs, shape = library_of(x), library_of(weights), tuple(x.shape)
+    weight_dtype, stored, fill = theirs.dtype(weights), summed_dtype(dtype, out), fill_of(cval, dtype)
     if 0 in shape:
         return out.deliver(library.adopt(np.empty(shape, out.dtype), x))
-
-    is_small, is_whole = math.prod(shape) <= _FEW_SAMPLES, stored.kind in "iu"
-    if is_whole:
-        is_known = theirs is NUMPY and not is_small and dtype.kind != "f"
-        is_exact = (
-            is_known
-            and sum_span(largest(dtype), fill.real, weights.astype(DOUBLE).ravel().tolist())
-            <= EXACT_UP_TO[SINGLE]
-        )
-        real = SINGLE if is_exact else DOUBLE
-    else:
-        real = float_precision(real_dtype(dtype), real_dtype(stored))
-    summed = _complex(real) if is_complex else real
-    if skips_zeros and theirs is NUMPY and not (is_small or is_complex):
-        skips_zeros = not (abs(weights.astype(DOUBLE)) > NEGLIGIBLE).all()
-    if is_small:
-        x = library.astype(x, operand_dtype(dtype, summed))
-    taps = beside(weights, x, operand_dtype(weight_dtype, summed))
+    is_known = theirs is NUMPY and weight_dtype.kind != "c" and weights.size <= _MOST_INSPECTED_WEIGHTS
+    known = weights.astype(DOUBLE).tobytes() if is_known else None
+    wanted = Stencil(origin, shape, stored, convolves, boundary, fill, skips_zeros)
+    sample_dtype, tap_dtype, stencil = _planned(wanted, dtype, weight_dtype, known)
+    taps = beside(weights, x, tap_dtype)
     if weight_dtype.kind == "c" and not convolves:
         with library_of(taps).working_on(taps):
             taps = library_of(taps).xp.conj(taps)
-    result = stored if is_whole and not is_small else summed
-    origin = tuple(-centre for centre in centres)
-    stencil = Stencil(
-        origin, shape, result, convolves, boundary, fill, skips_zeros, is_whole and real == DOUBLE
+    sums = correlate_primitive(library.astype(x, sample_dtype), taps, stencil, out.array)
+    is_uncut = stored.kind in "iu" and stencil.dtype != stored
+    return out.deliver(separable(sums, Separable((COPY,), stored)) if is_uncut else sums)
+
+
+@functools.lru_cache(maxsize=256)
+def _planned(
+    wanted: Stencil, dtype: DType, weight_dtype: DType, known: bytes | None
+) -> tuple[DType, DType, Stencil]:
+    """The dtypes of the samples and the taps, and the cheapest stencil that gives SciPy's result."""
+    is_small, is_whole = math.prod(wanted.outputs) <= _FEW_SAMPLES, wanted.dtype.kind in "iu"
+    weights = None if known is None or is_small else np.frombuffer(known)
+    fill = wanted.fill if wanted.boundary is Boundary.CONSTANT else 0.0
+    if not is_whole:
+        real = float_precision(real_dtype(dtype), real_dtype(wanted.dtype))
+    elif weights is not None and sum_span(largest(dtype), fill.real, weights.tolist()) <= EXACT_UP_TO[SINGLE]:
+        real = SINGLE
+    else:
+        real = DOUBLE
+    summed = np.promote_types(real, np.complex64) if "c" in (dtype.kind, weight_dtype.kind) else real
+    stencil = wanted._replace(
+        dtype=wanted.dtype if is_whole and not is_small else summed,
+        fill=fill,
+        # Whole samples hold no NaN, and exact sums have no negligible weights but zeros.
+        skips_zeros=wanted.skips_zeros
+        and not (is_whole and real == SINGLE)
+        and (weights is None or not (abs(weights) > NEGLIGIBLE).all()),
+        ordered=is_whole and real == DOUBLE,
     )
-    sums = correlate_primitive(x, taps, stencil, out.array)
-    return out.deliver(separable(sums, Separable((COPY,), stored)) if is_whole and is_small else sums)
-
-
-@functools.cache
-def _complex(real: DType) -> DType:
-    return np.promote_types(real, np.complex64)
+    return operand_dtype(dtype, summed) if is_small else dtype, operand_dtype(weight_dtype, summed), stencil
