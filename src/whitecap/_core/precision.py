@@ -36,8 +36,3 @@ def sum_span(magnitude: float, fill: float, weights: list[float]) -> float:
     """How many of its finest steps a weighted sum of whole samples and of the fill value can span."""
     gain = max(sum(map(abs, weights)), 1) * denominator(weights)
     return max(magnitude, abs(fill)) * denominator([fill]) * gain if math.isfinite(fill + gain) else math.inf
-
-
-def type_code(dtype: DType) -> int:
-    """Names a real dtype to a kernel that takes it at run time."""
-    return dtype.itemsize * {"b": 1, "u": 1, "i": -1, "f": 16}[dtype.kind]

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from ..._core.arrays import DType, Shape, operand_dtype
 from ..._core.boundary import Boundary
 from ..._core.integers import even_share, round_up
-from ..._core.precision import type_code
 from ..._core.stencil import Stencil, arranged_axes
 from . import correlate_tuning as tuning
 from . import pool
-from .correlate_kernels import AXIS, JOB, STRIP_BYTES, in_tiles
+from .correlate_kernels import AXIS, JOB, in_tiles
+from .correlate_sums import STRIP_BYTES, first_pass, in_dots, in_strips, listed, row_adder
 from .lines import address_of
+from .row_casts import row_loader, row_storer
 from .tuning import MULTIPLIES_PER_MOVE, RUNS_PER_THREAD, VECTOR_BYTES
 
 _PAD_MODES = {boundary: boundary.name.lower() for boundary in Boundary}
@@ -27,7 +28,8 @@ class _Plan(NamedTuple):
     tiles: int
     threads: int
     buffer_bytes: int
-    is_general: bool
+    first_pass: NDArray[Any]
+    fill: NDArray[Any]  # whose address the job holds
 
 
 def correlate(out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stencil) -> None:
@@ -35,11 +37,8 @@ def correlate(out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stencil
         _by_windows(out, x.astype(p.dtype, copy=False), taps, p)
         return
     if not (
-        taps.dtype.kind == "f"
-        and x.dtype.isnative
-        and x.dtype.char not in "eFDG"
-        and x.size >= tuning.LEAST_CONVERTED_IN_TILES
-    ):
+        taps.dtype.kind == "f" and x.dtype.isnative and x.dtype.char not in "eFDG"
+    ):  # tiles convert others
         x = x.astype(operand_dtype(x.dtype, taps.dtype if p.dtype.kind in "iu" else p.dtype), copy=False)
     if p.dtype.kind != "c":
         _real(out, x, taps, p, p.fill, adds=False)
@@ -61,28 +60,15 @@ def _real(
     out: NDArray[Any], x: NDArray[Any], taps: NDArray[Any], p: Stencil, fill: complex, adds: bool
 ) -> None:
     taps = np.ascontiguousarray(taps)
-    plan = _plan(x.shape, x.strides, out.strides, taps.shape, p, (x.dtype, taps.dtype, out.dtype), adds)
+    dtypes = x.dtype, taps.dtype, out.dtype
+    plan = _plan(x.shape, x.strides, out.strides, taps.shape, p, dtypes, fill, adds)
     first_tap = address_of(taps) + (taps.nbytes - taps.itemsize if p.flipped else 0)
-    typed_fill = taps.dtype.type(fill)
-    real = typed_fill if plan.is_general else None
-    if taps.dtype.kind == "i":  # the bits are the same without signs, so one compiled kernel serves both
-        typed_fill = typed_fill.view(f"u{out.itemsize}")
 
     def run(first: int, stop: int, taps: object = taps) -> None:
         buffers = np.zeros(plan.buffer_bytes + VECTOR_BYTES, np.uint8)
         aligned = round_up(address_of(buffers), VECTOR_BYTES)
-        in_tiles(
-            plan.job,
-            plan.axes,
-            address_of(x),
-            first_tap,
-            address_of(out),
-            typed_fill,
-            real,
-            aligned,
-            first,
-            stop,
-        )
+        addresses = address_of(x), first_tap, address_of(out), aligned
+        in_tiles(plan.job, plan.axes, plan.first_pass.copy(), *addresses, first, stop)
 
     pool.over_range(run, plan.tiles, plan.threads)
 
@@ -95,9 +81,13 @@ def _plan(
     tap_shape: Shape,
     p: Stencil,
     dtypes: tuple[DType, DType, DType],
+    fill: complex,
     adds: bool,
 ) -> _Plan:
     stored, summed, out = dtypes
+    typed_fill = np.array([summed.type(fill)])
+    if summed.kind in "iu":  # the bits are the same without signs, so one compiled stage serves both
+        stored = summed = out = np.dtype(f"u{summed.itemsize}")
     size, is_listed = summed.itemsize, p.skips_zeros or p.ordered
     axes = arranged_axes(shape, strides, out_strides, tap_shape, p)
     *outer, rows, columns = axes
@@ -128,16 +118,22 @@ def _plan(
     sums_offset = round_up((height + high) * pitch, VECTOR_BYTES)
     taps_offset = sums_offset + (height + 1) * sum_pitch  # rows go in pairs, so each buffer has one to spare
     abreast = math.prod(axis.outputs for axis in outer if axis.out_step < columns.out_step)
+    is_dots = not is_listed and width * size < VECTOR_BYTES and wide >= tuning.LEAST_TAPS_PER_OUTPUT * width
+    add = (
+        listed(summed, p.skips_zeros, is_turned) if is_listed else (in_dots if is_dots else in_strips)(summed)
+    )
     job = (
-        p.boundary, p.is_zero_outside, adds, math.prod(axis.taps for axis in outer), abreast, down, across,
-        height, width, high, wide, pitch, sum_pitch, sums_offset, taps_offset,
-        type_code(stored), type_code(out), out == summed, p.skips_zeros, is_listed,
-        high * wide == math.prod(tap_shape), is_turned,
+        p.boundary, p.is_zero_outside, size, math.prod(axis.taps for axis in outer), abreast, down, across,
+        height, width, high, wide, pitch, sum_pitch, sums_offset, taps_offset, address_of(typed_fill),
+        row_loader(stored, summed), row_loader(summed, summed), add,
+        row_adder(out) if adds else row_storer(out, summed),
+        not is_listed and high * wide == math.prod(tap_shape),
+        out == summed and columns.out_step == size and not adds,
     )  # fmt: skip
-    tiles, buffer_bytes = planes * down * across, taps_offset + (high * wide + 1) * (size + 8 * is_listed)
-    is_general = is_listed or not stored == summed == out
+    buffer_bytes = taps_offset + (high * wide + 1) * (2 * size + 8 if is_listed else size)
+    records = np.array([job], JOB), np.array(list(map(tuple, axes)), AXIS)
     return _Plan(
-        np.array([job], JOB), np.array(list(map(tuple, axes)), AXIS), tiles, threads, buffer_bytes, is_general
+        *records, planes * down * across, threads, buffer_bytes, first_pass(summed, is_listed), typed_fill
     )
 
 

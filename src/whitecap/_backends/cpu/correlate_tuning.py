@@ -8,6 +8,5 @@ LONGEST_PASS = 32
 LONGEST_LINE_PASS = 2048
 # An output is summed on its own if its row of taps is this many times as long as the row of outputs.
 LEAST_TAPS_PER_OUTPUT = 8
-# Fewer samples of another dtype are converted first, which spares compiling the kernel that converts.
-LEAST_CONVERTED_IN_TILES = 2**14
+# Ordered sums turn a plane whose rows are shorter than this.
 SHORTEST_ROW = 16

@@ -1,7 +1,4 @@
-"""Converts rows between a buffer of floats and an array whose dtype is a run-time `type_code`.
-
-One compiled kernel then serves every dtype. Stores follow SciPy on x86, as kernels/truncation.cuh does.
-"""
+"""Converts rows between a dense buffer and an array. Floats become integers as in kernels/truncation.cuh."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,110 +9,86 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..._core.precision import type_code
-from .compiler import helper, keep_compact
+from ..._core.arrays import DType
+from .compiler import keep_compact
 from .memory import pointer
+from .stages import Stage, stage
 
 _LANES = 16
-_DTYPES = [np.dtype(name) for name in ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8")]
-_FLOATS = {4: ir.FloatType(), 8: ir.DoubleType()}
 _INDEX = ir.IntType(64)
 
 
-def _resized(builder: Any, value: Any, kind: Any, grows: bool) -> Any:
-    return value if value.type == kind else (builder.fpext if grows else builder.fptrunc)(value, kind)
+@stage()
+def row_loader(stored: DType, held: DType) -> Stage:
+    """`held` is a float, or else `stored` itself."""
+    return _moving(_mover(stored, held, _widened, loads=True))
 
 
-def _shaped(element: Any, like: Any) -> Any:
-    return ir.VectorType(element, like.type.count) if isinstance(like.type, ir.VectorType) else element
+@stage()
+def row_storer(stored: DType, held: DType) -> Stage:
+    return _moving(_mover(stored, held, _truncated, loads=False))
 
 
-def _constant(kind: Any, number: float) -> Any:
-    return kind([number] * kind.count) if isinstance(kind, ir.VectorType) else kind(number)
+def _moving(move: Any) -> Stage:
+    def run(buffer: int, row: int, step: int, count: int) -> None:
+        keep_compact()
+        move(buffer, row, step, count)
+
+    return run
 
 
-def _widened(builder: Any, value: Any, dtype: Any, size: int) -> Any:
-    kind = _shaped(_FLOATS[size], value)
-    if dtype.kind == "f":
-        return _resized(builder, value, kind, size == 8)
-    return (builder.sitofp if dtype.kind == "i" else builder.uitofp)(value, kind)
-
-
-def _truncated(builder: Any, value: Any, dtype: Any, size: int) -> Any:
-    if dtype.kind == "f":
-        return _resized(builder, value, _shaped(_FLOATS[dtype.itemsize], value), size == 4)
-    bits = 32 if size == 4 or dtype.itemsize < 4 or dtype == np.int32 else 64
-    kind, half = _shaped(ir.IntType(bits), value), _constant(value.type, 2.0 ** (bits - 1))
-    if size == 4:  # single precision serves only where sums are small
-        whole = builder.fptosi(value, kind)
-    else:
-        least = builder.fneg(half)  # whatever is out of range becomes this
-        below = builder.select(builder.fcmp_ordered("<", value, half), value, least)
-        whole = builder.fptosi(builder.select(builder.fcmp_ordered(">", below, least), below, least), kind)
-    if dtype == np.uint64 and size == 8:
-        fits = builder.fcmp_ordered("<", value, builder.fadd(half, half))
-        high = builder.select(fits, builder.fptoui(value, kind), _constant(kind, 0))
-        whole = builder.select(builder.fcmp_ordered(">=", value, half), high, whole)
-    stored = _shaped(ir.IntType(8 * dtype.itemsize), value)
-    return builder.sext(whole, stored) if 8 * dtype.itemsize > bits else builder.trunc(whole, stored)
-
-
-def _mover(convert: Callable[..., Any], loads: bool) -> Any:
+def _mover(stored: DType, held: DType, convert: Callable[..., Any], loads: bool) -> Any:
     @intrinsic
-    def move(typing: Any, code: Any, buffer: Any, row: Any, step: Any, count: Any, like: Any) -> Any:
-        size = like.bitwidth // 8
-
+    def move(typing: Any, buffer: Any, row: Any, step: Any, count: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            code, buffer, row, step, count, _ = args
-
-            def run(dtype: Any, first: Any, stop: Any, lanes: int) -> None:
-                stored = _FLOATS[dtype.itemsize] if dtype.kind == "f" else ir.IntType(8 * dtype.itemsize)
+            buffer, row, step, count = args
+            is_dense = builder.icmp_signed("==", step, _INDEX(stored.itemsize))
+            whole = builder.select(is_dense, builder.and_(count, _INDEX(-_LANES)), _INDEX(0))
+            for first, stop, lanes in ((_INDEX(0), whole, _LANES), (whole, count, 1)):
                 with cgutils.for_range_slice(builder, first, stop, _INDEX(lanes)) as (index, _):
                     ends = [
-                        pointer(
-                            builder,
-                            builder.add(start, builder.mul(index, pitch)),
-                            ir.VectorType(kind, lanes) if lanes > 1 else kind,
+                        pointer(builder, builder.add(start, builder.mul(index, pitch)), _vector(dtype, lanes))
+                        for start, pitch, dtype in (
+                            (row, step, stored),
+                            (buffer, _INDEX(held.itemsize), held),
                         )
-                        for start, pitch, kind in ((row, step, stored), (buffer, _INDEX(size), _FLOATS[size]))
                     ]
                     source, target = ends if loads else ends[::-1]
+                    value = builder.load(source, align=1)
                     builder.store(
-                        convert(builder, builder.load(source, align=1), dtype, size), target, align=1
+                        value if stored == held else convert(builder, value, stored, held), target, align=1
                     )
 
-            done = builder.append_basic_block()
-            switch = builder.switch(code, done)
-            for dtype in _DTYPES:
-                case = builder.append_basic_block()
-                switch.add_case(_INDEX(type_code(dtype)), case)
-                builder.position_at_end(case)
-                whole = _INDEX(0)
-                if (
-                    dtype.kind == "f" or dtype.itemsize < 4 or dtype == np.int32
-                ):  # others lack vector conversions
-                    is_dense = builder.icmp_signed("==", step, _INDEX(dtype.itemsize))
-                    whole = builder.select(is_dense, builder.and_(count, _INDEX(-_LANES)), whole)
-                    run(dtype, _INDEX(0), whole, _LANES)
-                run(dtype, whole, count, 1)
-                builder.branch(done)
-            builder.position_at_end(done)
-
-        return types.void(*[types.int64] * 5, like), emit
+        return types.void(*[types.int64] * 4), emit
 
     return move
 
 
-_load, _store = _mover(_widened, loads=True), _mover(_truncated, loads=False)
+def _vector(dtype: DType, lanes: int) -> Any:
+    floats = {"f": ir.FloatType(), "d": ir.DoubleType()}
+    return ir.VectorType(floats.get(dtype.char) or ir.IntType(8 * dtype.itemsize), lanes)
 
 
-@helper
-def load_row(code: int, buffer: int, row: int, step: int, count: int, like: Any) -> None:
-    keep_compact()
-    _load(code, buffer, row, step, count, like)
+def _widened(builder: Any, value: Any, stored: DType, held: DType) -> Any:
+    resize = builder.fpext if held.itemsize > stored.itemsize else builder.fptrunc
+    convert = {"f": resize, "i": builder.sitofp}.get(stored.kind, builder.uitofp)
+    return convert(value, _vector(held, value.type.count))
 
 
-@helper
-def store_row(code: int, buffer: int, row: int, step: int, count: int, like: Any) -> None:
-    keep_compact()
-    _store(code, buffer, row, step, count, like)
+def _truncated(builder: Any, value: Any, stored: DType, held: DType) -> Any:
+    if stored.kind == "f":
+        return _widened(builder, value, held, stored)
+    lanes, is_single = value.type.count, held.itemsize == 4
+    via = np.dtype(np.int32 if is_single or np.can_cast(stored, np.int32) else np.int64)
+    kind, half = _vector(via, lanes), value.type([-float(np.iinfo(via).min)] * lanes)
+    within = value  # single precision serves only where sums are small
+    if not is_single:
+        least = builder.fneg(half)  # whatever is out of range becomes this
+        below = builder.select(builder.fcmp_ordered("<", value, half), value, least)
+        within = builder.select(builder.fcmp_ordered(">", below, least), below, least)
+    whole = builder.fptosi(within, kind)
+    if stored == np.uint64 and not is_single:
+        fits = builder.fcmp_ordered("<", value, builder.fadd(half, half))
+        high = builder.select(fits, builder.fptoui(value, kind), kind([0] * lanes))
+        whole = builder.select(builder.fcmp_ordered(">=", value, half), high, whole)
+    return (builder.sext if stored.itemsize > via.itemsize else builder.trunc)(whole, _vector(stored, lanes))

@@ -5,20 +5,20 @@ from typing import Any
 
 from .compiler import ordered_kernel
 from .pointers import pointer_to
-from .row_casts import load_row, store_row
 from .sources import source_of
+from .stages import call
 
 
 @ordered_kernel
 def running_means(
-    extents: Any, steps: Any, codes: Any, window: Any, x: int, y: int, line: int, first: int, stop: int
+    extents: Any, steps: Any, movers: Any, window: Any, x: int, y: int, line: int, first: int, stop: int
 ) -> None:
     """Filters a stage's lines from `first` up to `stop`, each in the buffer of doubles at `line`."""
     (_, rows, _, channels), (plane_step, row_step, _, step, out_size) = extents, steps
     (size, centre, boundary, fill), samples = window, pointer_to(line, 0.0)
     for number in range(first, stop):
         plane, channel = number // channels, number % channels
-        load_row(codes[0], line + 8 * centre, x + plane * plane_step + channel * step, row_step, rows, 0.0)
+        call(movers[0], line + 8 * centre, x + plane * plane_step + channel * step, row_step, rows)
         for i in range(size - 1):
             place = i if i < centre else i + rows
             index = source_of(boundary, place - centre, rows)
@@ -33,4 +33,4 @@ def running_means(
                     total += samples[i]
             leaving, samples[row] = samples[row], total / size
         target = y + (plane * rows * channels + channel) * out_size
-        store_row(codes[1], line, target, channels * out_size, rows, 0.0)
+        call(movers[1], line, target, channels * out_size, rows)

@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 from ..._core.arrays import DType, Shape
 from ..._core.boundary import Boundary
 from ..._core.integers import ceil_div, even_share, round_up
-from ..._core.precision import type_code
-from ..._core.separable import Form, LineFilter, Separable, Stage, stages_of
+from ..._core.precision import DOUBLE
+from ..._core.separable import Form, LineFilter, Merge, Separable, Stage, stages_of
 from ..._core.stencil import dense_steps
 from . import pool
 from . import separable_tuning as tuning
 from .lines import address_of
-from .row_sums import STRIP_BYTES, TOTAL
+from .row_casts import row_loader, row_storer
+from .row_sums import STRIP_BYTES, TOTAL, row_sums
 from .running_means import running_means
-from .separable_kernels import JOB, SUM, in_tiles
+from .separable_kernels import JOB, SUM, box_in_groups, in_tiles, merger
 from .tuning import MULTIPLIES_PER_MOVE, RUNS_PER_THREAD, VECTOR_BYTES
 
 _NO_FILTER = LineFilter(0, 1, 0, Boundary.EDGE)
@@ -63,10 +64,11 @@ def _run_tiles(step: _Step, x: NDArray[Any], y: NDArray[Any], first: int, stop: 
 
 def _run_lines(step: _Step, x: NDArray[Any], y: NDArray[Any], first: int, stop: int) -> None:
     stage, (box,) = step.stage, step.stage.filters
-    line, codes = np.empty(stage.extents[1] + box.size), (type_code(stage.stored), type_code(stage.out))
+    line = np.empty(stage.extents[1] + box.size)
+    movers = row_loader(stage.stored, DOUBLE), row_storer(stage.out, DOUBLE)
     window = box.size, box.centre, int(box.boundary), stage.fill.real
     steps = *step.steps, stage.out.itemsize
-    running_means(stage.extents, steps, codes, window, *map(address_of, (x, y, line)), first, stop)
+    running_means(stage.extents, steps, movers, window, *map(address_of, (x, y, line)), first, stop)
 
 
 def _job(**fields: Any) -> NDArray[Any]:
@@ -75,6 +77,23 @@ def _job(**fields: Any) -> NDArray[Any]:
 
 def _window(name: str, line: LineFilter) -> dict[str, int]:
     return {f"{name}_size": line.size, f"{name}_centre": line.centre, f"{name}_boundary": line.boundary}
+
+
+def _routines(stage: Stage, down: LineFilter, in_groups: bool) -> dict[str, int]:
+    """Only those that the stage calls are compiled."""
+    real, adds = stage.real, bool(stage.merge & Merge.ADDS)
+    rounds = len(stage.filters) == 2 and stage.out.kind != "f"
+    return {
+        "adds": adds,
+        "rounds": rounds,
+        "load": row_loader(stage.stored, real),
+        "store": row_storer(stage.out, real),
+        "reload": (rounds or adds) and row_loader(stage.out, real),
+        "sum_down": down is not _NO_FILTER and row_sums(int(stage.form(down)), real),
+        "total": in_groups and row_sums(TOTAL, real),
+        "add_to_groups": in_groups and box_in_groups(),
+        "merge": stage.merge and merger(int(stage.merge), real),
+    }
 
 
 @functools.lru_cache(maxsize=512)
@@ -147,12 +166,9 @@ def _step(stage: Stage, steps: Shape) -> _Step | None:
     down_weights, along_weights = down.factors(real), along.factors(real)
     job = _job(
         rows=rows, columns=columns, channels=channels, plane_step=plane_step, row_step=row_step,
-        step=step if channels > 1 else column_step, stored=type_code(stage.stored), out=type_code(stage.out),
-        out_plane_step=out_steps[0], out_row_step=out_steps[1], out_step=out_step,
-        rounds=len(stage.filters) == 2 and stage.out.kind != "f",
-        merge=stage.merge, is_direct=stage.out == real and out_step == real.itemsize and not stage.merge,
-        **_window("down", down),
-        down_form=stage.form(down), in_groups=in_groups, **_window("along", along),
+        step=step if channels > 1 else column_step, out_plane_step=out_steps[0], out_row_step=out_steps[1],
+        out_step=out_step, is_direct=stage.out == real and out_step == real.itemsize and not stage.merge,
+        **_window("down", down), **_window("along", along), **_routines(stage, down, in_groups),
         down=ceil_div(rows, height), across=across, height=height, width=width, batch=batch, slots=slots,
         chunk=round_up(ceil_div(tuning.WINDOW_BYTES, slots + batch), STRIP_BYTES), pitch=pitch, lines=lines,
         spare=spare, margins=margins, picks=margins + 8 * along.size, ring_table=address_of(ring_table),
@@ -175,7 +191,15 @@ def _sums_along(
 
     def add(form: int, offsets: Any, beyond: int) -> None:
         tables.append(np.array(offsets, np.int64))
-        sums.append((form, len(tables) * pitch, address_of(tables[-1]), len(offsets), beyond * pixel))
+        sums.append(
+            (
+                row_sums(int(form), stage.real),
+                len(tables) * pitch,
+                address_of(tables[-1]),
+                len(offsets),
+                beyond * pixel,
+            )
+        )
 
     if line.packed_weights:
         add(stage.form(line), np.arange(line.size) * pixel, 0)

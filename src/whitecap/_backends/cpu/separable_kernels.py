@@ -9,31 +9,31 @@ from typing import Any
 
 import numpy as np
 
+from ..._core.arrays import DType
 from ..._core.boundary import Boundary
-from ..._core.separable import Form, Merge
+from ..._core.separable import Merge
 from .compiler import helper, keep_compact, kernel
 from .memory import read, size_of, write
 from .pointers import pointer_to
-from .row_casts import load_row, store_row
-from .row_sums import TOTAL, sum_rows
 from .separable_tuning import ROWS_PER_PART
 from .sources import source_of
+from .stages import Stage, call, stage
 from .tuning import VECTOR_BYTES
 
 _FIELDS = (
     "rows columns channels plane_step row_step step "  # `step` is between the numbers of a row
-    "out_plane_step out_row_step out_step stored out merge "
+    "out_plane_step out_row_step out_step adds "
     "rounds is_direct "  # between the filters; whether the last sums go straight into the result
-    "down_size down_centre down_boundary down_form in_groups along_size along_centre along_boundary "
+    "down_size down_centre down_boundary along_size along_centre along_boundary "
     "down across height width batch slots chunk pitch "  # tiles, their extents, and the ring's
     "lines spare margins picks "  # offsets in a thread's buffers, after the ring
-    "ring_table down_weights along_weights"  # addresses
+    "ring_table down_weights along_weights "  # addresses
+    "load store reload total sum_down add_to_groups merge"  # of stages; `reload` reads the result
 )
 JOB = np.dtype([*((name, "i8") for name in _FIELDS.split()), ("fills", "f8", 2)])
-# One `sum_rows` of the filter along a line. Offsets count from the line; it ends `beyond` the outputs.
-SUM = np.dtype([(name, "i8") for name in ("form", "target", "table", "count", "beyond")])
-_CONSTANT, _BOX = int(Boundary.CONSTANT), int(Form.BOX)
-_SQUARES, _ADDS, _ROOTS = map(int, Merge)
+# One `row_sums` of the filter along a line. Offsets count from the line; it ends `beyond` the outputs.
+SUM = np.dtype([(name, "i8") for name in ("function", "target", "table", "count", "beyond")])
+_CONSTANT = int(Boundary.CONSTANT)
 
 
 @kernel
@@ -75,22 +75,21 @@ def in_tiles(jobs: Any, sums: Any, x: int, y: int, like: Any, ring: int, first: 
                     stretch,
                     like,
                 )
-                if job.in_groups:
-                    _add_to_groups(job, ring, staged, span, like)
+                if job.add_to_groups:
+                    call(job.add_to_groups, job, ring, staged, span)
                 staged += 1
-            if job.slots and not job.in_groups:
+            if job.slots and not job.add_to_groups:
                 table = job.ring_table + row % job.slots * 8
                 for at in range(0, span, job.chunk):
                     for b in range(batch):
-                        sum_rows(
-                            job.down_form,
+                        call(
+                            job.sum_down,
                             lines + b * pitch + at,
                             ring + at,
                             table + 8 * b,
                             job.down_size,
                             job.down_weights,
                             min(job.chunk, span - at),
-                            like,
                         )
             for b in range(batch):
                 target = corner + (row + b) * job.out_row_step
@@ -115,13 +114,8 @@ def _stage(job: Any, line: int, source: int, ring: int, stretch: Any, like: Any)
     channels, numbers = job.channels, pointer_to(line, like)
     pixel, jump = channels * size_of(like), channels * job.step
     if source:
-        load_row(
-            job.stored,
-            line + begin * pixel,
-            source + (left + begin) * jump,
-            job.step,
-            (end - begin) * channels,
-            like,
+        call(
+            job.load, line + begin * pixel, source + (left + begin) * jump, job.step, (end - begin) * channels
         )
     for i in range(0 if job.along_boundary == _CONSTANT else begin + pixels - end):
         place, column = i if i < begin else i - begin + end, read(ring + job.margins + 8 * i, 0)
@@ -130,40 +124,7 @@ def _stage(job: Any, line: int, source: int, ring: int, stretch: Any, like: Any)
             for channel in range(channels):
                 numbers[place * channels + channel] = numbers[twin * channels + channel]
         else:
-            load_row(job.stored, line + place * pixel, source + column * jump, job.step, channels, like)
-
-
-@helper
-def _add_to_groups(job: Any, ring: int, staged: int, span: int, like: Any) -> None:
-    """A step of a box down the rows, which are taken in groups of its size.
-
-    A window is the end of one group and the start of the next. Once a group is whole, each row becomes
-    the sum from there to its end; the next group takes over those slots as they are used up.
-    """
-    keep_compact()
-    slot, pitch, table = staged % job.slots, job.pitch, ring + job.picks
-    picks, part, parts = pointer_to(table, 0), job.lines - pitch, job.lines - 2 * pitch
-    count = 1
-    if slot == job.slots - 1:
-        for back in range(1, job.slots):
-            row, within = (slot - back) * pitch, back % ROWS_PER_PART
-            picks[0], picks[1] = row, row + pitch
-            if back >= ROWS_PER_PART:
-                picks[1] = part
-                sum_rows(TOTAL, ring + part, ring, table, 2 if within else 1, 0, span, like)
-                picks[0] = row + (within + 1) * pitch
-            sum_rows(TOTAL, ring + row, ring, table, 2, 0, span, like)
-        picks[0] = 0
-    elif staged >= job.slots:
-        if slot and slot % ROWS_PER_PART == 0:
-            picks[0], picks[1] = part, parts
-            sum_rows(TOTAL, ring + parts, ring, table, 2 if slot > ROWS_PER_PART else 1, 0, span, like)
-        picks[0], picks[1], picks[2] = slot * pitch, part, parts
-        sum_rows(TOTAL, ring + part, ring, table, 2 if slot % ROWS_PER_PART else 1, 0, span, like)
-        picks[0], count = (slot + 1) * pitch, 3 if slot >= ROWS_PER_PART else 2
-    else:
-        return
-    sum_rows(_BOX, ring + job.lines, ring, table, count, job.down_weights, span, like)
+            call(job.load, line + place * pixel, source + column * jump, job.step, channels)
 
 
 @helper
@@ -174,38 +135,74 @@ def _finish(job: Any, sums: Any, target: int, line: int, ring: int, stretch: Any
     size, spare = size_of(like), ring + job.spare
     count = (pixels - job.along_size + 1) * job.channels
     if job.rounds:
-        store_row(job.out, line, spare, job.out_step, pixels * job.channels, like)
-        load_row(job.out, line, spare, job.out_step, pixels * job.channels, like)
+        call(job.store, line, spare, job.out_step, pixels * job.channels)
+        call(job.reload, line, spare, job.out_step, pixels * job.channels)
     if job.along_boundary == _CONSTANT:
-        _fill(job, line, 0, begin, like)
+        _fill(job, line, np.int64(0), begin, like)  # a literal would compile it again
         _fill(job, line, end, pixels, like)
     values = line
     for number in range(len(sums)):
         each = sums[number]
         is_direct = job.is_direct and number == len(sums) - 1 and count * size >= VECTOR_BYTES
         values = target if is_direct else line + each.target
-        sum_rows(
-            each.form,
-            values,
-            line,
-            each.table,
-            each.count,
-            job.along_weights,
-            count * size + each.beyond,
-            like,
+        call(
+            each.function, values, line, each.table, each.count, job.along_weights, count * size + each.beyond
         )
+    if job.adds:
+        call(job.reload, spare, target, job.out_step, count)
     if job.merge:
-        if job.merge & _ADDS:
-            load_row(job.out, spare, target, job.out_step, count, like)
-        _merge(job.merge, values, spare, count, like)
+        call(job.merge, values, spare, count)
     if values != target:
-        store_row(job.out, values, target, job.out_step, count, like)
+        call(job.store, values, target, job.out_step, count)
 
 
-@helper
-def _merge(merge: int, line: int, earlier: int, count: int, like: Any) -> None:
-    values, others = pointer_to(line, like), pointer_to(earlier, like)
-    for i in range(count):
-        value = values[i] * values[i] if merge & _SQUARES else values[i]
-        value = value + others[i] if merge & _ADDS else value
-        values[i] = math.sqrt(value) if merge & _ROOTS else value
+@stage(JOB)
+def box_in_groups() -> Stage:
+    """A step of a box down the rows, which are taken in groups of its size.
+
+    A window is the end of one group and the start of the next. Once a group is whole, each row becomes
+    the sum from there to its end; the next group takes over those slots as they are used up.
+    """
+
+    def run(job: Any, ring: int, staged: int, span: int) -> None:
+        keep_compact()
+        slot, pitch, table = staged % job.slots, job.pitch, ring + job.picks
+        picks, part, parts = pointer_to(table, 0), job.lines - pitch, job.lines - 2 * pitch
+        count = 1
+        if slot == job.slots - 1:
+            for back in range(1, job.slots):
+                row, within = (slot - back) * pitch, back % ROWS_PER_PART
+                picks[0], picks[1] = row, row + pitch
+                if back >= ROWS_PER_PART:
+                    picks[1] = part
+                    call(job.total, ring + part, ring, table, 2 if within else 1, 0, span)
+                    picks[0] = row + (within + 1) * pitch
+                call(job.total, ring + row, ring, table, 2, 0, span)
+            picks[0] = 0
+        elif staged >= job.slots:
+            if slot and slot % ROWS_PER_PART == 0:
+                picks[0], picks[1] = part, parts
+                call(job.total, ring + parts, ring, table, 2 if slot > ROWS_PER_PART else 1, 0, span)
+            picks[0], picks[1], picks[2] = slot * pitch, part, parts
+            call(job.total, ring + part, ring, table, 2 if slot % ROWS_PER_PART else 1, 0, span)
+            picks[0], count = (slot + 1) * pitch, 3 if slot >= ROWS_PER_PART else 2
+        else:
+            return
+        call(job.sum_down, ring + job.lines, ring, table, count, job.down_weights, span)
+
+    return run
+
+
+@stage()
+def merger(merge: int, real: DType) -> Stage:
+    like = real.type(0)
+    squares, adds, roots = (bool(merge & flag) for flag in Merge)
+
+    def run(line: int, earlier: int, count: int) -> None:
+        values, others = pointer_to(line, like), pointer_to(earlier, like)
+        for i in range(count):
+            value = values[i] * values[i] if squares else values[i]
+            value = value + others[i] if adds else value
+            values[i] = math.sqrt(value) if roots else value
+
+    return run

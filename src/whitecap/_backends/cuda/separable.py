@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType, Shape
 from ..._core.integers import ceil_div, round_up
 from ..._core.memo import frozen
-from ..._core.precision import DOUBLE, type_code
+from ..._core.precision import DOUBLE
 from ..._core.separable import LineFilter, Separable, Stage, stages_of
 from . import runtime
 from . import separable_tuning as tuning
@@ -158,7 +158,7 @@ def _general(
 ) -> _Step:
     """`count` threads of a kernel in separable_direct.cu."""
     (line,) = stage.filters
-    codes = type_code(stage.stored), type_code(stage.out)
+    codes = (each.itemsize * {"u": 1, "i": -1, "f": 16}[each.kind] for each in (stage.stored, stage.out))
     fields = layout + _window(line) + words(stage.form(line), *codes, stage.merge, block)
     launch = Launch(Instance("separable_direct.cu", f"separable_{kernel}"), ceil_div(count, threads), threads)
     return _Step(stage, launch, fields + struct.pack("=d2Q", limit, 0, 0))

@@ -6,7 +6,7 @@ struct DirectJob {
     Stage stage;
     Window window;
     Form form;
-    i64 stored, out; // `type_code` of _core/precision.py
+    i64 stored, out; // bytes, negated if signed, or times 16 for a float
     i64 merge;
     i64 block;    // samples in each of the table's sums
     double limit; // see `separable_running`
