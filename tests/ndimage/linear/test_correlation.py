@@ -90,3 +90,14 @@ def test_empty_and_scalar_inputs(kind):
     check(kind, "gaussian_filter", np.ones((3, 0), "u1"), 1)
     check(kind, "correlate", np.array(2.0), 3.0)
     check(kind, "laplace", np.array(2.0))
+
+
+@kinds.on("torch")
+@pytest.mark.parametrize("mode", ["reflect", "constant"])
+def test_gradients_reach_the_data_and_the_weights(kind, mode):
+    import torch
+
+    operands = [kind.wrap(noise(shape)).requires_grad_() for shape in ((5, 6), (2, 3))]
+    assert torch.autograd.gradcheck(
+        lambda x, weights: ndimage.convolve(x, weights, mode=mode, cval=2), operands
+    )

@@ -50,6 +50,16 @@ def test_tiles(kind, problem, tiled):
     check(kind, name, x, **options)
 
 
+@kinds.on("numpy", "cupy")
+@pytest.mark.parametrize("dtype", ["u1", "i1"])
+def test_bytes_whose_sums_are_close_to_whole_numbers(kind, dtype):
+    """Among so many sums, hundreds are nearer to one than single precision can tell."""
+    x = patchy((1000, 1500), dtype)
+    check(kind, GAUSS, x, 2)
+    check(kind, GAUSS, x, 1, order=(1, 2), mode="constant", cval=200)
+    check(kind, "correlate1d", x, [0.1, 0.7, -0.3, 0.5], output="i4")
+
+
 @kinds.on(*kinds.LEAVES)
 def test_any_layout(kind, tiled):
     x = noise((200, 531), "f4")

@@ -80,7 +80,7 @@ def _truncated(builder: Any, value: Any, stored: DType, held: DType) -> Any:
         return _widened(builder, value, held, stored)
     lanes, is_single = value.type.count, held.itemsize == 4
     via = np.dtype(np.int32 if is_single or np.can_cast(stored, np.int32) else np.int64)
-    kind, half = _vector(via, lanes), value.type([-float(np.iinfo(via).min)] * lanes)
+    kind, half = _vector(via, lanes), value.type([2.0 ** (8 * via.itemsize - 1)] * lanes)
     within = value  # single precision serves only where sums are small
     if not is_single:
         least = builder.fneg(half)  # whatever is out of range becomes this

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from ..._core.arrays import DType, Shape
 from ..._core.boundary import Boundary
 from ..._core.integers import ceil_div, even_share, round_up
-from ..._core.precision import DOUBLE
-from ..._core.separable import Form, LineFilter, Merge, Separable, Stage, stages_of
+from ..._core.precision import DOUBLE, EXACT_UP_TO, SINGLE, largest
+from ..._core.separable import LineFilter, Merge, Separable, Stage, stages_of
 from ..._core.stencil import dense_steps
 from . import pool
 from . import separable_tuning as tuning
 from .lines import address_of
 from .row_casts import row_loader, row_storer
-from .row_sums import STRIP_BYTES, TOTAL, row_sums
+from .row_sums import STRIP_BYTES, TOTAL, guarded_error, guarded_row_sums, guarded_weights, row_sums
 from .running_means import running_means
 from .separable_kernels import JOB, SUM, box_in_groups, in_tiles, merger
 from .tuning import MULTIPLIES_PER_MOVE, RUNS_PER_THREAD, VECTOR_BYTES
@@ -79,9 +79,32 @@ def _window(name: str, line: LineFilter) -> dict[str, int]:
     return {f"{name}_size": line.size, f"{name}_centre": line.centre, f"{name}_boundary": line.boundary}
 
 
-def _routines(stage: Stage, down: LineFilter, in_groups: bool) -> dict[str, int]:
+def _errors(stage: Stage) -> dict[LineFilter, float]:
+    """For each filter, if few sums in single precision would be in doubt; otherwise for none."""
+    fills = [stage.fill.real for line in stage.filters if line.boundary is Boundary.CONSTANT]
+    if stage.real == SINGLE or stage.out.kind == "f" or not all(fill.is_integer() for fill in fills):
+        return {}
+    magnitude = max(
+        largest(stage.stored), largest(stage.out) if len(stage.filters) == 2 else 0, *map(abs, fills)
+    )
+    if magnitude > EXACT_UP_TO[SINGLE] or not all(line.packed_weights for line in stage.filters):
+        return {}
+    errors = {line: guarded_error(line.weights, stage.form(line), magnitude) for line in stage.filters}
+    return errors if all(error < tuning.MOST_GUARDED_ERROR for error in errors.values()) else {}
+
+
+def _summing(stage: Stage, line: LineFilter, real: DType) -> tuple[int, NDArray[Any]]:
+    """The routine for a filter's sums, and its weights."""
+    if line is _NO_FILTER:
+        return 0, np.empty(0)
+    if real == stage.real:
+        return row_sums(int(stage.form(line)), real), line.factors(real)
+    return guarded_row_sums(int(stage.form(line))), guarded_weights(line.weights, _errors(stage)[line])
+
+
+def _routines(stage: Stage, real: DType, in_groups: bool) -> dict[str, int]:
     """Only those that the stage calls are compiled."""
-    real, adds = stage.real, bool(stage.merge & Merge.ADDS)
+    adds = bool(stage.merge & Merge.ADDS)
     rounds = len(stage.filters) == 2 and stage.out.kind != "f"
     return {
         "adds": adds,
@@ -89,7 +112,6 @@ def _routines(stage: Stage, down: LineFilter, in_groups: bool) -> dict[str, int]
         "load": row_loader(stage.stored, real),
         "store": row_storer(stage.out, real),
         "reload": (rounds or adds) and row_loader(stage.out, real),
-        "sum_down": down is not _NO_FILTER and row_sums(int(stage.form(down)), real),
         "total": in_groups and row_sums(TOTAL, real),
         "add_to_groups": in_groups and box_in_groups(),
         "merge": stage.merge and merger(int(stage.merge), real),
@@ -141,7 +163,7 @@ def _step(stage: Stage, steps: Shape) -> _Step | None:
     if channels > 1 and columns > 1 and column_step != channels * step:
         return None
     in_groups = not down.packed_weights and down.size > tuning.MOST_DIRECT_BOX
-    real = stage.real
+    real = SINGLE if _errors(stage) else stage.real
     pixel = channels * real.itemsize
     batch = 1 if in_groups or down is _NO_FILTER else min(tuning.BATCH, rows)
     slots = 0 if down is _NO_FILTER else down.size + batch - 1
@@ -158,22 +180,24 @@ def _step(stage: Stage, steps: Shape) -> _Step | None:
     height = even_share(rows, max(ceil_div(rows, bands), tuning.HALOS_PER_TILE * (down.size - 1)))
     pitch = round_up((width + along.size) * pixel + VECTOR_BYTES, 128) + 64  # an odd number of cache lines
 
-    sums, tables = _sums_along(stage, along, pixel, batch * pitch) if along is not _NO_FILTER else ([], [])
+    (sum_down, down_weights), (sum_along, along_weights) = (
+        _summing(stage, line, real) for line in (down, along)
+    )
+    sums, tables = _sums_along(along, sum_along, real, pixel, batch * pitch) if sum_along else ([], [])
     lines = (slots + 2) * pitch  # a box keeps two sums in the rows before them
     spare = lines + (len(sums) + 1) * batch * pitch
     margins = spare + 2 * pitch
     ring_table = np.tile(np.arange(slots) * pitch, 2)
-    down_weights, along_weights = down.factors(real), along.factors(real)
     job = _job(
         rows=rows, columns=columns, channels=channels, plane_step=plane_step, row_step=row_step,
         step=step if channels > 1 else column_step, out_plane_step=out_steps[0], out_row_step=out_steps[1],
         out_step=out_step, is_direct=stage.out == real and out_step == real.itemsize and not stage.merge,
-        **_window("down", down), **_window("along", along), **_routines(stage, down, in_groups),
+        **_window("down", down), **_window("along", along), **_routines(stage, real, in_groups),
         down=ceil_div(rows, height), across=across, height=height, width=width, batch=batch, slots=slots,
         chunk=round_up(ceil_div(tuning.WINDOW_BYTES, slots + batch), STRIP_BYTES), pitch=pitch, lines=lines,
         spare=spare, margins=margins, picks=margins + 8 * along.size, ring_table=address_of(ring_table),
         down_weights=address_of(down_weights), along_weights=address_of(along_weights),
-        fills=(stage.fill.real, stage.fill.imag),
+        sum_down=sum_down, fills=(stage.fill.real, stage.fill.imag),
     )  # fmt: skip
     tables += ring_table, down_weights, along_weights
     return _Step(
@@ -183,17 +207,17 @@ def _step(stage: Stage, steps: Shape) -> _Step | None:
 
 
 def _sums_along(
-    stage: Stage, line: LineFilter, pixel: int, pitch: int
+    line: LineFilter, last: int, real: DType, pixel: int, pitch: int
 ) -> tuple[list[Shape], list[NDArray[Any]]]:
-    """A long box is built from sums of 4, 16, 64... neighbours, each in a buffer `pitch` after the last."""
+    """A long box is built from sums of 4, 16, 64... neighbours, each in a buffer `pitch` further on."""
     sums: list[Shape] = []
     tables: list[NDArray[Any]] = []
 
-    def add(form: int, offsets: Any, beyond: int) -> None:
+    def add(routine: int, offsets: Any, beyond: int) -> None:
         tables.append(np.array(offsets, np.int64))
         sums.append(
             (
-                row_sums(int(form), stage.real),
+                routine,
                 len(tables) * pitch,
                 address_of(tables[-1]),
                 len(offsets),
@@ -202,17 +226,17 @@ def _sums_along(
         )
 
     if line.packed_weights:
-        add(stage.form(line), np.arange(line.size) * pixel, 0)
+        add(last, np.arange(line.size) * pixel, 0)
         return sums, tables
     length = 1
     while line.size // length > tuning.MOST_DIRECT_BOX:
         offsets = [len(sums) * pitch + k * length * pixel for k in range(tuning.BOX_RADIX)]
         length *= tuning.BOX_RADIX
-        add(TOTAL, offsets, line.size - length)
+        add(row_sums(TOTAL, real), offsets, line.size - length)
     offsets, covered = [], 0
     for level in reversed(range(len(sums) + 1)):
         while covered + tuning.BOX_RADIX**level <= line.size:
             offsets.append(level * pitch + covered * pixel)
             covered += tuning.BOX_RADIX**level
-    add(Form.BOX, offsets, 0)
+    add(last, offsets, 0)
     return sums, tables

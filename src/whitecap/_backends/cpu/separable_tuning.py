@@ -11,3 +11,4 @@ SHORTEST_ROW = 32  # numbers; shorter lines are gathered side by side, and filte
 MOST_DIRECT_BOX = 7  # terms in a plain sum
 BOX_RADIX = 4
 ROWS_PER_PART = 64  # of a long box's sum, which would lose too much to rounding if it grew row by row
+MOST_GUARDED_ERROR = 1.5e-3  # beyond this, too many sums in single precision would need doubles after all
