@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import math
 import platform
 import statistics
 import sys
@@ -15,7 +16,7 @@ import numpy as np
 from whitecap._backends.cuda import probe
 from whitecap._core.settings import cpu_threads
 
-_MOST_CALLS, _LEAST_CALLS, _ENOUGH_SECONDS = 30, 3, 0.5
+_MOST_CALLS, _LEAST_CALLS, _ENOUGH_SECONDS = 30, 3, 0.3
 _WAKING_SECONDS = 0.03
 
 
@@ -53,8 +54,11 @@ class Cpu:
     def floor_ms(self, moved_bytes: int, operations: float) -> float | None:
         return None
 
-    def median_ms(self, call: Callable[[], Any]) -> float:
-        """One warm-up, then the median of up to 30 calls, each with its allocation and a synchronise."""
+    def median_ms(self, call: Callable[[], Any], hopeless_ms: float = math.inf) -> float:
+        """One warm-up, then the median of up to 30 calls, each with its allocation and a synchronise.
+
+        Timing stops early if the first calls are all slower than `hopeless_ms`.
+        """
         call()
         self.synchronise()
         seconds: list[float] = []
@@ -63,6 +67,8 @@ class Cpu:
             call()
             self.synchronise()
             seconds.append(time.perf_counter() - start)
+            if 1e3 * min(seconds) > hopeless_ms and sum(seconds) > _ENOUGH_SECONDS / 10:
+                break
         return 1e3 * statistics.median(seconds)
 
 

@@ -1,6 +1,7 @@
 """One line of a table: first `rehearse`, which checks and compiles, and then `line`, which times."""
 
 import functools
+import math
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,7 @@ from .devices import Cpu
 from .namesakes import Data, package_of
 from .rows import FAMILIES, HEADLINE, NAMESAKES
 
+_HOPELESS = 3  # times the fastest peer so far
 _TOO_SLOW = {("scipy", "deconvolve")}  # quadratic: it does not finish in five minutes
 
 
@@ -67,7 +69,10 @@ class RowTiming:
     def line(self) -> str:
         our_call, peer_calls = self._calls()
         ours = self._device.median_ms(our_call)
-        peers = {name: self._device.median_ms(peer_calls[name]) for name in self._working}
+        peers: dict[str, float] = {}
+        for name in reversed(self._working):  # the namesake is seldom the fastest, and can be very slow
+            hopeless = _HOPELESS * min(peers.values(), default=math.inf)
+            peers[name] = self._device.median_ms(peer_calls[name], hopeless)
         floor = self._device.floor_ms(*self._work)
         cells = [self._row.name, f"{ours:.3g}", *([] if floor is None else [f"{floor:.2g}"])]
         if not peers:
