@@ -12,6 +12,8 @@ from .._core.arrays import Array
 from .._core.primitive import Operands, Params, Primitive
 from .._interop import library_of
 
+_runners: dict[type, Callable[..., Array]] = {}
+
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params, into: Array | None = None) -> Array:
     """Run a primitive where its data, the first operand, lives.
@@ -19,18 +21,22 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params, into: 
     `into` is an offer of memory for the result. It is filled and returned if it is as good as a new array:
     of the data's kind and the result's shape and dtype, compact, aligned, and apart from every operand.
     """
-    backend = library_of(operands[0]).backend
-    offered = into is not None and backend in ("cpu", "cuda") and _suits(into, primitive, operands, params)
-    if offered and load(backend, "can_fill")(into, operands):
-        load(backend, "fill")(primitive, into, operands, params)
+    if into is not None and _suits(into, primitive, operands, params):
+        load(library_of(into).backend, "fill")(primitive, into, operands, params)
         return into
-    return load(backend, "run")(primitive, operands, params)
+    kind = type(operands[0])
+    runner = _runners.get(kind) or _runners.setdefault(kind, load(library_of(operands[0]).backend, "run"))
+    return runner(primitive, operands, params)
 
 
 def _suits(into: Array, primitive: Primitive[Params], operands: Operands, params: Params) -> bool:
-    described = primitive.result(operands[0].shape, params)
+    backend = library_of(into).backend
     return (
-        type(into) is type(operands[0]) and described == (into.shape, into.dtype) and into.flags.c_contiguous
+        backend in ("cpu", "cuda")
+        and type(into) is type(operands[0])
+        and primitive.result(operands[0].shape, params) == (into.shape, into.dtype)
+        and into.flags.c_contiguous
+        and load(backend, "can_fill")(into, operands)
     )
 
 

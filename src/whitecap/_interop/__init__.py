@@ -29,7 +29,7 @@ def _recognise(kind: type) -> Library:
 
 def accepted(value: Any, name: str) -> tuple[Array, DType]:
     """An argument as an array of numbers of its own library, and the NumPy name of its dtype."""
-    library = library_of(value)
+    library = _library_of_type.get(type(value)) or _recognise(type(value))
     array = library.accept(value, name)
     dtype = library.dtype(array)
     if dtype.kind not in "biufc":

@@ -13,7 +13,7 @@ from .compiler import Instance
 from .runtime import Launch
 from .signal import cpp_type
 
-_pack_head = struct.Struct("=5Qqd").pack
+_pack_head = struct.Struct("=5Qd").pack
 _SWEEPS = Law.POLYNOMIAL, Law.EXPONENTIAL, Law.HYPERBOLIC
 
 
@@ -27,8 +27,9 @@ def waveform(out: Array, t: Array, setting: Any, p: Waveform) -> None:
     if type(setting) is not float:
         varying = runtime.compact(setting)
         settings, setting = address(varying), 0
-    head = _pack_head(address(t), settings, address(out), quadrature, envelope, t.size, setting)
-    runtime.launch(launch, head + constants)
+    runtime.launch(
+        launch, _pack_head(address(t), settings, address(out), quadrature, envelope, setting) + constants
+    )
 
 
 @functools.lru_cache(maxsize=256)
@@ -39,5 +40,5 @@ def _plan(count: int, stored: DType, p: Waveform) -> tuple[Launch, bytes]:
     unused = [0] * (MOST_CONSTANTS - len(p.constants))
     return (
         Launch(Instance("waveform.cu", f"waveform<{arguments}>"), blocks, tuning.THREADS),
-        struct.pack(f"=q{MOST_CONSTANTS}d", len(p.constants), *p.constants, *unused),
+        struct.pack(f"=2q{MOST_CONSTANTS}d", count, len(p.constants), *p.constants, *unused),
     )

@@ -7,9 +7,8 @@ template <class Stored, class Real> struct WaveJob {
     const Stored* times;
     const Real* settings;              // or null, if there is only `setting`
     Real *out, *quadrature, *envelope; // the last two may be null
-    i64 count;
     double setting;
-    i64 constant_count;
+    i64 count, constant_count;
     double constants[12];
 };
 
@@ -39,7 +38,7 @@ template <class Phase, bool COMPLEX> struct Sweep {
             sincos(phase, &sine, &cosine);
             ((Complex<Real>*)job.out)[i] = {Real(cosine), Real(sine)};
         } else {
-            job.out[i] = cos(phase);
+            job.out[i] = cosine_within_a_turn(phase);
         }
     }
 };
@@ -71,7 +70,7 @@ struct Pulse {
     template <class Job, class Real> __device__ static void write(const Job& job, i64 i, Real t, Real) {
         const double envelope = exp(job.constants[1] * t * t);
         const double angle = within_a_turn(job.constants[0] * t);
-        job.out[i] = envelope * cos(angle);
+        job.out[i] = envelope * cosine_within_a_turn(angle);
         if (job.quadrature) job.quadrature[i] = envelope * sin(angle);
         if (job.envelope) job.envelope[i] = envelope;
     }
