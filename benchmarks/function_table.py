@@ -1,5 +1,6 @@
 """Prints docs/functions.md, finding where each function runs by calling it."""
 
+import functools
 import textwrap
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +9,8 @@ import dask
 import dask.array
 import torch
 
-from whitecap import signal
+import whitecap
+from whitecap import ndimage, signal
 
 from .checking import arrays_in
 from .namesakes import Data
@@ -19,15 +21,20 @@ _INTRODUCTION = """# Functions
 
 This page is the output of `python -m benchmarks.function_table`, which makes one ordinary call to each
 function. Some arguments may narrow what it finds; a call that cannot be done raises an error that says so.
+The functions in the tables take NumPy, CuPy and torch arrays."""
+_HEADING = """
+## {}
 
-## On whitecap's kernels
-
-All of these run on the CPU and the GPU, for NumPy, CuPy and torch arrays.
-
-| Function | Lazy on Dask arrays | Gradient for the signal |
-|---|---|---|"""
+| Function | Runs on | Lazy on Dask arrays | Gradient for the data |
+|---|---|---|---|"""
+_PLACES = {
+    **dict.fromkeys(("generic_filter", "generic_filter1d", "labeled_comprehension", "watershed_ift"), "Host"),
+    **dict.fromkeys(("generate_binary_structure", "iterate_structure"), "Host"),
+    "geometric_transform": "CPU, GPU; its mapping on the host",
+    "find_peaks_cwt": "CPU, GPU; its ridges on the host",
+}
 _FROM_SCIPY = """
-## From SciPy, on the host
+## signal: from SciPy, on the host
 
 These work on coefficients. Their arguments may be arrays of any kind, and they return NumPy arrays.
 """
@@ -37,21 +44,21 @@ def _refuse(*args: Any, **kwargs: Any) -> None:
     raise NotImplementedError("computed")
 
 
-def _is_lazy(call: Callable[..., Any]) -> bool:
+def _is_lazy(call: Callable[[Data], Any]) -> bool:
     data = Data(lambda x: dask.array.from_array(x, chunks=_SIZE // 2), _SIZE, fixed=lambda x: x)
     try:
         with dask.config.set(scheduler=_refuse):
-            return any(isinstance(each, dask.array.Array) for each in arrays_in(call(signal, data)))
+            return any(isinstance(each, dask.array.Array) for each in arrays_in(call(data)))
     except (NotImplementedError, ValueError):  # Dask refuses a transform across chunks with a ValueError
         return False
 
 
-def _has_gradient(call: Callable[..., Any]) -> bool:
+def _has_gradient(call: Callable[[Data], Any]) -> bool:
     def tracked(x: Any) -> Any:
         return torch.from_numpy(x).requires_grad_(x.dtype.kind in "fc")
 
     try:
-        results = arrays_in(call(signal, Data(tracked, _SIZE, fixed=lambda x: x)))
+        results = arrays_in(call(Data(tracked, _SIZE, fixed=lambda x: x)))
     except NotImplementedError:
         return False
     return any(getattr(each, "requires_grad", False) for each in results)
@@ -59,11 +66,14 @@ def _has_gradient(call: Callable[..., Any]) -> bool:
 
 def function_table() -> str:
     lines = [_INTRODUCTION]
-    for name in sorted(signal._OURS, key=str.lower):
-        marks = ("yes" if works(NAMESAKES[name]) else "no" for works in (_is_lazy, _has_gradient))
-        lines.append(f"| `{name}` | {' | '.join(marks)} |")
-    names = ", ".join(f"`{name}`" for name in sorted(signal._FROM_SCIPY, key=str.lower))
-    return "\n".join([*lines, _FROM_SCIPY, textwrap.fill(f"{names}.", 120)])
+    for package, prefix, names in (("ndimage", "ndimage.", ndimage.__all__), ("signal", "", signal._OURS)):
+        lines.append(_HEADING.format(package))
+        for name in sorted(names, key=str.lower):
+            call = functools.partial(NAMESAKES[prefix + name], getattr(whitecap, package))
+            marks = ("yes" if works(call) else "no" for works in (_is_lazy, _has_gradient))
+            lines.append(f"| `{name}` | {_PLACES.get(name, 'CPU, GPU')} | {' | '.join(marks)} |")
+    designs = ", ".join(f"`{name}`" for name in sorted(signal._FROM_SCIPY, key=str.lower))
+    return "\n".join([*lines, _FROM_SCIPY, textwrap.fill(f"{designs}.", 120)])
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ import inspect
 import pytest
 import scipy.ndimage
 
+from benchmarks.rows import NAMESAKES
 from whitecap import ndimage
 
 
@@ -14,3 +15,8 @@ def test_signature(name):
         ]
 
     assert described(ndimage) == described(scipy.ndimage)
+
+
+def test_no_name_is_missing():
+    assert set(ndimage.__all__) == {*scipy.ndimage.__all__, "area", "threshold_local"}
+    assert {f"ndimage.{name}" for name in ndimage.__all__} <= set(NAMESAKES)

@@ -12,17 +12,25 @@ from tests import kinds
 
 # The modules that reach our functions, and in how many cases at least.
 MODULES = {
-    "signaltools": 1900,
-    "upfirdn": 290,
-    "short_time_fft": 90,
-    "czt": 150,
-    "spectral": 120,
-    "splines": 30,
-    "peak_finding": 35,
-    "waveforms": 20,
-    "bsplines": 24,
-    "savitzky_golay": 5,
-    "result_type": 1,
+    "signal.signaltools": 1900,
+    "signal.upfirdn": 290,
+    "signal.short_time_fft": 90,
+    "signal.czt": 150,
+    "signal.spectral": 120,
+    "signal.splines": 30,
+    "signal.peak_finding": 35,
+    "signal.waveforms": 20,
+    "signal.bsplines": 24,
+    "signal.savitzky_golay": 5,
+    "signal.result_type": 1,
+    "ndimage.filters": 2400,
+    "ndimage.morphology": 1600,
+    "ndimage.interpolation": 950,
+    "ndimage.measurements": 110,
+    "ndimage.fourier": 70,
+    "ndimage.splines": 18,
+    "ndimage.c_api": 3,
+    "ndimage.datatypes": 2,
 }
 
 
@@ -42,7 +50,7 @@ def test_scipys_own_tests_pass(kind, module, tmp_path):
         "-p",
         "no:cacheprovider",
     ]
-    command += ["--tb=short", "-m", "not slow", "--pyargs", f"scipy.signal.tests.test_{module}"]
+    command += ["--tb=short", "-m", "not slow", "--pyargs", "scipy." + module.replace(".", ".tests.test_")]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
     print(*done.stdout.splitlines()[-2:])
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr

@@ -11,6 +11,7 @@ from . import (
     _linear,
     _measurements,
     _ranks,
+    _thresholds,
 )
 from ._binary import *  # noqa: F403
 from ._callbacks import *  # noqa: F403
@@ -22,6 +23,7 @@ from ._labelling import *  # noqa: F403
 from ._linear import *  # noqa: F403
 from ._measurements import *  # noqa: F403
 from ._ranks import *  # noqa: F403
+from ._thresholds import *  # noqa: F403
 
 _FAMILIES = (
     _binary,
@@ -34,5 +36,6 @@ _FAMILIES = (
     _linear,
     _measurements,
     _ranks,
+    _thresholds,
 )
 __all__ = sorted(name for family in _FAMILIES for name in family.__all__)
