@@ -35,10 +35,10 @@ _center_of_mass = Row(
 )
 
 HEADLINE = [_center_of_mass]
-FAMILIES = [
-    _center_of_mass.variant("uint16, odd size", inputs=_labelled("u2", 1, scale=0.5, trim=37)),
+FAMILIES = [  # with no integer images, on which CuPy takes minutes
+    _center_of_mass.variant("odd size", inputs=_labelled("f4", 1, scale=0.5, trim=37)),
     _center_of_mass.variant("float64, with the background", inputs=_labelled("f8", 0.5, first=0, scale=0.5)),
-    _center_of_mass.variant("uint8, 3-D", inputs=_labelled("u1", 1, rank=3, scale=0.5)),
+    _center_of_mass.variant("3-D", inputs=_labelled("f4", 1, rank=3, scale=0.5)),
 ]
 
 

@@ -51,6 +51,10 @@ def test_value_indices(kind, x):
                 assert_matches(kind.unwrap(ours), theirs)
 
 
+def test_nothing_but_the_ignored_value(kind):
+    assert ndimage.value_indices(kind.wrap(np.zeros((2, 3), int)), ignore_value=0) == {}
+
+
 def test_values_far_apart_need_no_table(kind):
     found = ndimage.value_indices(kind.wrap(np.array([2**64 - 1, 5, 2**63, 5], "u8")), ignore_value=2**63)
     assert [(key, kind.unwrap(at).tolist()) for key, (at,) in found.items()] == [

@@ -38,15 +38,16 @@ def members_of_entries(labels: NDArray[Any], entries: NDArray[Any]) -> tuple[NDA
     return starts[:-1][runs.slot_of_entry], starts[1:][runs.slot_of_entry], pixels
 
 
-def members_by_value(x: NDArray[Any], ignored: int | None) -> tuple[list[int], list[int], NDArray[np.int64]]:
-    """Ascending integers that include x's, but for `ignored`, and what `members` gives for them."""
+def members_by_value(x: NDArray[Any], ignored: int | None) -> tuple[NDArray[Any], list[int], NDArray[Any]]:
+    """The integers in x but for `ignored`, where each but the first starts, and the coordinates."""
     low, high = int(x.min()), int(x.max())
     is_dense = high - low < Runs.table_limit(x.size) // 4
     values = np.arange(high - low + 1).astype(x.dtype) + x.dtype.type(low) if is_dense else np.unique(x)
     values = values if ignored is None else values[values != ignored]
     runs = Runs(x.shape, x, values, Choice(Rule.LISTED, len(values)), by_line=True)
     starts, coordinates = members(runs, x.shape)
-    return values.tolist(), starts[:-1].tolist(), coordinates
+    occurring = np.flatnonzero(np.diff(starts))
+    return values[occurring], starts[occurring[1:]].tolist(), coordinates
 
 
 @kernel

@@ -1,12 +1,11 @@
 """Where each label or value lies."""
 
-import itertools
 import operator
 from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array
+from ..._core.arrays import Array, DType
 from ..._core.tallies import GREATEST, Choice, Rule, Statistic, Tally
 from ..._interop import library_of
 from ..._interop.host import on_host
@@ -25,11 +24,9 @@ def find_objects(input: Any, max_label: int = 0) -> list[tuple[slice, ...] | Non
     labels = labels if ndim else labels.reshape(1)
     count = operator.index(on_host(max_label))
     if count < 1:
-        search = Tally(Statistic.EXTREMES, Choice(Rule.EVERYTHING), dtype, ends=(GREATEST,), spreads_nan=True)
-        count = max(0, int(library.to_numpy(tally(labels, None, None, search)[0]).item()))
-    boxes = library.to_numpy(
-        tally(labels, labels, None, Tally(Statistic.BOX, Choice(Rule.RANGE, count, 1), INTEGER))
-    )
+        count = _greatest(labels, dtype)
+    wanted = Tally(Statistic.BOX, Choice(Rule.RANGE, count, 1), INTEGER)
+    boxes = library.to_numpy(tally(labels, labels, None, wanted))
     present = np.flatnonzero(boxes[:, 0, 1])
     along_axes = (map(slice, *ends) for ends in boxes[present, :ndim].transpose(1, 2, 0).tolist())
     found: list[Any] = list(zip(*along_axes, strict=True)) if ndim else [()] * len(present)
@@ -39,6 +36,16 @@ def find_objects(input: Any, max_label: int = 0) -> list[tuple[slice, ...] | Non
     for place, box in zip(present.tolist(), found, strict=True):
         objects[place] = box
     return objects
+
+
+def _greatest(labels: Array, dtype: DType) -> int:
+    """At least 0. The library's own search has the least overhead, but torch lacks it for some dtypes."""
+    library = library_of(labels)
+    if library.backend in ("cpu", "cuda") and labels.size:
+        with library.working_on(labels):
+            return max(0, int(labels.max()))
+    search = Tally(Statistic.EXTREMES, Choice(Rule.EVERYTHING), dtype, ends=(GREATEST,), spreads_nan=True)
+    return max(0, int(library.to_numpy(tally(labels, None, None, search)[0]).item()))
 
 
 def value_indices(arr: Any, *, ignore_value: Any = None) -> dict[Any, tuple[Array, ...]]:
@@ -52,11 +59,6 @@ def value_indices(arr: Any, *, ignore_value: Any = None) -> dict[Any, tuple[Arra
     ignored = None if ignore_value is None else int(dtype.type(on_host(ignore_value)))
     if 0 in x.shape:
         return {}
-    values, bounds, coordinates = group_by_value(x if x.ndim else x.reshape(1), ignored)
-    groups = sorted(
-        (value, slice(start, stop))
-        for value, (start, stop) in zip(values, itertools.pairwise(bounds), strict=True)
-        if start < stop
-    )
-    coordinates = coordinates[: x.ndim]
-    return {dtype.type(value): tuple([each[group] for each in coordinates]) for value, group in groups}
+    values, along_axes = group_by_value(x if x.ndim else x.reshape(1), ignored)
+    groups = list(zip(*along_axes, strict=True)) if x.ndim else [()] * len(values)
+    return {values[place]: groups[place] for place in values.argsort().tolist()}
