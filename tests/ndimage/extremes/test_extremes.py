@@ -39,8 +39,8 @@ def ball(radius, rank=2):
 @pytest.mark.parametrize(
     ("shape", "size"),
     [
-        ((1100, 500), (3, 4)),  # blocks that take several tiles
-        ((530, 470), (31, 40)),
+        ((100, 500), (3, 4)),
+        ((130, 470), (31, 40)),
         ((70, 233), (45, 2)),
         ((70, 150, 3), (7, 9, 1)),
         ((9, 40, 50), (3, 3, 5)),
@@ -49,17 +49,21 @@ def ball(radius, rank=2):
         ((3001, 2), (14, 1)),
         ((300, 8), (30, 1)),
         ((150, 300), (100, 161)),  # the long kernel
-        ((2, 4000, 3), (1, 2500, 1)),  # whose middle is long too
+        ((700, 37), (95, 1)),
+        ((1500, 33), (900, 1)),  # which skips tiles
+        ((2, 9000, 3), (1, 7000, 1)),
+        ((45000,), (20001,)),
         ((6, 900), (40, 5000)),
         ((80, 75, 3), (3, 3, 3)),  # turned
     ],
 )
 def test_boxes_at_the_seams_of_tiles(kind, shape, size):
     rng, x = np.random.default_rng(0), noise(shape, "f4")
-    x += np.sin(np.arange(x.size) / 700).reshape(shape) * 9  # long windows must not all find one maximum
+    x += np.sin(np.arange(x.size) / x.size * 4).reshape(shape) * 999  # long windows must find many maxima
+    x.flat[rng.integers(x.size, size=2)] = 2000
     for turn in range(5 if x.size < 10**5 else 1):
         modes = np.roll(MODES, turn)[: len(shape)].tolist()
-        check(kind, "maximum_filter", x, size, mode=modes, cval=8.5, origin=any_origin(rng, size))
+        check(kind, "maximum_filter", x, size, mode=modes, cval=500, origin=any_origin(rng, size))
 
 
 @on_leaves

@@ -6,14 +6,12 @@ PATCH_COLUMN_BYTES = 128
 BOX_REGISTERS, PATCH_REGISTERS = 80, 100  # of a thread, at most
 TILE_COST = 4  # besides its width, in columns
 
-MOST_TURNS = 4  # tiles that a block takes down a strip, keeping the rows that they share
-LEAST_BLOCKS = 16  # for each processor, before it takes more than one
-
 # Longer windows take the long kernel, an axis at a time.
-MOST_BOX_EXTENT = 96
+MOST_BOX_EXTENT = 88
 MOST_BOX_HALO = 128
-LONG_GROUP, LONG_THREADS = 16, 128
-MOST_MIDDLE = 8  # groups that a thread reads itself
+LONG_GROUP = 17
+LONG_ROUND_BYTES, LONG_ABREAST_BYTES = 1024, 128  # of a cell for each thread, and for each line of a tile
+LONG_SHARED_BYTES, LONG_MOST_ROUNDS = 72 << 10, 4
 
 # Samples of one or two bytes go a word at a time, within these bounds.
 LEAST_WORD_WIDTH, MOST_WORD_EXTENT, MOST_WORD_HALO = 128, 200, 256

@@ -1,78 +1,123 @@
-// A window of any length above 2 * GROUP along one axis. A thread has GROUP consecutive outputs, whose
-// windows are a suffix of its own group of samples, a prefix of a group `far` ahead, and the middle that they
-// share. A first launch leaves the extreme of each group in a COARSE array, so the middle is a window GROUP
-// times shorter. Samples pass through shared memory, so that accesses coalesce even along the last axis.
+// A window of any length above 2 * GROUP, along one axis. A block stages a run of some lines that lie
+// abreast. A thread then has GROUP consecutive outputs, whose windows are a suffix of its own group of
+// samples, a prefix of those at the far end, and a middle of whole groups, for which a table is doubled. An
+// odd GROUP keeps the banks apart.
+//
+// Of a window too long for shared memory, `skipped` whole tiles that all of a block's windows cover are left
+// out. Their extremes come from an earlier launch, which sums up each tile as one COARSE sample.
 #include "extremum.cuh"
 
+// The lines are the channels of a folded row. A tile has `useful` of them, and `band_rows` outputs of each.
 template <class T> struct LongJob {
-    const T *x, *coarse;
+    const T* x;
     T* out;
-    Axis axis;
-    i64 inner, abreast, across, tiles, groups, far, middle;
-    Sample<T> fill;
+    const T* coarse;
+    i64 skipped;
+    Tiles<T> tiles;
 };
 
-template <class T, bool GREATEST, bool COARSE, int GROUP, int THREADS>
-__global__ void __launch_bounds__(THREADS) long_window(const LongJob<T> job) {
-    const Axis& axis = job.axis;
-    const int abreast = job.abreast, teams = THREADS / abreast, team = threadIdx.x / abreast,
-              lane = threadIdx.x % abreast;
-    const unsigned strip = blockIdx.x % unsigned(job.across), tile = blockIdx.x / unsigned(job.across);
-    const i64 outer = tile / unsigned(job.tiles), first_group = i64(tile % unsigned(job.tiles)) * teams;
-    const i64 column = i64(strip) * abreast + lane, line = outer * axis.length * job.inner + column;
-    const i64 first = first_group * GROUP + team, stride = teams * job.inner, group = first_group + team;
-    const bool busy = team < teams && column < job.inner;
-
-    constexpr int SIDE = (GROUP + 1) * THREADS; // a spare place after each group keeps the banks apart
-    Cell<T>* const cells = reinterpret_cast<Cell<T>*>(shared_memory()) + lane;
-    const auto moved_by_me = [&](int i) {
-        const unsigned place = team + teams * i;
-        return cells + (place + place / GROUP) * abreast;
-    };
-#pragma unroll
-    for (int side = 0; side < 2; ++side) {
-        const i64 start = first - axis.centre + side * job.far;
-        if (busy && start >= 0 && start + (GROUP - 1) * teams < axis.length) {
-            const T* from = job.x + line + start * job.inner;
-#pragma unroll
-            for (int i = 0; i < GROUP; ++i, from += stride) fetch(moved_by_me(i) + side * SIDE, from);
-        } else if (busy) {
-#pragma unroll 1
-            for (int i = 0; i < GROUP; ++i) {
-                const i64 source = axis.source(start + i * teams);
-                if (source < 0) moved_by_me(i)[side * SIDE] = job.fill.value;
-                else fetch(moved_by_me(i) + side * SIDE, job.x + line + source * job.inner);
-            }
-        }
+// Leaves the extreme of `span` groups in each place of the table that it returns, where `span <= most < 2 *
+// span`.
+template <bool GREATEST, class T>
+__device__ T* doubled(T* table, int size, int abreast, int most, int& span) {
+    T* spare = table + size;
+    for (span = 1; 2 * span <= most; span *= 2) {
+        __syncthreads();
+        for (int i = threadIdx.x; i + span * abreast < size; i += blockDim.x)
+            spare[i] = extreme<GREATEST>(table[i], table[i + span * abreast]);
+        T* const filled = spare;
+        spare = table, table = filled;
     }
-    const i64 in_coarse = (outer * job.groups + group) * job.inner + column;
-    Cell<T> running = neutral<GREATEST, Cell<T>>();
-    if (!COARSE && busy && group * GROUP < axis.length)
-        for (int i = 1; i <= job.middle; ++i)
-            running = extreme<GREATEST, Cell<T>>(running, job.coarse[in_coarse + i * job.inner]);
+    __syncthreads();
+    return table;
+}
+
+template <class T, bool GREATEST, bool COARSE, int GROUP, int THREADS>
+__global__ void __launch_bounds__(THREADS, 4) long_window(const LongJob<T> job) {
+    using Value = Cell<T>;
+    const Tiles<T>& tiles = job.tiles;
+    const int abreast = tiles.useful, teams = blockDim.x / abreast, team = threadIdx.x / abreast,
+              lane = threadIdx.x % abreast;
+    const auto place = tiles.of_thread();
+    const i64 lines = tiles.channels, line = place.column - threadIdx.x + lane;
+    const bool busy = team < teams && line < lines;
+    const int tile = tiles.band_rows, extent = COARSE ? 1 : tiles.along.extent - job.skipped * tile;
+    const int outputs = COARSE ? tile : lesser(tiles.along.length - place.row, i64(tile)),
+              staged = outputs + extent - 1;
+    Value* const cells = reinterpret_cast<Value*>(shared_memory());
+
+    const int parts = !COARSE && job.skipped ? 2 : 1; // before the skipped tiles, and after them
+#pragma unroll 1
+    for (int part = 0; busy && part < parts; ++part) {
+        const int first = part * tile + team, stop = part + 1 < parts ? tile : staged;
+        const i64 pixel = place.row - tiles.along.centre + first + part * job.skipped * tile;
+        tiles.stage(cells + first * abreast + lane, teams * abreast, job.x + place.plane * tiles.width, 0,
+                    pixel * lines + line, (stop - first + teams - 1) / teams);
+    }
+    const i64 coarse_tiles = COARSE ? tiles.bands : tiles.bands + job.skipped;
+    const i64 in_coarse =
+        (place.plane * coarse_tiles + blockIdx.x / unsigned(tiles.across) % unsigned(tiles.bands)) * lines +
+        line;
     await_copies();
+    if (!COARSE && busy && team < job.skipped) {
+        Value& common = cells[(tile + team) * abreast + lane]; // it is in every window of the tile
+        Value found = common;
+        for (i64 i = team; i < job.skipped; i += teams)
+            found = extreme<GREATEST, Value>(found, job.coarse[in_coarse + (i + 1) * lines]);
+        common = found;
+    }
     __syncthreads();
 
-    Cell<T>* const own = cells + team * (GROUP + 1) * abreast;
-    Cell<T> suffixes[GROUP];
-    if (busy) {
+    const int groups = staged / GROUP, middle = COARSE ? groups : (extent - 1) / GROUP - 1;
+    Value* table = cells + (tile + extent - 1) * abreast;
+    for (int group = team; busy && group < groups; group += teams) {
+        const Value* own = cells + group * GROUP * abreast + lane;
+        Value found = *own;
 #pragma unroll
-        for (int i = GROUP - 1; i >= 0; --i)
-            suffixes[i] = running = extreme<GREATEST>(running, own[i * abreast]);
-        running = neutral<GREATEST, Cell<T>>();
-#pragma unroll
-        for (int i = 0; i < GROUP; ++i) {
-            running = extreme<GREATEST>(running, own[SIDE + i * abreast]);
-            if constexpr (!COARSE) own[i * abreast] = extreme<GREATEST>(suffixes[i], running);
-        }
-        if (COARSE && group < job.groups) job.out[in_coarse] = extreme<GREATEST>(suffixes[0], running);
+        for (int i = 1; i < GROUP; ++i) found = extreme<GREATEST>(found, own[i * abreast]);
+        table[group * abreast + lane] = found;
     }
-    if constexpr (!COARSE) {
-        __syncthreads();
-        T* to = job.out + line + first * job.inner;
-        const int left = busy ? lesser(axis.length - first, i64(GROUP * THREADS)) : 0;
+    int span;
+    table = doubled<GREATEST>(table, groups * abreast, abreast, middle, span) + lane;
+    const auto of_middle = [&](int first) {
+        return extreme<GREATEST>(table[first * abreast], table[(first + middle - span) * abreast]);
+    };
+
+    if constexpr (COARSE) {
+        if (busy && team == 0) job.out[in_coarse] = of_middle(0);
+    } else {
+        // Results replace the samples, which no later round reads.
+        for (int round = 0; round * GROUP < outputs; round += teams) {
+            const int group = round + team;
+            const bool wanted = busy && group * GROUP < outputs;
+            Value* const own = cells + group * GROUP * abreast + lane;
+            Value results[GROUP];
+            if (wanted) {
+                Value running = of_middle(group + 1);
+                for (int i = (middle + 1) * GROUP; i < extent - 1; ++i)
+                    running = extreme<GREATEST>(running, own[i * abreast]);
 #pragma unroll
-        for (int i = 0; i < GROUP; ++i, to += stride)
-            if (i * teams < left) *to = *moved_by_me(i);
+                for (int i = GROUP - 1; i >= 0; --i)
+                    results[i] = running = extreme<GREATEST>(running, own[i * abreast]);
+                const Value* far = own + (extent - 1) * abreast;
+#pragma unroll
+                for (int i = 0; i < GROUP; ++i) {
+                    running = i ? extreme<GREATEST>(running, far[i * abreast]) : *far;
+                    results[i] = extreme<GREATEST>(results[i], running);
+                }
+            }
+            __syncthreads();
+            if (wanted) {
+#pragma unroll
+                for (int i = 0; i < GROUP; ++i) own[i * abreast] = results[i];
+            }
+        }
+        __syncthreads();
+        T* to = job.out + place.plane * tiles.width + (place.row + team) * lines + line;
+        const Value* from = cells + threadIdx.x;
+#pragma unroll 4
+        for (int i = busy ? team : outputs; i < outputs;
+             i += teams, to += tiles.fold, from += teams * abreast)
+            *to = *from;
     }
 }
