@@ -46,10 +46,13 @@ def test_euclidean_distances_and_ties_are_scipys(kind, shape):
         np.testing.assert_array_equal(kind.call(ndimage.distance_transform_edt, x), exact, strict=True)
         check_both(kind, "distance_transform_edt", x)
         check_both(kind, "distance_transform_edt", x, [2, 0.5, 1, 3, 1.5][: x.ndim])
+    check_both(
+        kind, "distance_transform_edt", images(shape)[0], [1, 1 + 2**-11, 3, 1, 1][: x.ndim]
+    )  # doubles
 
 
 @on(*LEAVES)
-@pytest.mark.parametrize("sampling", [0.1, (0.3, 0.1, 0.7), (1e-3, 1, 20)])
+@pytest.mark.parametrize("sampling", [0.1, (0.3, 0.1, 0.7), (1e-3, 1, 20), (1, np.pi, 2**0.5)])
 def test_inexact_sampling_still_points_at_a_nearest_zero(kind, sampling):
     x = speckle((12, 70, 45), 0.99)
     (distances, indices), (expected, _) = both(kind, "distance_transform_edt", x, sampling)

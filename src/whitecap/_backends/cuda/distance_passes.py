@@ -3,6 +3,7 @@
 import functools
 import math
 import struct
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from .signal import cpp_type, words
 
 _SPACING, _GROUP, _NO_INT_COST = 32, 8, 2**30  # as in distance_lines.cu
 _MOST_LINE = 2**30
+_MOST_DENOMINATOR = 1000
 _BYTE, _SOURCE = np.dtype(np.uint8), np.dtype(np.int64)
 
 
@@ -72,35 +74,62 @@ def plan_for(
         lengths, apart = [*lengths, 1], apart * 2
     if max(lengths[1:]) > _MOST_LINE:
         raise ValueError(f"on a GPU, only the first axis may be longer than 2**30, but the shape is {shape}")
-    is_whole = len(set(apart)) == 1 and sum((length + _GROUP) ** 2 for length in lengths) < _NO_INT_COST
+    whole = _whole_multiples(apart)
+    is_whole = (
+        whole
+        and sum((each * (n + _GROUP)) ** 2 for each, n in zip(whole, lengths, strict=True)) < _NO_INT_COST
+    )
     cost_dtype, row, band_bytes = (np.dtype("i4"), "short", 8) if is_whole else (np.dtype("f8"), "i64", 24)
+    units, scale = (whole, apart[0] / whole[0]) if is_whole else (apart, 1.0)
     passes = []
-    for axis, length in list(enumerate(lengths))[1:]:
-        inner, lines, spans = math.prod(lengths[axis + 1 :]), size // length, ceil_div(length, _SPACING)
-        # The padding spreads the lines of a tile over the banks.
-        pitch = round_up(length, _GROUP) + 16 // cost_dtype.itemsize
-        line_bytes = pitch * (cost_dtype.itemsize + 4 * (inner > 1)) + 4 * (spans + 1)
-        tile_lines = _tile_lines(length, inner, lines, limits.shared_bytes // line_bytes, limits)
-        tile_bytes, blocks = round_up(tile_lines * line_bytes, 16), ceil_div(lines, tile_lines)
-        in_shared = tile_bytes <= limits.shared_bytes
-        if not in_shared:
-            blocks = min(blocks, 2 * limits.processors)
-        flags = (str(flag).lower() for flag in (in_shared, indices))
-        arguments = ", ".join((metric, cpp_type(cost_dtype), row, str(tuning.ANCHOR_RADIX), *flags))
-        instance = Instance("distance_lines.cu", f"distance_lines<{arguments}>")
-        threads = tuning.LINE_THREADS * (2 if tile_bytes > tuning.CROWDED_BYTES else 1)
-        coarsest = 0
-        while max(coarsest * tuning.ANCHOR_RADIX, 1) < spans:
-            coarsest = max(coarsest * tuning.ANCHOR_RADIX, 1)
-        tail = words(len(shape), size, axis == len(lengths) - 1, length, inner, lines, tile_lines, pitch)
-        tail += words(tile_bytes, coarsest)
-        tail += struct.pack("=3d", *((1, 1, apart[0]) if is_whole else (apart[0], apart[axis], 1)))
-        launch = Launch(instance, blocks, threads, tile_bytes * in_shared)
-        passes.append(_Pass(launch, 0 if in_shared else blocks * tile_bytes, tail))
+    for axis in range(1, len(lengths)):
+        launch, workspace_bytes, tail = _lines(lengths, axis, metric, cost_dtype, row, indices, limits)
+        tail = words(len(shape), size) + tail + struct.pack("=3d", units[0], units[axis], scale)
+        passes.append(_Pass(launch, workspace_bytes, tail))
     columns, bands = size // lengths[0], ceil_div(lengths[0], 32)
     launch, tail = _bands(lengths[0], columns, dtype, row, limits)
     table = np.append(shape[::-1], np.array(spacings[::-1], np.float64).view(np.int64))
     return _Plan(launch, bands * columns * band_bytes, tail, cost_dtype, frozen(table), passes)
+
+
+def _whole_multiples(spacings: list[float]) -> list[int]:
+    """The least whole numbers in the same proportion, to within rounding, or none."""
+    if min(spacings) == 0:
+        return []
+    ratios = [Fraction(each) / Fraction(min(spacings)) for each in spacings]
+    simple = [ratio.limit_denominator(_MOST_DENOMINATOR) for ratio in ratios]
+    if any(abs(near / ratio - 1) > 2**-51 for near, ratio in zip(simple, ratios, strict=True)):
+        return []
+    return [int(near * math.lcm(*(each.denominator for each in simple))) for near in simple]
+
+
+def _lines(
+    lengths: list[int], axis: int, metric: str, cost_dtype: DType, row: str, indices: bool, limits: Limits
+) -> _Pass:
+    length, inner, lines = lengths[axis], math.prod(lengths[axis + 1 :]), math.prod(lengths) // lengths[axis]
+    spans, coarsest = ceil_div(length, _SPACING), 1
+    while coarsest < spans:
+        coarsest *= tuning.ANCHOR_RADIX
+    pitch = round_up(length, _GROUP) + 16 // cost_dtype.itemsize  # the padding spreads lines over the banks
+    line_bytes = pitch * cost_dtype.itemsize * (1 + (inner > 1)) + 4 * (spans + 1)
+    tile_lines = _tile_lines(length, inner, lines, limits.shared_bytes // line_bytes, limits)
+    tile_bytes, blocks = round_up(tile_lines * line_bytes, 16), ceil_div(lines, tile_lines)
+    in_shared = tile_bytes <= limits.shared_bytes
+    if not in_shared:
+        blocks = min(blocks, 2 * limits.processors)
+    numbers = tuning.ANCHOR_RADIX, tuning.LINE_BLOCKS[cost_dtype.itemsize], in_shared, inner > 1, indices
+    arguments = ", ".join((metric, cpp_type(cost_dtype), row, *(str(each).lower() for each in numbers)))
+    threads = tuning.LINE_THREADS * (2 if tile_bytes > tuning.CROWDED_BYTES else 1)
+    return _Pass(
+        Launch(
+            Instance("distance_lines.cu", f"distance_lines<{arguments}>"),
+            blocks,
+            threads,
+            tile_bytes * in_shared,
+        ),
+        0 if in_shared else blocks * tile_bytes,
+        words(length, inner, lines, tile_lines, pitch, tile_bytes, coarsest // tuning.ANCHOR_RADIX),
+    )
 
 
 def _tile_lines(length: int, inner: int, lines: int, fitting: int, limits: Limits) -> int:

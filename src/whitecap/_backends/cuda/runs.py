@@ -106,7 +106,7 @@ def plan_for(shape: Shape, dtype: DType, painted: DType, steps: Steps, from_outs
             4 * (_CHUNK_WORDS + _CHUNK_WORDS // 32),
         ),
         Launch(
-            _instance("link_runs", node),
+            _instance("link_runs", node, tuning.LINK_THREADS, tuning.LINK_BLOCKS),
             ceil_div(pieces, tuning.LINK_THREADS),
             tuning.LINK_THREADS,
         ),

@@ -13,7 +13,7 @@ enum Metric { EUCLIDEAN, TAXICAB, CHESSBOARD };
 
 // Costs are ints, with room to add a distance to `none`, or doubles. Euclidean costs are squares.
 template <Metric METRIC, class Cost> struct Costs {
-    // (x - j)^2 = j^2 - 2xj + x^2, so with j^2 staged, a candidate costs one addition and one minimum.
+    // (x - j)^2 = j^2 - 2xj + x^2, so with j^2 staged, a candidate costs one product and one minimum.
     static constexpr bool EXPANDED = METRIC == EUCLIDEAN && same_type<Cost, int>;
     Cost spacing;
 
@@ -23,20 +23,32 @@ template <Metric METRIC, class Cost> struct Costs {
     }
 
     __device__ Cost extended(Cost cost, Cost apart) const {
-        if (METRIC != EUCLIDEAN) apart = apart < 0 ? -apart : apart;
-        if (METRIC == EUCLIDEAN && !EXPANDED) apart *= spacing;
+        apart = METRIC == EUCLIDEAN ? apart * spacing : apart < 0 ? -apart : apart;
         return METRIC == EUCLIDEAN ? cost + apart * apart
                : METRIC == TAXICAB ? cost + apart
                                    : greater(cost, apart);
     }
 
-    __device__ static Cost staged(Cost cost, int j) { return EXPANDED ? cost + j * j : cost; }
+    // The part of a cost that depends on one of the two places alone.
+    __device__ Cost square(int place) const { return EXPANDED ? extended(0, place) : 0; }
+    __device__ Cost staged(Cost cost, int j) const { return EXPANDED ? cost + square(j) : cost; }
 
-    // The cost at x of the candidate at `first + i` is `relative` plus `common`.
+    // Less `square(x)`, the cost at x of the candidate at `first + i` is `relative` plus `common`.
     __device__ Cost relative(Cost staged, int x, int first, int i) const {
-        return EXPANDED ? staged - 2 * x * i : extended(staged, Cost(first - x) + i);
+        return EXPANDED ? staged + common(x, 1) * i : extended(staged, Cost(first - x) + i);
     }
-    __device__ static Cost common(int x, int first) { return EXPANDED ? x * (x - 2 * first) : 0; }
+    __device__ Cost common(int x, int first) const {
+        return EXPANDED ? -2 * spacing * spacing * x * first : 0;
+    }
+
+    // No candidate that is farther from a pixel than this can match the pixel's own.
+    __device__ int reach(Cost staged, int x, int most) const {
+        const Cost cost = staged - square(x);
+        const double far = METRIC != EUCLIDEAN ? double(cost)
+                           : EXPANDED          ? double(sqrtf(float(cost)) / float(spacing))
+                                               : sqrt(double(cost)) / spacing;
+        return cost < none() && far < most ? int(far) + 1 : most;
+    }
 };
 
 template <class Cost> struct Cheapest {
@@ -48,18 +60,18 @@ template <class Cost> struct Cheapest {
 template <Metric METRIC, class Cost>
 __device__ Cheapest<Cost> search(Costs<METRIC, Cost> costs, const Cost* line, int x, int first, int last,
                                  int stride) {
-    Cheapest<Cost> best{costs.none(), lesser(first, last & -GROUP)};
+    Cheapest<Cost> best{costs.none() - costs.square(x), lesser(first, last & -GROUP)};
 #pragma unroll 1
-    for (; first <= last; first += stride) {
+    for (line += first; first <= last; first += stride, line += stride) {
         Cost group[GROUP];
-        load_packs(group, line + first);
+        load_packs(group, line);
         Cost least = costs.relative(group[0], x, first, 0);
 #pragma unroll
         for (int i = 1; i < GROUP; ++i) least = lesser(least, costs.relative(group[i], x, first, i));
-        least += costs.common(x, first);
+        if (costs.EXPANDED) least += costs.common(x, first);
         if (least < best.cost) best = {least, first};
     }
-    return best;
+    return {costs.staged(best.cost, x), best.first};
 }
 
 template <Metric METRIC, class Cost>
@@ -85,7 +97,7 @@ template <class Cost, class Row> struct Job {
     int* indices;
     const i64* extents; // the last axis first; after them, the spacings likewise
     unsigned char* workspace;
-    i64 rank, size, is_last, length, inner, lines, tile_lines, pitch, tile_bytes, coarsest;
+    i64 rank, size, length, inner, lines, tile_lines, pitch, tile_bytes, coarsest;
     double first_spacing, spacing, scale;
 };
 
@@ -101,28 +113,30 @@ __device__ inline double squared_distance_from_corner(u64 pixel, const i64* exte
     return sum;
 }
 
-template <Metric METRIC, class Cost, class Row, int RADIX, bool IN_SHARED, bool INDICES>
-__global__ void __launch_bounds__(512, 2) distance_lines(const Job<Cost, Row> job) {
+// Lines are `STRIDED` along every axis but the last, whose pass writes the results.
+template <Metric METRIC, class Cost, class Row, int RADIX, int BLOCKS, bool IN_SHARED, bool STRIDED,
+          bool INDICES>
+__global__ void __launch_bounds__(512, BLOCKS) distance_lines(const Job<Cost, Row> job) {
     using Index = decltype(Row() + 0);
     const Costs<METRIC, Cost> costs{Cost(job.spacing)}, first_costs{Cost(job.first_spacing)};
     const int length = int(job.length), pitch = int(job.pitch), tile_lines = int(job.tile_lines);
     const int spans = (length + SPACING - 1) / SPACING, sharers = blockDim.x / tile_lines;
     Cost* staged =
         reinterpret_cast<Cost*>(IN_SHARED ? shared_memory() : job.workspace + blockIdx.x * job.tile_bytes);
-    int* anchors = reinterpret_cast<int*>(staged + tile_lines * pitch);
-    int* winners = anchors + tile_lines * (spans + 1); // only if lines are strided
+    Cost* solved = staged + tile_lines * pitch; // if lines are strided: winners for indices, or else costs
+    int* anchors = reinterpret_cast<int*>(solved + STRIDED * tile_lines * pitch);
 
     // Threads search along lines. They read and write across lines, if that is the order of memory.
-    const bool strided = job.inner > 1;
+    const i64 inner = STRIDED ? job.inner : 1;
     const int search_line = threadIdx.x / sharers, search_start = threadIdx.x % sharers;
-    const int own_line = strided ? threadIdx.x % tile_lines : search_line;
-    const int own_start = strided ? threadIdx.x / tile_lines : search_start;
+    const int own_line = STRIDED ? threadIdx.x % tile_lines : search_line;
+    const int own_start = STRIDED ? threadIdx.x / tile_lines : search_start;
 
     for (i64 tile = blockIdx.x; tile * tile_lines < job.lines; tile += gridDim.x) {
         const int lines = int(lesser(job.lines - tile * tile_lines, job.tile_lines));
         const u64 number = tile * tile_lines + own_line;
-        const i64 outer = number / u64(job.inner), across = number - outer * job.inner;
-        const i64 plane = job.length * job.inner, base = outer * plane + across;
+        const i64 outer = number / u64(inner), across = number - outer * inner;
+        const i64 plane = job.length * inner, base = outer * plane + across;
         const Band<Row>* bands = job.bands + outer / 32 * plane + across;
         Cost* own = staged + own_line * pitch;
 
@@ -130,7 +144,7 @@ __global__ void __launch_bounds__(512, 2) distance_lines(const Job<Cost, Row> jo
             if (job.bands) {
 #pragma unroll 4
                 for (int j = own_start; j < length; j += sharers) {
-                    const Band<Row> band = bands[j * job.inner];
+                    const Band<Row> band = bands[j * inner];
                     const Index row = band.nearest(Index(outer));
                     own[j] = costs.staged(
                         row < 0 ? costs.none() : first_costs.extended(0, Cost(row - Index(outer))), j);
@@ -138,7 +152,7 @@ __global__ void __launch_bounds__(512, 2) distance_lines(const Job<Cost, Row> jo
             } else {
 #pragma unroll 4
                 for (int j = own_start; j < length; j += sharers)
-                    own[j] = costs.staged(job.costs[base + j * job.inner], j);
+                    own[j] = costs.staged(job.costs[base + j * inner], j);
             }
             for (int j = length + own_start; j < round_up(length, GROUP); j += sharers)
                 own[j] = costs.staged(costs.none(), j);
@@ -155,10 +169,13 @@ __global__ void __launch_bounds__(512, 2) distance_lines(const Job<Cost, Row> jo
                 int* known = anchors + task / gaps * (spans + 1);
                 const int before = task % gaps * step * RADIX, anchor = before + lane % RADIX * step;
                 const int one = known[before], other = known[lesser(before + step * RADIX, spans)];
+                const bool is_new = anchor > before && anchor < spans;
                 const int x = lesser(anchor, spans - 1) * SPACING;
+                const int reach = costs.reach(line[x], x, length);
                 // Rounding can put two anchors of doubles out of order.
-                auto best = search(costs, line, x, (lesser(one, other) & -GROUP) + lane / RADIX * GROUP,
-                                   greater(one, other), 32 / RADIX * GROUP);
+                const int first = greater(lesser(one, other), x - reach) & -GROUP;
+                const int last = is_new ? lesser(greater(one, other), x + reach) : -1;
+                auto best = search(costs, line, x, first + lane / RADIX * GROUP, last, 32 / RADIX * GROUP);
 #pragma unroll
                 for (int apart = RADIX; apart < 32; apart *= 2) {
                     const Cheapest<Cost> rival{__shfl_xor_sync(~0u, best.cost, apart),
@@ -166,21 +183,20 @@ __global__ void __launch_bounds__(512, 2) distance_lines(const Job<Cost, Row> jo
                     if (rival.cost < best.cost || (rival.cost == best.cost && rival.first < best.first))
                         best = rival;
                 }
-                if (0 < lane && lane < RADIX && anchor < spans)
-                    known[anchor] = first_cheapest(costs, line, x, best.first);
+                if (is_new && lane < RADIX) known[anchor] = first_cheapest(costs, line, x, best.first);
             }
             __syncthreads();
         }
 
         const auto write = [&](int x, Cost cost, int winner) {
-            const i64 pixel = base + x * job.inner;
+            const i64 pixel = base + x * inner;
             const bool found = cost < costs.none();
             i64 source = 0;
             if (INDICES && found)
-                source = job.bands ? bands[winner * job.inner].nearest(Index(outer)) * plane + across +
-                                         winner * job.inner
-                                   : job.sources[base + winner * job.inner];
-            if (!job.is_last) {
+                source = job.bands
+                             ? bands[winner * inner].nearest(Index(outer)) * plane + across + winner * inner
+                             : job.sources[base + winner * inner];
+            if constexpr (STRIDED) {
                 job.costs[pixel] = lesser(cost, costs.none());
                 if (INDICES) job.new_sources[pixel] = source;
             } else if constexpr (METRIC != EUCLIDEAN) {
@@ -203,15 +219,18 @@ __global__ void __launch_bounds__(512, 2) distance_lines(const Job<Cost, Row> jo
                 const int one = known[unsigned(x) / SPACING], other = known[unsigned(x) / SPACING + 1];
                 const auto best =
                     search(costs, line, x, lesser(one, other) & -GROUP, greater(one, other), GROUP);
-                if (strided) winners[search_line * pitch + x] = first_cheapest(costs, line, x, best.first);
-                else write(x, best.cost, INDICES ? first_cheapest(costs, line, x, best.first) : 0);
+                const int winner = INDICES ? first_cheapest(costs, line, x, best.first) : 0;
+                if (STRIDED) solved[search_line * pitch + x] = INDICES ? winner : best.cost;
+                else write(x, best.cost, winner);
             }
         }
         __syncthreads();
-        if (strided) {
+        if (STRIDED) {
             for (int x = own_start; x < length && own_line < lines; x += sharers) {
-                const int winner = winners[own_line * pitch + x];
-                write(x, costs.relative(own[winner], x, winner, 0) + costs.common(x, winner), winner);
+                const Cost found = solved[own_line * pitch + x];
+                const int winner = INDICES ? int(found) : 0;
+                write(x, INDICES ? costs.extended(own[winner] - costs.square(winner), winner - x) : found,
+                      winner);
             }
             __syncthreads();
         }

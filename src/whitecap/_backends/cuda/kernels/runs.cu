@@ -6,6 +6,7 @@
 #include "forest.cuh"
 #include "nonzero.cuh"
 #include "shared_memory.cuh"
+#include "warp_marks.cuh"
 
 constexpr int CHUNK_WORDS = 128, CHUNK = 32 * CHUNK_WORDS; // a block has a thread for each word
 constexpr int OUTSIDE = 0;                                 // the node that seeds join; runs follow it
@@ -38,12 +39,7 @@ template <class Node> struct Runs {
 // The sum over the threads before this one. `sums` has room for a number for each warp.
 template <class T> __device__ T sum_before(T own, T* sums) {
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
-    T sum = own;
-#pragma unroll
-    for (int apart = 1; apart < 32; apart *= 2) {
-        const T before = __shfl_up_sync(~0u, sum, apart);
-        if (lane >= apart) sum += before;
-    }
+    T sum = sum_through(own);
     if (lane == 31) sums[warp] = sum;
     __syncthreads();
     for (int other = 0; other < warp; ++other) sum += sums[other];
@@ -137,51 +133,69 @@ template <class Node> struct LinkJob {
     i64 rank, earlier_rows, open_axes, row_pieces, pieces;
 };
 
-// A thread takes 32 pixels of a row, and unites runs once where each contact with an earlier row begins.
-template <class Node> __global__ void link_runs(const LinkJob<Node> job) {
+// A thread takes 32 pixels of a row, and finds where each contact with an earlier row begins. The warp deals
+// these out, one to a lane, and unites their runs once all lanes have one: a union is a chain of slow reads,
+// which the lanes should wait for together.
+template <class Node, int THREADS, int BLOCKS>
+__global__ void __launch_bounds__(THREADS, BLOCKS) link_runs(const LinkJob<Node> job) {
     const Runs<Node>& runs = job.runs;
-    const u64 piece = u64(blockIdx.x) * blockDim.x + threadIdx.x;
-    if (piece >= job.pieces) return;
-    const u64 row = piece / u64(job.row_pieces);
+    const u64 piece = u64(blockIdx.x) * THREADS + threadIdx.x, row = piece / u64(job.row_pieces);
     const i64 column = 32 * (piece - row * job.row_pieces), first = row * runs.width + column;
-    const int left = int(lesser(runs.width - column, 33ll));
-    const u64 in_row = (2ull << left) - 1 - (column == 0), own = runs.around(runs.bits, first) & in_row;
-    if (!unsigned(own >> 1)) return;
+    const int lane = threadIdx.x % 32, left = int(lesser(runs.width - column, 33ll));
+    const u64 in_row = (2ull << left) - 1 - (column == 0);
+    const u64 own = piece < job.pieces ? runs.around(runs.bits, first) & in_row : 0;
+    if (!__any_sync(~0u, own != 0)) return;
 
-    const auto link = [&](u64 contacts, const auto& partner) {
-        if (runs.joined) contacts &= ~(contacts << 1);
-        for (unsigned rest = unsigned(contacts >> 1); rest; rest &= rest - 1) {
-            const i64 pixel = first + __ffs(rest) - 1;
+    i64 pixel = 0, behind = 0; // this lane's contact: with the pixel so far back or, if 0, with the outside
+    int busy = 0;
+    const auto unite_dealt = [&] {
+        if (lane < busy) {
             const Node node = runs.at(pixel);
-            unite(runs.parents, node, partner(pixel));
-            settle(runs.parents, node);
+            unite(runs.parents, node, behind ? runs.at(pixel - behind) : Node(OUTSIDE));
+            settle(runs.parents, node); // or rows that link at the same time would leave long chains
+        }
+        busy = 0;
+    };
+    const auto deal = [&](u64 contacts, i64 back) {
+        const unsigned begun = unsigned((runs.joined ? contacts & ~(contacts << 1) : contacts) >> 1);
+        if (!__any_sync(~0u, begun != 0)) return;
+        const WarpMarks marks(begun);
+        for (int dealt = 0; dealt < marks.total;) {
+            const WarpMarks::Place place = marks.of_rank(dealt + lane - busy);
+            const i64 found = __shfl_sync(~0u, first, place.lane) + place.bit;
+            if (lane >= busy) pixel = found, behind = back;
+            const int count = lesser(32 - busy, marks.total - dealt);
+            dealt += count, busy += count;
+            if (busy == 32) unite_dealt();
         }
     };
+
     const int seam = -first & (CHUNK - 1);
-    if (runs.joined && seam < 32 && (own >> seam & 3) == 3)
-        link(2ull << seam, [&](i64 pixel) { return runs.at(pixel - 1); });
+    if (runs.joined) deal(seam < 32 && (own >> seam & 3) == 3 ? 2ull << seam : 0, 1);
 
     const Faces faces = faces_at(row, job.extents, 1, job.rank);
-    u64 seeded = runs.seeds ? runs.around(runs.seeds, first) : 0;
-    if (faces.block(job.open_axes, job.open_axes)) seeded = own;
-    if (job.open_axes & 1) seeded |= u64(column == 0) << 1 | 1ull << left;
-    link(seeded & own, [](i64) { return Node(OUTSIDE); });
+    if (runs.seeds || job.open_axes) {
+        u64 seeded = runs.seeds && own ? runs.around(runs.seeds, first) : 0;
+        if (faces.block(job.open_axes, job.open_axes)) seeded = own;
+        if (job.open_axes & 1) seeded |= u64(column == 0) << 1 | 1ull << left;
+        deal(seeded & own, 0);
+    }
 
     for (int i = 0; i < job.earlier_rows; ++i) {
         const EarlierRow other = reinterpret_cast<const EarlierRow*>(job.extents + job.rank)[i];
-        if (faces.block(other.lower, other.higher)) continue;
         const i64 back = other.back * runs.width;
-        const u64 theirs = runs.around(runs.bits, first - back) & in_row;
-#pragma unroll 1
-        for (int side = -1; side <= 1; ++side) {
-            if (!(other.sides >> (side + 1) & 1)) continue;
+        const bool can_touch = own && !faces.block(other.lower, other.higher);
+        const u64 theirs = can_touch ? runs.around(runs.bits, first - back) & in_row : 0;
+        for (int sides = int(other.sides); sides; sides &= sides - 1) {
+            const int side = __ffs(sides) - 2;
             const auto beside = [=](u64 bits) { return bits << 1 >> (side + 1); };
             u64 contacts = own & beside(theirs);
             // A diagonal contact adds nothing if either of its runs also touches the other straight across.
             if (side && runs.joined && other.sides & 2) contacts &= ~theirs & ~beside(own);
-            link(contacts, [&](i64 pixel) { return runs.at(pixel - back + side); });
+            deal(contacts, back - side);
         }
     }
+    unite_dealt();
 }
 
 // A warp ranks the roots of a chunk, and leaves each rank's complement as the root's entry.
@@ -205,17 +219,19 @@ struct TotalJob {
     i64 chunks;
 };
 
-// One block, each of whose threads takes a stretch of chunks.
+// One block, each of whose warps takes a stretch of chunks.
 template <int THREADS> __global__ void __launch_bounds__(THREADS) total_objects(const TotalJob job) {
-    const i64 share = (job.chunks + THREADS - 1) / THREADS;
-    const i64 first = threadIdx.x * share, stop = lesser(first + share, job.chunks);
+    const int lane = threadIdx.x % 32;
+    const i64 share = (job.chunks + THREADS - 1) / THREADS * 32;
+    const i64 first = threadIdx.x / 32 * share, stop = lesser(first + share, job.chunks);
     i64 own = 0;
-    for (i64 chunk = first; chunk < stop; ++chunk) own += job.objects[chunk];
-    i64 before = sum_before(own, reinterpret_cast<i64*>(shared_memory()));
-    for (i64 chunk = first; chunk < stop; ++chunk) {
-        const i64 found = job.objects[chunk];
-        job.objects[chunk] = before;
-        before += found;
+#pragma unroll 8
+    for (i64 chunk = first + lane; chunk < stop; chunk += 32) own += job.objects[chunk];
+    i64 before = __shfl_sync(~0u, sum_before(own, reinterpret_cast<i64*>(shared_memory())), 0);
+    for (i64 chunk = first + lane; chunk - lane < stop; chunk += 32) {
+        const int found = chunk < stop ? int(job.objects[chunk]) : 0, through = sum_through(found);
+        if (chunk < stop) job.objects[chunk] = before + through - found;
+        before += __shfl_sync(~0u, through, 31);
     }
     if (threadIdx.x == THREADS - 1) *job.total = before;
 }
