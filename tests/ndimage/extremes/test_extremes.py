@@ -135,6 +135,12 @@ def test_heights_on_integers_wrap_as_in_scipy(kind, dtype, output):
 
 
 @on_leaves
+def test_a_first_sum_beyond_int32_is_the_same_on_each_device(kind):
+    x = np.array([2**31 - 1, 5, -(2**31)], "i4")
+    assert kind.call(ndimage.grey_dilation, x, structure=[3]).tolist() == [-(2**31), 8, 3 - 2**31]
+
+
+@on_leaves
 def test_booleans_with_heights_are_bytes_between_filters(kind):
     for name in ("white_tophat", "black_tophat"):
         check(kind, name, noise((9, 12), bool), structure=[[1, 0, -1], [2, 1, 1]])

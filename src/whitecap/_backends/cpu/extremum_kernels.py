@@ -223,5 +223,12 @@ def settle(
         value, other = own[index] + height, np.float64(rest[index])
         if sign * other > sign * value:
             value = other
-        is_whole = converted(0.5, stored) == 0 and (value < 0 or size_of(stored) < 8)
-        results[index] = converted(np.int64(value), stored) if is_whole else converted(value, stored)
+        if converted(0.5, stored) != 0:
+            results[index] = converted(value, stored)
+            continue
+        # As x86 converts: what is out of the range of its 32 or 64 bits becomes the lowest of them.
+        is_signed = converted(-1, stored) < 0
+        limit = 2.0**31 if size_of(stored) + (not is_signed) <= 4 else 2.0**63
+        if not is_signed and value >= 2.0**63:
+            value -= 2.0**64
+        results[index] = converted(np.int64(value if abs(value) < limit else -limit), stored)

@@ -1,6 +1,7 @@
 // A window of any shape and rank, flat or not, patch by patch. A thread keeps ROWS outputs of a column in
 // registers. For each patch the block stages a tile, and doubles the chords in it between rounds of look-ups.
 #include "extremum.cuh"
+#include "truncation.cuh"
 
 // The program has, for each patch: its place on each outer axis, last axis first; its top row, left sample,
 // rows and levels; and for each level a count of look-ups, and the look-ups.
@@ -34,7 +35,7 @@ template <bool GREATEST, int PITCH, class T> __device__ void double_chords(T* ow
 
 template <class T, class Out, bool GREATEST, bool FLAT, int ROWS, int THREADS, int BLOCKS>
 __global__ void __launch_bounds__(THREADS, BLOCKS) patches(const PatchesJob<T, Out> job) {
-    constexpr bool EXACT_FIRST = !FLAT && T(0.5) == 0;
+    constexpr bool EXACT_FIRST = !FLAT && !is_real<T>;
     const Tiles<T>& tiles = job.tiles;
     const auto place = tiles.of_thread();
     const int rows = lesser(tiles.rows - place.row, i64(ROWS));
@@ -84,9 +85,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) patches(const PatchesJob<T, O
         for (int i = 0; i < ROWS; ++i) {
             const double first = own[i * THREADS] + job.first_height;
             const double sum = job.patches == 1 ? first : extreme<GREATEST, double>(first, results[i]);
-            settled[i] = same_type<Out, double>           ? Out(sum)
-                         : same_type<Out, u64> && sum > 0 ? Out(u64(sum))
-                                                          : Out(i64(sum));
+            settled[i] = truncated<Out>(sum);
         }
         tiles.store(job.out, place, settled);
     } else {
