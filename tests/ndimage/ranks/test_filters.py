@@ -127,6 +127,7 @@ def test_a_window_of_150_needs_no_table_for_each_border_pixel(kind):
         ("median_filter", {"size": 3, "mode": "edge"}, RuntimeError, "mode"),
         ("median_filter", {"size": 3, "mode": ["wrap", "wrap"]}, RuntimeError, "mode"),
         ("median_filter", {"size": 3, "origin": 2}, ValueError, "origin"),
+        ("median_filter", {"size": 3, "mode": "constant", "cval": 1j}, TypeError, "cval"),
         ("rank_filter", {"size": 3, "rank": 9}, RuntimeError, "no rank 9"),
         ("rank_filter", {"size": 3, "rank": 1.5}, TypeError, "integer"),
         ("percentile_filter", {"size": 3, "percentile": 101}, RuntimeError, "percentile"),
@@ -137,6 +138,12 @@ def test_errors_leave_the_output_alone(name, options, error, words):
     with pytest.raises(error, match=words):
         getattr(ndimage, name)(np.ones((4, 4)), output=output, **options)
     assert not output.any()
+
+
+def test_the_warning_for_two_windows_points_at_the_caller():
+    with pytest.warns(UserWarning, match="size is ignored") as caught:
+        ndimage.median_filter(np.ones(5), 5, [1, 1, 1])
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 @kinds.on("dask")

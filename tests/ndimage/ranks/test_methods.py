@@ -13,6 +13,7 @@ from tests.oracle import noise
 from whitecap import ndimage
 from whitecap._backends.cpu import rank_tuning as cpu_tuning
 from whitecap._backends.cuda import rank
+from whitecap._backends.cuda import rank_tuning as gpu_tuning
 from whitecap._core.ranking import Ranking
 from whitecap._core.window import Window
 
@@ -60,7 +61,7 @@ def box(*extents):
     [
         ("u2", (67, 523), (5, 5)), ("i1", (33, 129), (3, 3)), ("f4", (31, 259), (7, 6)),
         ("f8", (64, 65), (2, 3)), ("u1", (9, 35, 131), (3, 3, 3)), ("i2", (40, 150, 3), (3, 4, 1)),
-        ("u4", (3, 70, 40), (1, 9, 1)), ("f4", (90, 100), (1, 5)),
+        ("u4", (3, 70, 40), (1, 9, 1)), ("f4", (90, 100), (1, 5)), ("u1", (33, 70, 3), (3, 2, 3)),
     ],
 )  # fmt: skip
 def test_small_boxes(kind, dtype, shape, extents):
@@ -142,6 +143,12 @@ def test_flat_and_sloping_regions(kind, size):
 def test_compiled_networks(kind, dtype, shape, extents, monkeypatch):
     monkeypatch.setattr(cpu_tuning, "LEAST_COMPILED_SAMPLES", 0)
     check_modes(kind, full_range(shape, dtype), box(*extents))
+
+
+@kinds.on(*kinds.GPUS)
+def test_the_higher_tiles_of_large_images(kind, monkeypatch):
+    monkeypatch.setattr(gpu_tuning, "network_rows", lambda rows, processors: 64)
+    check_modes(kind, full_range((131, 270), "u2"), box(5, 5), modes=("constant", "wrap"))
 
 
 @kinds.on("numpy")

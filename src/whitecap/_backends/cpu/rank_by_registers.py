@@ -29,7 +29,7 @@ from .selection_network import exchanged, mean_runs, network_for, vector_at
 def by_registers(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task | None:
     """Takes what `in_cells` gives. None if the network would take too long to compile."""
     cell = x.shape[-1] * x.itemsize
-    plan = _plan_for(x.shape[:-1], cell, params)
+    plan = _plan_for(x.shape[:-1], cell, params) if out.strides[-2] == cell else None
     if plan is None:
         return None
     run, outputs, steps, tile_bytes, starts = plan

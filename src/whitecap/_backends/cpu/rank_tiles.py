@@ -45,7 +45,7 @@ def longest_last(
 def in_cells(
     out: NDArray[Any], x: NDArray[Any], params: Ranking
 ) -> tuple[NDArray[Any], NDArray[Any], Ranking]:
-    """The task as `Tiles` takes it, with rows that stay rows and the footprint's longest other axis first.
+    """The task as `Tiles` takes it, with long rows and the footprint's longest other axis first.
 
     A short last axis that the footprint does not span, such as that of colours, makes the cells.
     """
@@ -54,7 +54,10 @@ def in_cells(
     else:
         out, x = out[..., None], x[..., None]
     last = x.ndim - 2
-    axes = (*sorted(range(last), key=params.window.extents.__getitem__, reverse=True), last)
+    # Very short rows cost more to start than to gather from afar.
+    row = last if x.shape[last] >= tuning.LEAST_SPANNED_ROW else x.shape.index(max(x.shape[:-1]))
+    others = (axis for axis in range(last + 1) if axis != row)
+    axes = (*sorted(others, key=params.window.extents.__getitem__, reverse=True), row)
     extents, centres, members = params.window
     params = params._replace(window=Window(extents[: last + 1], centres[: last + 1], members))
     return out.transpose(*axes, -1), x.transpose(*axes, -1), params.transposed(axes)

@@ -16,7 +16,8 @@ MOST_NETWORK_SAMPLES = 700  # beyond this, planning alone takes too long
 MOST_GROUP = 64
 DEALT_AT_ONCE = 128
 EXCHANGE_BYTES = 128  # compared in one step
-LEAST_ROW = 64
+# A shorter last axis does not lie along the lanes, if the footprint does not span it, and if it does.
+LEAST_ROW, LEAST_SPANNED_ROW = 64, 16
 STREAMING_EXTENT = 256
 
 LEAST_HISTOGRAM_SAMPLES = 120

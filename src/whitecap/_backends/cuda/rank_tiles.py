@@ -119,7 +119,7 @@ def _table(*parts: NDArray[Any]) -> NDArray[Any]:
 
 def by_network(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
     """None if the array is too narrow for the tiles, or the footprint too wide."""
-    has_channels = params.window.extents[-1] == 1 and shape[-1] < 32
+    has_channels = shape[-1] < tuning.least_row(params.window.extents[-1])
     across = len(shape) - 1 - has_channels
     if across < 1:
         return None
@@ -130,18 +130,18 @@ def by_network(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
     window = (planes, height, width) if params.window.members is None else (params.window.population, 1, 1)
     rows, columns = tuning.box_group(*window[1:], size)
     pitch, abreast = 32 * columns + round_up(width - 1, columns), tuning.THREADS // 32 * rows
-    tile_rows = max(tuning.NETWORK_ROWS, abreast)
+    tile_columns = 32 * columns * (2 if params.dtype.itemsize <= 2 else 1)
+    tile_rows = max(tuning.network_rows(math.prod(shape) // tile_columns, limits.processors), abreast)
     while (
         tile_rows > abreast and planes * (tile_rows + height - 1) * pitch * size > tuning.NETWORK_TILE_BYTES
     ):
         tile_rows //= 2
-    tile_columns = 32 * columns * (2 if params.dtype.itemsize <= 2 else 1)
     tiling = tiling._replace(outputs=(tile_columns, *[1] * len(others), tile_rows))
     lines, tiles = math.prod(tiling.sides[1:]), math.prod(tiling.counts)
     shared_bytes = round_up(lines * pitch + tuning.THREADS * rows * columns, 2) * size + tiling.offset_bytes
     fill = math.prod(shape) / (tiles * tile_rows * tile_columns)
     if (
-        shared_bytes > min(limits.shared_bytes, 3 * tuning.NETWORK_TILE_BYTES)
+        shared_bytes > min(limits.shared_bytes, 2 * tuning.NETWORK_TILE_BYTES)
         or fill < tuning.LEAST_NETWORK_FILL
     ):
         return None

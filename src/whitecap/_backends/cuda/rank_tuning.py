@@ -9,14 +9,13 @@ LEAST_SPECIALISED_SAMPLES = 2048
 # A selection network must fit in registers, and takes longer to compile as it grows. By the bytes of a key:
 MOST_LINE_SAMPLES = {4: 165, 8: 125}
 MOST_BOX_SAMPLES = {4: 100, 8: 49}
-MOST_SCATTERED_SAMPLES = {4: 64, 8: 32}
+MOST_SCATTERED_SAMPLES = {4: 48, 8: 24}
 MOST_LINE_GROUP = {4: 32, 8: 16}
 MOST_GROUP = 16
 # Shorter lines than this share of a tile leave too much of it idle.
 LEAST_LINE_FILL = 0.5
 LEAST_NETWORK_FILL = 0.1
-NETWORK_ROWS = 32
-NETWORK_TILE_BYTES = 24 << 10  # fewer rows are taken, if they can be, until a tile is this small
+NETWORK_TILE_BYTES = 36 << 10  # fewer rows are taken, if they can be, until a tile is this small
 
 # A window's set of bits must fit in registers twice.
 MOST_PLANE_WORDS = 90
@@ -45,6 +44,16 @@ WAVELET_SAMPLES_PER_THREAD = 8
 
 # Tiles in global memory may take as much as the output, or this much if that is more.
 SCRATCH_BYTES = 128 << 20
+
+
+def least_row(extent: int) -> int:
+    """A shorter last axis, such as that of colours, does not lie along a network's lanes."""
+    return 32 if extent == 1 else 8
+
+
+def network_rows(rows: int, processors: int) -> int:
+    """Of a tile, for an array that has this many rows of tiles' width."""
+    return 64 if rows >= 64 * 16 * processors else 32
 
 
 def line_group(span: int, most: int) -> int:

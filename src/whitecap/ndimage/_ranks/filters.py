@@ -1,12 +1,13 @@
 """Filters that pick the sample of a given rank under a window."""
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array, DType
+from ..._core.arrays import Array, DType, Shape
 from ..._core.boundary import Boundary
 from ..._core.ranking import Ranking
 from ..._core.window import Window
@@ -98,12 +99,8 @@ def _filtered(
     axes: Any,
 ) -> Array:
     x, dtype = image(input)
-    axes = chosen_axes(axes, x.ndim)
-    extents, members = size_or_footprint(size, footprint, axes, x.ndim, stacklevel=4)
-    origins = window_origins(origin, axes, x.ndim)
-    window = Window(
-        extents, tuple(map(centre_of, extents, origins)), None if members is None else members.tobytes()
-    )
+    is_plain = footprint is None and axes is None and type(size) is type(origin) is int
+    axes, origins, window = (_plain_window if is_plain else _window)(x.ndim, size, footprint, origin, axes)
     population, out = window.population, output_for(output, x, dtype)
     rank = rank_among(population)
     if not -population <= rank < population:
@@ -117,16 +114,30 @@ def _filtered(
         # As in SciPy, these are the minimum and maximum filters, whose boxes take a mode for each axis.
         if not isinstance(mode, str):
             mode = over_all_axes(per_axis(mode, len(axes), "mode"), axes, x.ndim, "constant")
-        near = neighbourhood(
-            x.ndim, extents if members is None else None, members, None, mode, cval, origins, None
-        )
+        size, footprint = (window.extents, None) if window.members is None else (None, window.footprint())
+        near = neighbourhood(x.ndim, size, footprint, None, mode, cval, origins, None)
         return out.deliver(near.greatest(x, out) if rank else near.least(x, out))
     boundary = boundary_of(mode)
-    fill = _as_sample(cval, dtype) if boundary == Boundary.CONSTANT and cval else 0
+    fill = _as_sample(cval, dtype) if boundary == Boundary.CONSTANT and cval != 0 else 0
     return out.deliver(_op.rank(x, Ranking(window, rank, dtype, boundary, fill), out.array))
+
+
+def _window(ndim: int, size: Any, footprint: Any, origin: Any, axes: Any) -> tuple[Shape, Shape, Window]:
+    """The chosen axes, the origins along all axes, and the window."""
+    axes = chosen_axes(axes, ndim)
+    extents, members = size_or_footprint(size, footprint, axes, ndim, stacklevel=5)
+    origins = window_origins(origin, axes, ndim)
+    centres = tuple(map(centre_of, extents, origins))
+    return axes, origins, Window(extents, centres, None if members is None else members.tobytes())
+
+
+_plain_window = functools.lru_cache(maxsize=64)(_window)  # checking takes as long as a small kernel
 
 
 def _as_sample(cval: Any, dtype: DType) -> float:
     """As in SciPy, `cval` takes the data's dtype before it is ranked."""
+    value = host_array(cval)
+    if value.dtype.kind not in "biuf" or value.size != 1:
+        raise TypeError(f"cval must be a real number of up to 64 bits, not {cval!r}")
     with np.errstate(over="ignore", invalid="ignore"):
-        return converted(host_array(cval).reshape(()), dtype).item()
+        return converted(value, dtype).item()

@@ -7,12 +7,6 @@
 #include "selection_network.cuh"
 #include "shared_memory.cuh"
 
-struct KeyPair {
-    unsigned bits;
-};
-__device__ inline KeyPair lesser(KeyPair a, KeyPair b) { return {__vminu2(a.bits, b.bits)}; }
-__device__ inline KeyPair greater(KeyPair a, KeyPair b) { return {__vmaxu2(a.bits, b.bits)}; }
-
 template <class T, bool PAIRED = sizeof(T) <= 2> struct Staged {
     using Key = typename Keys<T>::Key;
     static constexpr int HALVES = 1;

@@ -10,28 +10,49 @@ __host__ __device__ constexpr int power_of_two_from(int least) {
     return least <= 1 ? 1 : 2 * power_of_two_from((least + 1) / 2);
 }
 
+// Two keys of 16 bits, which one instruction compares.
+struct KeyPair {
+    unsigned bits;
+};
+__device__ inline KeyPair lesser(KeyPair a, KeyPair b) { return {__vminu2(a.bits, b.bits)}; }
+__device__ inline KeyPair greater(KeyPair a, KeyPair b) { return {__vmaxu2(a.bits, b.bits)}; }
+
+// Comparisons keep the logic units full while the multipliers idle, so most exchanges may find their greater
+// key as `a + b - least`, by factors that the compiler cannot know and turn back into additions.
+__constant__ unsigned PLUS_ONE = 1, MINUS_ONE = ~0u;
+__device__ inline unsigned other_of(unsigned a, unsigned b, unsigned least) {
+    return least * MINUS_ONE + (a * PLUS_ONE + b);
+}
+__device__ inline KeyPair other_of(KeyPair a, KeyPair b, KeyPair least) {
+    return {other_of(a.bits, b.bits, least.bits)};
+}
+__device__ inline u64 other_of(u64 a, u64 b, u64) { return greater(a, b); }
+
 // Batcher's odd-even merge of the A sorted keys before `middle` with the B from it on. Both are imagined to
 // be padded outward to HALF keys, with values that no comparison would move.
-template <int A, int B, int HALF = power_of_two_from(greater(A, B)), int APART = HALF, class Key>
+template <bool MULTIPLIES, int A, int B, int HALF = power_of_two_from(greater(A, B)), int APART = HALF,
+          class Key>
 __device__ __forceinline__ void merge(Key* middle) {
 #pragma unroll
     for (int pair = 0; pair < HALF; ++pair) {
         const int low = pair / APART * 2 * APART + pair % APART + APART % HALF - HALF, high = low + APART;
         if (low >= -A && high < B) {
-            const Key a = middle[low], b = middle[high];
-            middle[low] = lesser(a, b), middle[high] = greater(a, b);
+            const Key a = middle[low], b = middle[high], least = lesser(a, b);
+            middle[low] = least;
+            middle[high] = MULTIPLIES && (pair + APART) % 3 ? other_of(a, b, least) : greater(a, b);
         }
     }
-    if constexpr (APART > 1) merge<A, B, HALF, APART / 2>(middle);
+    if constexpr (APART > 1) merge<MULTIPLIES, A, B, HALF, APART / 2>(middle);
 }
 
 // Sorts COUNT runs of RUN keys, each sorted already.
-template <int COUNT, int RUN, class Key> __device__ __forceinline__ void merge_runs(Key* keys) {
+template <bool MULTIPLIES, int COUNT, int RUN, class Key>
+__device__ __forceinline__ void merge_runs(Key* keys) {
     if constexpr (COUNT > 1) {
         constexpr int FRONT = COUNT / 2;
-        merge_runs<FRONT, RUN>(keys);
-        merge_runs<COUNT - FRONT, RUN>(keys + FRONT * RUN);
-        merge<FRONT * RUN, (COUNT - FRONT) * RUN>(keys + FRONT * RUN);
+        merge_runs<MULTIPLIES, FRONT, RUN>(keys);
+        merge_runs<MULTIPLIES, COUNT - FRONT, RUN>(keys + FRONT * RUN);
+        merge<MULTIPLIES, FRONT * RUN, (COUNT - FRONT) * RUN>(keys + FRONT * RUN);
     }
 }
 
@@ -48,6 +69,8 @@ template <class Key, int DEPTH, int HEIGHT, int WIDTH> struct SelectionNetwork {
     }
 
   private:
+    static constexpr bool MULTIPLIES = DEPTH * HEIGHT * WIDTH <= 49; // it doubles the time to compile
+
     template <int HIGH, int WIDE, bool BY_COLUMNS, class Load>
     __device__ __forceinline__ static void sort_strip(Key* keys, int top, int left, const Load& load) {
         constexpr int LINES = BY_COLUMNS ? WIDE : HIGH, LENGTH = BY_COLUMNS ? HIGH : WIDE;
@@ -60,11 +83,11 @@ template <class Key, int DEPTH, int HEIGHT, int WIDTH> struct SelectionNetwork {
                 for (int layer = 0; layer < DEPTH; ++layer)
                     layers[layer] = BY_COLUMNS ? load(layer, top + place, left + line)
                                                : load(layer, top + line, left + place);
-                merge_runs<DEPTH, 1>(layers);
+                merge_runs<MULTIPLIES, DEPTH, 1>(layers);
             }
-            merge_runs<LENGTH, DEPTH>(keys + line * LENGTH * DEPTH);
+            merge_runs<MULTIPLIES, LENGTH, DEPTH>(keys + line * LENGTH * DEPTH);
         }
-        merge_runs<LINES, LENGTH * DEPTH>(keys);
+        merge_runs<MULTIPLIES, LINES, LENGTH * DEPTH>(keys);
     }
 
     // `common` has COUNT sorted samples that are in all of the ROWS by COLUMNS windows from (y, x) on.
@@ -88,7 +111,7 @@ template <class Key, int DEPTH, int HEIGHT, int WIDTH> struct SelectionNetwork {
                 if constexpr (ACROSS)
                     sort_strip<HIGH, HALF, true>(keys + NEAR, y + ROWS - 1, x + strip, load);
                 else sort_strip<HALF, WIDE, false>(keys + NEAR, y + strip, x + COLUMNS - 1, load);
-                merge<NEAR, ADDED>(keys + NEAR);
+                merge<MULTIPLIES, NEAR, ADDED>(keys + NEAR);
                 narrow<RANK - LOW, ACROSS ? ROWS : HALF, ACROSS ? HALF : COLUMNS, NEAR + ADDED>(
                     keys, ACROSS ? y : y + half * HALF, ACROSS ? x + half * HALF : x, load, store);
             }
