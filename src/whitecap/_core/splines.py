@@ -4,12 +4,14 @@ import decimal
 import enum
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import DType, Shape
 from .boundary import Boundary
+from .memo import frozen
 
 HIGHEST_ORDER = 5
 # The spline's values at the integers, from its centre outward, up to a factor.
@@ -61,6 +63,17 @@ def reaches(order: int, dtype: DType) -> tuple[int, ...]:
     return tuple(int(math.log(np.finfo(dtype).epsneg) / math.log(-pole)) for pole in poles(order))
 
 
+@functools.lru_cache(maxsize=64)
+def short_matrix(length: int, order: int, boundary: Boundary, dtype: DType) -> NDArray[Any]:
+    """The prefilter of a short line as a matrix, flattened: the inverse of the spline's blur."""
+    knots, (period, turn) = _KNOT_VALUES[order], repetition(boundary, length)
+    blur, rows = np.zeros((length, length)), np.arange(length)
+    for offset in range(1 - len(knots), len(knots)):
+        phases = (rows + offset) % period
+        blur[rows, np.where(phases < length, phases, turn - phases)] += knots[abs(offset)]
+    return frozen(np.linalg.inv(blur / blur[0].sum()).astype(dtype).ravel())
+
+
 class Prefilter(NamedTuple):
     """A sample that is not finite makes NaN of the coefficients within the first pole's reach."""
 
@@ -70,6 +83,10 @@ class Prefilter(NamedTuple):
     dtype: DType  # float32 or float64
     margin: int = 0  # samples added at both ends of each of the axes
     fill: float | None = None  # their value, or None to repeat the edge
+
+    def is_short(self, length: int) -> bool:
+        """Whether each sample of such a line reaches every coefficient. Halos would be most of the work."""
+        return not self.margin and length <= reaches(self.order, self.dtype)[0] + 1
 
     def padded(self, shape: Shape, axes: Shape) -> Shape:
         return tuple(length + 2 * self.margin * (axis in axes) for axis, length in enumerate(shape))
@@ -84,13 +101,13 @@ class Coordinate(NamedTuple):
     slopes: tuple[float, ...] = ()  # for each output axis
     start: float = 0.0
     lead: float = 0.0
-    limit: float = math.inf
+    limit: float = math.inf  # at least the last index
 
 
 class Sampling(NamedTuple):
     """A run of the input's axes gives way to axes of this `shape`; the axes around them are carried along.
 
-    The coordinates have no slopes if the primitive is given an array of points instead.
+    If the primitive is given an array of points, the coordinates have no slopes and no axis is carried.
     """
 
     first_axis: int

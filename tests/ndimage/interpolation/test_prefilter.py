@@ -26,7 +26,7 @@ def test_tile_edges(kind, dtype, order):
 
 @on_leaves
 @pytest.mark.parametrize(
-    "shape", [(8300,), (5, 700), (40, 300), (140, 35, 3), (3, 270, 21), (8300, 2), (3, 9000)]
+    "shape", [(23001,), (5, 700), (40, 300), (140, 35, 3), (3, 270, 21), (8300, 2), (3, 9000)]
 )
 def test_each_axis_of_any_layout(kind, shape):
     x = noise(shape, "f4")

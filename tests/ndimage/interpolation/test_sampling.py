@@ -44,12 +44,13 @@ def test_images_in_tiles(kind, dtype, order, prefilter):
         check(kind, "affine_transform", x, *turn(x.shape), (131, 150), mode=mode, cval=3, **options)
     check(kind, "affine_transform", x, [[0.1, 0.5], [-0.3, 0.2]], (0.3, 50), **options)
     check(kind, "rotate", x, 90, **options)
+    check(kind, "zoom", x, (1.2, 1.5), mode="mirror", **options)
     check(kind, "map_coordinates", x, (70 + 50 * noise((2, 19, 41))).astype("f4"), **options)
     check(kind, "map_coordinates", x.T[::-1], 70 + 50 * noise((2, 999)), **options)
 
 
 @on_leaves
-@pytest.mark.parametrize("shape", [(45, 150), (45, 50, 3), (20, 9, 37), (3, 2, 2100), (1500,), (5, 6, 5, 7)])
+@pytest.mark.parametrize("shape", [(45, 150), (45, 50, 3), (20, 9, 37), (3, 2, 2100), (15000,), (5, 6, 5, 7)])
 @pytest.mark.usefixtures("unrolled")
 def test_separable_passes(kind, shape):
     x = noise(shape, "f4")
@@ -61,7 +62,7 @@ def test_separable_passes(kind, shape):
 @on_leaves
 @pytest.mark.parametrize(
     ("shape", "axes"),
-    [((110, 120, 3), (0, 1)), ((5, 40, 50), (2, 1)), ((20, 4, 30), (0, 2)), ((2, 12, 13, 40), (1, 2))],
+    [((130, 140, 3), (0, 1)), ((5, 40, 50), (2, 1)), ((20, 4, 30), (0, 2)), ((2, 12, 13, 40), (1, 2))],
 )
 @pytest.mark.usefixtures("unrolled")
 def test_colour_images_and_stacks(kind, shape, axes):

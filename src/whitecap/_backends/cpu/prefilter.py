@@ -4,7 +4,6 @@ A tile holds segments of many lines side by side, with halos in which the recurs
 recursion is then arithmetic on whole rows, along whichever axis the lines run.
 """
 
-import functools
 import math
 from typing import Any
 
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import DType
 from ..._core.integers import ceil_div, even_share, round_up
-from ..._core.splines import Prefilter, poles, reaches, repetition
+from ..._core.splines import Prefilter, poles, reaches, repetition, short_matrix
 from . import pool
 from . import spline_tuning as tuning
 from .compiler import kernel
@@ -47,21 +46,13 @@ def prefilter(out: NDArray[Any], x: NDArray[Any], p: Prefilter) -> None:
 
 
 def _filter_axis(y: NDArray[Any], x: NDArray[Any], axis: int, p: Prefilter) -> None:
-    is_short = not p.margin and x.shape[axis] <= reaches(p.order, p.dtype)[0] + 1
-    (_by_matrix if is_short and x.size >= tuning.MATRIX_BLOCK else _in_tiles)(y, x, axis, p)
-
-
-@functools.lru_cache(maxsize=64)
-def _matrix(length: int, p: Prefilter) -> NDArray[Any]:
-    matrix = np.eye(length)
-    _in_tiles(matrix, matrix, 0, p._replace(dtype=matrix.dtype))
-    return matrix.astype(p.dtype)
+    (_by_matrix if p.is_short(x.shape[axis]) else _in_tiles)(y, x, axis, p)
 
 
 def _by_matrix(y: NDArray[Any], x: NDArray[Any], axis: int, p: Prefilter) -> None:
-    """For lines so short that the halos would be most of the work."""
     length, inner = x.shape[axis], math.prod(x.shape[axis + 1 :])
-    matrix, source, target = _matrix(length, p), x.reshape(-1, length, inner), y.reshape(-1, length, inner)
+    matrix = short_matrix(length, p.order, p.boundary, p.dtype).reshape(length, length)
+    source, target = x.reshape(-1, length, inner), y.reshape(-1, length, inner)
     run = even_share(inner, tuning.MATRIX_BLOCK // length)
     slabs, runs = max(1, tuning.MATRIX_BLOCK // (length * run)), ceil_div(inner, run)
 

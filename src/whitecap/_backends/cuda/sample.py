@@ -22,6 +22,7 @@ _SAMPLING = struct.Struct("=9q2Q3d")
 _AXIS = struct.Struct("=4q4d")
 _TILE_AXIS = struct.Struct("=6qd")
 _ANY_THREADS, _ANY_AXES, _BANKS = 128, 4, 32
+_LARGEST_TERM = 2**20  # of a map whose rounding errors stay far below a sample
 
 
 class Plan(NamedTuple):
@@ -81,8 +82,7 @@ def plan_for(
         and outputs * window >= tuning.LEAST_UNROLLED_TAPS
         and (point_bytes or len(p.shape) <= rank)
     ):
-        is_dense = strides[p.axes][-1] == inner * stored.itemsize
-        launch, head, tiles = _in_tiles(outer, inner, stored, is_dense and not point_bytes, p, limits)
+        launch, head, tiles = _in_tiles(shape, strides, stored, bool(point_bytes), p, limits)
         return Plan(launch, sampling + head + axes + tiles)
     mapped = () if point_bytes else p.shape
     most = round_up(max(rank, len(mapped)), _ANY_AXES)
@@ -94,14 +94,15 @@ def plan_for(
 
 
 def _in_tiles(
-    outer: int, inner: int, stored: DType, may_stage: bool, p: Sampling, limits: Limits
+    lengths: Shape, strides: Shape, stored: DType, has_points: bool, p: Sampling, limits: Limits
 ) -> tuple[Launch, bytes, bytes]:
-    rank, window = len(p.coordinates), (p.order + 1) ** len(p.coordinates)
+    (outer, inner), rank = p.batch(lengths), len(p.coordinates)
     # The kernel's output has as many axes as its input. Those of a list of points may be regrouped.
     spare = max(len(p.shape) - rank, 0)
     shape = _widened((math.prod(p.shape[: spare + 1]), *p.shape[spare + 1 :]), rank, 1)
     slopes = [_widened(each.slopes or (0.0,), rank, 0.0) for each in p.coordinates]
-    staged = _staging(shape, slopes, inner, stored, p, limits) if may_stage else None
+    may_stage = not has_points and strides[p.axes][-1] == inner * stored.itemsize
+    staged = _staging(lengths[p.axes], shape, slopes, inner, stored, p, limits) if may_stage else None
     tiling, boxes = staged or (_cached_tiling(shape, outer, inner, limits), [(0, 0, 0.0)] * rank)
     repeats_channels = bool(staged) or inner > 1 << tiling.channel_bits
     channel_blocks = ceil_div(inner, (tiling.repeats if repeats_channels else 1) << tiling.channel_bits)
@@ -109,10 +110,10 @@ def _in_tiles(
     blocks = channel_blocks * math.prod(counts) * ceil_div(outer, 1 if repeats_channels else tiling.repeats)
     described = zip(shape, counts, tiling.tile, tiling.thread_bits, boxes, strict=True)
     tiles = b"".join(_TILE_AXIS.pack(*each, *box) for *each, box in described)
-    name = (
-        f"sample_tiles<{cpp_type(stored)}, {cpp_type(p.real)}, {p.order}, {rank}, {int(p.exact)}, "
-        f"{inner if staged else 0}, {tuning.THREADS}, {tuning.tile_blocks(window * p.real.itemsize)}>"
-    )
+    result = p.dtype if p.dtype.kind == "f" else np.dtype(f"u{p.dtype.itemsize}")
+    types, route = ", ".join(map(cpp_type, (stored, p.real, result))), inner if staged else -has_points
+    resident = tuning.tile_blocks((p.order + 1) ** rank * p.real.itemsize, bool(staged))
+    name = f"sample_tiles<{types}, {p.order}, {rank}, {int(p.exact)}, {route}, {tuning.THREADS}, {resident}>"
     shared_bytes = boxes[0][0] * boxes[0][1] * stored.itemsize
     return (
         Launch(Instance("sample_tiles.cu", name), blocks, tuning.THREADS, shared_bytes),
@@ -149,17 +150,15 @@ def _cached_tiling(shape: Shape, outer: int, inner: int, limits: Limits) -> _Til
 
 
 def _staging(
-    shape: Shape, slopes: list[tuple[float, ...]], inner: int, stored: DType, p: Sampling, limits: Limits
+    lengths: Shape, shape: Shape, slopes: list[Any], inner: int, stored: DType, p: Sampling, limits: Limits
 ) -> tuple[_Tiling, list[tuple[int, int, float]]] | None:
     """The largest tile whose box fits and repays its copying, and the box's length, stride and start."""
     rank = len(shape)
-    suits = rank in tuning.STAGED_BITS and stored.kind == "f" and inner <= tuning.MOST_STAGED_CHANNELS
-    is_tame = all(abs(slope) < tuning.STAGED_BYTES for row in slopes for slope in row)
-    is_linear = all(
-        each.limit == math.inf and abs(each.start) + abs(each.lead) < 2**24 for each in p.coordinates
-    )
-    if not (suits and is_tame and is_linear and p.order >= tuning.LEAST_STAGED_ORDER):
+    terms = (term for each in p.coordinates for term in (*each.slopes, each.start, each.lead))
+    is_tame = all(abs(term) < _LARGEST_TERM for term in terms)
+    if not (is_tame and rank in tuning.STAGED_BITS and inner <= tuning.MOST_STAGED_CHANNELS):
         return None
+    most_share = tuning.box_share((p.order + 1) ** rank)
     bits = _thread_bits(shape, tuning.THREADS.bit_length() - 1, tuning.STAGED_BITS[rank])
     for halvings in range(tuning.STAGED_STEPS.bit_length()):
         tiling = _Tiling(0, bits, tuning.STAGED_STEPS >> halvings, inner)
@@ -172,6 +171,7 @@ def _staging(
         pitch = round_up(pitch, _BANKS) if rank == 2 and 0.85 <= abs(slopes[-1][-1]) <= 1 else pitch | 1
         strides = [box[1] * pitch, pitch, inner][-rank:]
         fits = box[0] * strides[0] * stored.itemsize <= min(tuning.STAGED_BYTES, limits.shared_bytes)
-        if fits and math.prod(box) <= tuning.MOST_BOX_SHARE * math.prod(tiling.tile) * (p.order + 1) ** rank:
+        fits &= all(side < tuning.MOST_BOX_SIDE * length for side, length in zip(box, lengths, strict=True))
+        if fits and math.prod(box) <= most_share * math.prod(tiling.tile):
             return tiling, list(zip(box, strides, starts, strict=True))
     return None

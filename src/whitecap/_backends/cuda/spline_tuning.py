@@ -12,6 +12,7 @@ PLANE_BLOCKS = {(4, 1): 4, (4, 2): 3, (8, 1): 2, (8, 2): 1}
 # With fewer rows or columns, most of a tile would be idle.
 LEAST_PLANE_ROWS = 12
 LEAST_PLANE_COLUMNS = 48
+LEAST_FOLDED_LINE = 4096  # a line this long fills a tile alone
 
 THREADS = 256
 MOST_WINDOW = 256  # taps that are unrolled
@@ -23,14 +24,18 @@ REPEATS = 16
 LEAST_CHANNEL_LANES = 8  # with fewer channels, a thread takes them all
 BLOCKS_PER_PROCESSOR = 4  # tiles shrink until there are this many
 
-LEAST_STAGED_ORDER = 2
 MOST_STAGED_CHANNELS = 4
-STAGED_BITS = {2: (5,), 3: (4, 4)}
-STAGED_STEPS = 8
+STAGED_BITS = {2: (6,), 3: (4, 4)}
+STAGED_STEPS = 16
 STAGED_BYTES = 56 << 10
-MOST_BOX_SHARE = 0.25  # of the taps that the box serves
+MOST_BOX_SIDE = 0.75  # as a share of the input's; a larger box would seldom lie inside it
 
 
-def tile_blocks(window_bytes: int) -> int:
+def box_share(window: int) -> float:
+    """The most samples that it pays to stage for each output."""
+    return max(window / 4, 2.5)
+
+
+def tile_blocks(window_bytes: int, is_staged: bool) -> int:
     """Blocks that must fit a processor's registers."""
-    return 4 if window_bytes <= 32 else 3 if window_bytes <= 128 else 2
+    return 4 if window_bytes <= (32 if is_staged else 64) else 3 if window_bytes <= 128 else 2

@@ -2,10 +2,13 @@
 // segment and a halo alone, with one recursion each way in registers; no thread waits for another.
 // `filter_lines` does that along any axis. `filter_planes` does it down the columns of a tile and then, from
 // shared memory, along its rows, so that an image's two axes cost one pass.
+// `filter_short` multiplies lines shorter than a halo by a matrix.
 #include "numbers.cuh"
 #include "shared_memory.cuh"
 
 constexpr int MOST_POWERS = 46, TILE_ROWS = 32;
+
+__device__ inline float not_a_number() { return __uint_as_float(0x7fc00000); }
 
 struct Axis {
     i64 length, margin, period, turn; // the length includes both margins
@@ -90,7 +93,7 @@ __device__ __forceinline__ void filter(Real (&values)[COUNT], const Job<Real>& j
     });
 #pragma unroll
     for (int i = 0; i < COUNT; ++i)
-        if (spoiled >> i & 1) values[i] = __uint_as_float(0x7fc00000);
+        if (spoiled >> i & 1) values[i] = not_a_number();
 }
 
 // The segment from `first` of a line whose samples lie `step` apart, or of a line of fill if it is null.
@@ -131,25 +134,63 @@ __global__ void __launch_bounds__(128) filter_lines(const __grid_constant__ Job<
         if (i < count) *target = values[i];
 }
 
+template <class Real> struct ShortJob {
+    const void* x;
+    Real* y;
+    i64 lines, length, inner;
+    const Real* matrix;
+};
+
+template <class Stored, class Real> __global__ void filter_short(const ShortJob<Real> job) {
+    const i64 line = i64(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (line >= job.lines) return;
+    const int length = job.length;
+    const i64 first = line + line / job.inner * (length - 1) * job.inner;
+    const Stored* const x = static_cast<const Stored*>(job.x) + first;
+    for (int row = 0; row < length; ++row) {
+        Real sum = 0;
+#pragma unroll 4
+        for (int i = 0; i < length; ++i) sum += job.matrix[row * length + i] * Real(x[i * job.inner]);
+        job.y[first + row * job.inner] = isfinite(sum) ? sum : not_a_number();
+    }
+}
+
+// What the rows of a tile are: those of an image, filtered down as well; separate lines; or pieces of one
+// line.
+enum Rows { IMAGE, LINES, PIECES };
+
 // A thread has a column of the tile, halos included, and then a share of the row that its lane names.
-template <class Stored, class Real, int HALO, int SECOND_HALO, bool DOWN, int THREADS, int BLOCKS>
+template <class Stored, class Real, int HALO, int SECOND_HALO, Rows ROWS, int THREADS, int BLOCKS>
 __global__ void __launch_bounds__(THREADS, BLOCKS) filter_planes(const __grid_constant__ Job<Real> job) {
     constexpr int WARPS = THREADS / 32, SHARE = (THREADS - 2 * HALO) / WARPS, WIDTH = SHARE * WARPS;
     constexpr int PITCH = THREADS + 1;
     Real* const tile = reinterpret_cast<Real*>(shared_memory());
     const unsigned band = blockIdx.x / unsigned(job.tiles_across), plane = band / unsigned(job.segments);
-    const i64 left = i64(blockIdx.x - band * unsigned(job.tiles_across)) * WIDTH;
+    const i64 left =
+        i64(blockIdx.x - band * unsigned(job.tiles_across)) * (ROWS == PIECES ? TILE_ROWS * WIDTH : WIDTH);
     const i64 top = i64(band - plane * unsigned(job.segments)) * TILE_ROWS;
     const i64 height = job.down.length, width = job.across.length;
     const i64 stored_height = height - 2 * job.down.margin, stored_width = width - 2 * job.across.margin;
-    const int rows = lesser<i64>(TILE_ROWS, height - top), columns = lesser<i64>(WIDTH, width - left);
+    const int columns = lesser<i64>(WIDTH, width - left);
+    const int rows = lesser<i64>(TILE_ROWS, ROWS == PIECES ? (width - left - threadIdx.x + WIDTH - 1) / WIDTH
+                                                           : height - top);
 
     Real values[TILE_ROWS] = {};
     if (threadIdx.x < columns + 2 * HALO) {
         const i64 index = Walk(job.across, job.repeats_edge, left - HALO + threadIdx.x).next();
         const Stored* line = static_cast<const Stored*>(job.x) + plane * stored_height * stored_width + index;
-        if constexpr (DOWN) {
+        if constexpr (ROWS == IMAGE) {
             filter_down<HALO, SECOND_HALO>(values, job, index < 0 ? nullptr : line, stored_width, top);
+        } else if constexpr (ROWS == PIECES) {
+            const i64 margin = job.across.margin;
+            const bool inside =
+                left - HALO >= margin && left + (TILE_ROWS - 1) * WIDTH + THREADS <= width - margin;
+#pragma unroll
+            for (int i = 0; i < TILE_ROWS; ++i) {
+                const i64 place = left - HALO + threadIdx.x + i * WIDTH;
+                const i64 at = inside ? index + i * WIDTH : Walk(job.across, job.repeats_edge, place).next();
+                values[i] = at >= 0 ? Real(line[at - index]) : Real(job.fill);
+            }
         } else {
 #pragma unroll
             for (int i = 0; i < TILE_ROWS; ++i)
@@ -172,6 +213,6 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) filter_planes(const __grid_co
     if (threadIdx.x >= columns) return;
     Real* target = job.y + (plane * height + top) * width + left + threadIdx.x;
 #pragma unroll
-    for (int i = 0; i < TILE_ROWS; ++i, target += width)
+    for (int i = 0; i < TILE_ROWS; ++i, target += ROWS == PIECES ? WIDTH : width)
         if (i < rows) *target = tile[i * PITCH + threadIdx.x];
 }

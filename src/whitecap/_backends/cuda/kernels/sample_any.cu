@@ -9,6 +9,14 @@ template <int MOST_AXES> struct AnyJob {
     const double* slopes; // a row for each axis
 };
 
+__device__ inline void store_any(const Sampling& job, i64 at, double value) {
+    const i64 bytes = job.result_bytes;
+    if (job.result_kind == 'f') bytes == 4 ? store<float>(job, at, value) : store<double>(job, at, value);
+    else if (bytes < 4)
+        bytes == 1 ? store<unsigned char>(job, at, value) : store<unsigned short>(job, at, value);
+    else bytes == 4 ? store<unsigned>(job, at, value) : store<u64>(job, at, value);
+}
+
 template <class Stored, int MOST_AXES>
 __global__ void __launch_bounds__(128) sample_any(const __grid_constant__ AnyJob<MOST_AXES> any) {
     const Sampling& job = any.sampling;
@@ -27,10 +35,12 @@ __global__ void __launch_bounds__(128) sample_any(const __grid_constant__ AnyJob
     for (int axis = 0; axis < rank; ++axis) {
         const auto slope = [&](int along) { return any.slopes[axis * any.result_rank + along]; };
         const double coordinate =
-            job.points ? given(job, axis, position)
+            job.points ? given(job, point_bits(job, axis, position))
                        : mapped(job, any.axes[axis], any.result_rank, slope, [&](int i) { return index[i]; });
-        if (!locate(job, any.axes[axis], order, coordinate, offsets[axis], weights[axis], filled[axis]))
-            return store(job, at, job.cval);
+        double start;
+        if (!locate(job, any.axes[axis], order, coordinate, weights[axis], start))
+            return store_any(job, at, job.cval);
+        filled[axis] = place_taps(job, any.axes[axis], order, start, offsets[axis]);
         taps[axis] = 0;
     }
 
@@ -49,5 +59,5 @@ __global__ void __launch_bounds__(128) sample_any(const __grid_constant__ AnyJob
         sum = sum + term;
         for (moved = rank - 1; moved >= 0 && ++taps[moved] > order; --moved) taps[moved] = 0;
     }
-    store(job, at, is_flat ? level : sum.value);
+    store_any(job, at, is_flat ? level : sum.value);
 }

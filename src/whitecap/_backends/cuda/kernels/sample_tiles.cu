@@ -5,6 +5,17 @@
 #include "shared_memory.cuh"
 #include "spline.cuh"
 
+constexpr int POINTS = -1;
+constexpr int MOST_UNROLLED = 36; // taps; more take long to compile, and their addresses spill
+// Loads that are in flight together: narrow samples on their way to shared memory, and outputs along one
+// axis.
+constexpr int BATCH = 12, GROUP = 4;
+
+template <class Stored> struct EdgeTap {
+    const Stored* sample;
+    unsigned filled; // its lowest bit says that the tap is `cval`
+};
+
 struct TileAxis {
     i64 length, blocks, tile, thread_bits; // of the output
     i64 box, box_stride;                   // of the input
@@ -23,37 +34,52 @@ __host__ __device__ constexpr int power(int base, int exponent) {
     return exponent ? base * power(base, exponent - 1) : 1;
 }
 
-// The sum of the coefficients that `read(taps)` gives, with a tap for each axis.
-template <class Real, bool EXACT, class W, int RANK, int TAPS, class Read>
-__device__ __forceinline__ Real weighted(const W (&weights)[RANK][TAPS], Read read) {
-    constexpr int COUNT = power(TAPS, RANK);
-    Real sums[RANK] = {};
-    int taps[RANK] = {};
-    Real level = 0;
-    bool is_flat = RANK == 1 && !EXACT;
+// An entry by a run-time index, from an array that stays in registers.
+template <class T, int COUNT> __device__ __forceinline__ T picked(const T (&entries)[COUNT], int index) {
+    T entry = entries[0];
 #pragma unroll
-    for (int done = 0; done < COUNT; ++done) {
-        Real term = read(taps);
-        is_flat &= done == 0 || term == level, level = term;
-        if constexpr (EXACT) {
+    for (int i = 1; i < COUNT; ++i) entry = i == index ? entries[i] : entry;
+    return entry;
+}
+
+// Sums the taps from AXIS on. `move(place, axis, tap)` steps to a tap, and `read(place)` gives its
+// coefficient. An exact sum takes the taps' weights from `chosen`, and runs on from `total`.
+template <int AXIS, bool EXACT, class Real, class W, int RANK, int TAPS, class Place, class Move, class Read>
+__device__ __forceinline__ Real sum_from(const W (&weights)[RANK][TAPS], W (&chosen)[RANK], Real total,
+                                         Place place, Move move, Read read) {
+    if constexpr (AXIS == RANK) {
+        Real term = read(place);
+        if constexpr (!EXACT) return term;
 #pragma unroll
-            for (int axis = 0; axis < RANK; ++axis) term = plain(term * weights[axis][taps[axis]]);
-            sums[0] += term;
+        for (int axis = 0; axis < RANK; ++axis) term = plain(W(term) * chosen[axis]);
+        return total + term;
+    } else {
+        constexpr int UNROLLED = power(TAPS, RANK - AXIS) <= MOST_UNROLLED ? TAPS : 1;
+        Real level = 0;
+        bool is_flat = RANK == 1 && !EXACT;
+#pragma unroll UNROLLED
+        for (int tap = 0; tap < TAPS; ++tap) {
+            chosen[AXIS] = picked(weights[AXIS], tap);
+            const Real rest =
+                sum_from<AXIS + 1, EXACT>(weights, chosen, total, move(place, AXIS, tap), move, read);
+            total = EXACT ? rest : (tap ? total : Real(-0.0)) + plain(chosen[AXIS]) * rest;
+            is_flat &= tap == 0 || rest == level, level = rest;
         }
-        bool carries = true;
-#pragma unroll
-        for (int axis = RANK - 1; axis >= 0; --axis) {
-            if (!carries) continue;
-            if constexpr (!EXACT) {
-                const Real weight = plain(weights[axis][taps[axis]]);
-                term = sums[axis] = taps[axis] ? sums[axis] + weight * term : weight * term;
-            }
-            carries = taps[axis] == TAPS - 1;
-            taps[axis] = carries ? 0 : taps[axis] + 1;
-        }
+        // A flat line stays exactly flat, so that `cval` survives the later passes of a separable map.
+        return is_flat && plain(chosen[0]) == plain(chosen[0]) ? level : total;
     }
-    // A flat line stays exactly flat, so that `cval` survives the later passes of a separable map.
-    return is_flat && plain(weights[0][0]) == plain(weights[0][0]) ? level : sums[0];
+}
+
+template <class Real, bool EXACT, class W, int RANK, int TAPS, class Place, class Move, class Read>
+__device__ __forceinline__ Real weighted(const W (&weights)[RANK][TAPS], Place first, Move move, Read read) {
+    W chosen[RANK];
+    return sum_from<0, EXACT>(weights, chosen, Real(0), first, move, read);
+}
+
+template <class Real, bool EXACT, class Weights, class Stored, class Stride>
+__device__ __forceinline__ Real weighted(const Weights& weights, const Stored* first, Stride stride) {
+    const auto move = [&](const Stored* place, int axis, int tap) { return place + tap * stride(axis); };
+    return weighted<Real, EXACT>(weights, first, move, [](const Stored* place) { return Real(*place); });
 }
 
 __device__ inline unsigned take(unsigned& number, unsigned count) {
@@ -75,7 +101,7 @@ __device__ __forceinline__ double mapped(const TileJob<RANK>& job, int axis, con
 }
 
 // Copies the box of a tile, with `origin` its first index, unless some of it lies outside the input.
-template <int CHANNELS, class Stored, int RANK>
+template <int CHANNELS, int WARPS, class Stored, int RANK>
 __device__ __forceinline__ bool stage(const TileJob<RANK>& job, const Stored* x, const double (&corner)[RANK],
                                       double (&origin)[RANK]) {
 #pragma unroll
@@ -87,16 +113,29 @@ __device__ __forceinline__ bool stage(const TileJob<RANK>& job, const Stored* x,
     }
     const int layers = RANK == 3 ? job.tiles[0].box : 1, rows = job.tiles[RANK - 2].box;
     const int columns = job.tiles[RANK - 1].box * CHANNELS, pitch = job.tiles[RANK - 2].box_stride;
-    const int warp = threadIdx.x / 32, warps = blockDim.x / 32;
+    const int warp = threadIdx.x / 32;
     const i64 stride = job.axes[RANK - 2].stride;
     for (int layer = 0; layer < layers; ++layer) {
 #pragma unroll 1
         for (int column = threadIdx.x % 32; column < columns; column += 32) {
             Stored* to = reinterpret_cast<Stored*>(shared_memory()) + (layer * rows + warp) * pitch + column;
             const Stored* from = x + layer * job.axes[0].stride + warp * stride + column;
+            if constexpr (sizeof(Stored) >= 4) {
 #pragma unroll 4
-            for (int row = warp; row < rows; row += warps, to += warps * pitch, from += warps * stride)
-                copy_async(to, from);
+                for (int row = warp; row < rows; row += WARPS, to += WARPS * pitch, from += WARPS * stride)
+                    copy_async(to, from);
+            } else { // too narrow for that, so a batch of loads is in flight instead
+#pragma unroll 1
+                for (int row = warp; row < rows; row += BATCH * WARPS) {
+                    Stored batch[BATCH];
+#pragma unroll
+                    for (int i = 0; i < BATCH; ++i, from += WARPS * stride)
+                        if (row + i * WARPS < rows) batch[i] = *from;
+#pragma unroll
+                    for (int i = 0; i < BATCH; ++i, to += WARPS * pitch)
+                        if (row + i * WARPS < rows) *to = batch[i];
+                }
+            }
         }
     }
     await_copies();
@@ -104,11 +143,13 @@ __device__ __forceinline__ bool stage(const TileJob<RANK>& job, const Stored* x,
     return true;
 }
 
-// CHANNELS is the number of them to stage, or 0 to read every tap through the cache.
-template <class Stored, class Real, int ORDER, int RANK, bool EXACT, int CHANNELS, int THREADS, int BLOCKS>
+// ROUTE is POINTS, 0 for a map whose taps are read through the cache, or the number of channels to stage.
+template <class Stored, class Real, class Result, int ORDER, int RANK, bool EXACT, int ROUTE, int THREADS,
+          int BLOCKS>
 __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_constant__ TileJob<RANK> tiled) {
     using W = typename WeightOf<Real>::type;
-    constexpr int TAPS = ORDER + 1, GROUP = RANK == 1 ? 4 : 1; // a group's loads are in flight together
+    constexpr int TAPS = ORDER + 1, CHANNELS = ROUTE;
+    constexpr bool has_points = ROUTE == POINTS;
     const Sampling& job = tiled.sampling;
     unsigned block = blockIdx.x, thread = threadIdx.x;
     const i64 lanes = 1 << tiled.channel_bits, span = tiled.repeats_channels ? lanes * tiled.repeats : lanes;
@@ -135,15 +176,15 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_con
 
     if constexpr (CHANNELS > 0) {
         double origin[RANK];
-        if (stage<CHANNELS>(tiled, x, corner, origin)) {
-            // For single precision, a coordinate within the box can step in fixed point.
+        if (stage<CHANNELS, THREADS / 32>(tiled, x, corner, origin)) {
+            // For single precision, a coordinate within the box can step in fixed point, unless ties matter.
             i64 fixed[RANK], fixed_step[RANK];
 #pragma unroll
             for (int axis = 0; axis < RANK; ++axis) {
                 fixed[axis] = (mapped(tiled, axis, index) - origin[axis] - (ORDER - 1) / 2.0) * 0x1p32;
                 fixed_step[axis] = tiled.slopes[axis][0] * step * 0x1p32;
             }
-#pragma unroll 2
+#pragma unroll RANK == 2 && CHANNELS == 1 ? 2 : 1
             for (int done = 0; done < steps; ++done, index[0] += step, at += at_step) {
                 const Stored* window = reinterpret_cast<const Stored*>(shared_memory());
                 const auto stride = [&](int axis) {
@@ -151,7 +192,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_con
                 };
 #pragma unroll
                 for (int axis = 0; axis < RANK; ++axis) {
-                    if constexpr (same_type<Real, float>) {
+                    if constexpr (same_type<Real, float> && ORDER > 0) {
                         weigh(weights[axis], ORDER,
                               unsigned(fixed[axis]) * 0x1p-32f - (ORDER % 2 ? 0 : 0.5f));
                         window += int(fixed[axis] >> 32) * stride(axis);
@@ -163,12 +204,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_con
                 }
 #pragma unroll
                 for (int each = 0; each < CHANNELS; ++each)
-                    store(job, at + each, weighted<Real, EXACT>(weights, [&](const int* taps) {
-                              const Stored* tap = window + each;
-#pragma unroll
-                              for (int axis = 0; axis < RANK; ++axis) tap += taps[axis] * stride(axis);
-                              return *tap;
-                          }));
+                    store<Result>(job, at + each, weighted<Real, EXACT>(weights, window + each, stride));
             }
             return;
         }
@@ -176,46 +212,72 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_con
 
     const i64 left =
         tiled.repeats_channels ? (job.inner - channel + lanes - 1) >> tiled.channel_bits : job.outer - plane;
-    const int repeats = lesser(left, tiled.repeats);
+    const int repeats = has_points ? 1 : lesser(left, tiled.repeats);
     const i64 x_repeat = tiled.repeats_channels ? lanes : job.plane_size;
     const i64 y_repeat = tiled.repeats_channels ? lanes : job.positions * job.inner;
-    for (int done = 0; done < steps; ++done, index[0] += step, position += position_step, at += at_step) {
+    u64 next_point[RANK] = {};
+    const auto read_point = [&] {
+#pragma unroll
+        for (int axis = 0; axis < RANK; ++axis) next_point[axis] = point_bits(job, axis, position);
+        position += position_step;
+    };
+    if (has_points && steps > 0) read_point();
+    for (int done = 0; done < steps; ++done, index[0] += step, at += at_step) {
         double coordinates[RANK];
 #pragma unroll
         for (int axis = 0; axis < RANK; ++axis)
-            coordinates[axis] = job.points ? given(job, axis, position) : mapped(tiled, axis, index);
-        i64 offsets[RANK][TAPS];
-        unsigned filled[RANK], any_filled = 0;
-        bool is_near = true;
+            coordinates[axis] = has_points ? given(job, next_point[axis]) : mapped(tiled, axis, index);
+        if (has_points && done + 1 < steps) read_point();
+        double starts[RANK];
+        bool is_near = true, is_inside = true;
 #pragma unroll
         for (int axis = 0; axis < RANK; ++axis) {
-            is_near = is_near && locate(job, tiled.axes[axis], ORDER, coordinates[axis], offsets[axis],
-                                        weights[axis], filled[axis]);
-            if (is_near) any_filled |= filled[axis];
+            is_near &= locate(job, tiled.axes[axis], ORDER, coordinates[axis], weights[axis], starts[axis]);
+            is_inside &= starts[axis] >= 0 && starts[axis] + ORDER <= tiled.axes[axis].last;
         }
-        const auto value = [&](int repeat, bool may_fill) {
-            return weighted<Real, EXACT>(weights, [&](const int* taps) {
-                const Stored* tap = x + repeat * x_repeat;
-                unsigned is_filled = 0;
-#pragma unroll
-                for (int axis = 0; axis < RANK; ++axis)
-                    tap += offsets[axis][taps[axis]], is_filled |= filled[axis] >> taps[axis] & 1;
-                return may_fill && is_filled ? Real(job.cval) : Real(*tap);
-            });
-        };
-        int repeat = 0;
-        if (is_near && !any_filled) {
+        i64 target = at;
+        int count = repeats;
+        if (!is_near) {
 #pragma unroll 1
-            for (; repeat + GROUP <= repeats; repeat += GROUP) {
+            for (; count; --count, target += y_repeat) store<Result>(job, target, Real(job.cval));
+            continue;
+        }
+        if (is_inside) {
+            const Stored* window = x;
+#pragma unroll
+            for (int axis = 0; axis < RANK; ++axis) window += i64(starts[axis]) * tiled.axes[axis].stride;
+            const auto next_value = [&] {
+                window += x_repeat;
+                return weighted<Real, EXACT>(weights, window - x_repeat,
+                                             [&](int axis) { return tiled.axes[axis].stride; });
+            };
+#pragma unroll 1
+            for (; RANK == 1 && count >= GROUP; count -= GROUP) {
                 Real values[GROUP];
 #pragma unroll
-                for (int i = 0; i < GROUP; ++i) values[i] = value(repeat + i, false);
+                for (int i = 0; i < GROUP; ++i) values[i] = next_value();
 #pragma unroll
-                for (int i = 0; i < GROUP; ++i) store(job, at + (repeat + i) * y_repeat, values[i]);
+                for (int i = 0; i < GROUP; ++i, target += y_repeat) store<Result>(job, target, values[i]);
             }
-        }
 #pragma unroll 1
-        for (; repeat < repeats; ++repeat)
-            store(job, at + repeat * y_repeat, is_near ? value(repeat, true) : Real(job.cval));
+            for (; count; --count, target += y_repeat) store<Result>(job, target, next_value());
+            continue;
+        }
+        EdgeTap<Stored> source{x, 0};
+        i64 offsets[RANK][TAPS];
+        unsigned filled[RANK];
+#pragma unroll
+        for (int axis = 0; axis < RANK; ++axis)
+            filled[axis] = place_taps(job, tiled.axes[axis], ORDER, starts[axis], offsets[axis]);
+        const auto move = [&](EdgeTap<Stored> from, int axis, int tap) {
+            return EdgeTap<Stored>{from.sample + picked(offsets[axis], tap),
+                                   from.filled | filled[axis] >> tap};
+        };
+        const auto read = [&](EdgeTap<Stored> tap) {
+            return tap.filled & 1 ? Real(job.cval) : Real(*tap.sample);
+        };
+#pragma unroll 1
+        for (; count; --count, source.sample += x_repeat, target += y_repeat)
+            store<Result>(job, target, weighted<Real, EXACT>(weights, source, move, read));
     }
 }

@@ -104,10 +104,15 @@ __device__ __forceinline__ double mapped(const Sampling& job, const Axis& axis, 
     return (sum.value > axis.limit ? axis.limit : sum.value) + job.margin;
 }
 
-__device__ inline double given(const Sampling& job, int axis, i64 position) {
+// A point's coordinate is read as bits, so that nothing waits for the load before `given` needs it.
+__device__ inline u64 point_bits(const Sampling& job, int axis, i64 position) {
     const i64 at = axis * job.positions + position;
-    if (job.point_bytes == 4) return static_cast<const float*>(job.points)[at] + job.margin;
-    return static_cast<const double*>(job.points)[at] + job.margin;
+    return job.point_bytes == 4 ? static_cast<const unsigned*>(job.points)[at]
+                                : static_cast<const u64*>(job.points)[at];
+}
+
+__device__ inline double given(const Sampling& job, u64 bits) {
+    return (job.point_bytes == 4 ? __uint_as_float(bits) : __longlong_as_double(bits)) + job.margin;
 }
 
 // Brings a coordinate outside the samples near them, or says that the output is `cval`.
@@ -133,20 +138,19 @@ __device__ inline bool bring_near(const Sampling& job, const Axis& axis, double&
     return true;
 }
 
-// The taps along one axis: their offsets, their weights, and bits for those that are `cval`.
-// It returns false if the whole output is `cval`.
+// `first_tap` for any coordinate. It returns false if the output is `cval`.
 template <class W>
 __device__ __forceinline__ bool locate(const Sampling& job, const Axis& axis, int order, double coordinate,
-                                       i64* offsets, W* weights, unsigned& filled) {
-    if (!(coordinate >= 0 && coordinate <= axis.last) && !bring_near(job, axis, coordinate)) return false;
-    const double start = first_tap(weights, order, coordinate);
-    filled = 0;
-    if (start >= 0 && start + order <= axis.last) {
-        offsets[0] = i64(start) * axis.stride;
-#pragma unroll
-        for (int tap = 1; tap <= order; ++tap) offsets[tap] = offsets[tap - 1] + axis.stride;
-        return true;
-    }
+                                       W* weights, double& start) {
+    const bool is_near = (coordinate >= 0 && coordinate <= axis.last) || bring_near(job, axis, coordinate);
+    start = first_tap(weights, order, coordinate);
+    return is_near;
+}
+
+// The offsets of taps that may need the boundary. It returns bits for those that are `cval`.
+__device__ __forceinline__ unsigned place_taps(const Sampling& job, const Axis& axis, int order, double start,
+                                               i64* offsets) {
+    unsigned filled = 0;
     const i64 first = i64(fmax(start, -2.0 * MOST_TAPS)); // a NaN lands before the samples
 #pragma unroll
     for (int tap = 0; tap <= order; ++tap) {
@@ -161,25 +165,20 @@ __device__ __forceinline__ bool locate(const Sampling& job, const Axis& axis, in
         }
         offsets[tap] = index * axis.stride;
     }
-    return true;
+    return filled;
 }
 
-__device__ inline void store(const Sampling& job, i64 at, float value) {
-    static_cast<float*>(job.y)[at] = value;
-}
-
-__device__ inline void store(const Sampling& job, i64 at, double value) {
-    if (job.result_kind == 'f') {
-        if (job.result_bytes == 8) static_cast<double*>(job.y)[at] = value;
-        else store(job, at, float(value));
-        return;
+// `Result` is a float, or the unsigned integer of the result's size.
+template <class Result, class Real> __device__ void store(const Sampling& job, i64 at, Real value) {
+    Result& result = static_cast<Result*>(job.y)[at];
+    if constexpr (same_type<Result, float> || same_type<Result, double>) {
+        result = value;
+    } else {
+        using Whole = decltype(Result() + 0u);
+        constexpr double BEYOND = sizeof(Whole) == 8 ? 0x1p64 : 0x1p32;
+        const double size = fabs(value) + job.half;
+        const Whole most = value < 0 ? job.most_negative : job.most_positive;
+        const Whole magnitude = size < BEYOND ? lesser(Whole(size), most) : size == size ? most : 0;
+        result = value < 0 && job.result_kind != 'b' ? 0 - magnitude : magnitude;
     }
-    const double size = fabs(value) + job.half;
-    const u64 most = value < 0 ? job.most_negative : job.most_positive;
-    const u64 magnitude = size < 0x1p64 ? lesser(u64(size), most) : size == size ? most : 0;
-    const u64 whole = value < 0 && job.result_kind != 'b' ? 0 - magnitude : magnitude;
-    if (job.result_bytes == 1) static_cast<unsigned char*>(job.y)[at] = whole;
-    else if (job.result_bytes == 2) static_cast<unsigned short*>(job.y)[at] = whole;
-    else if (job.result_bytes == 4) static_cast<unsigned*>(job.y)[at] = whole;
-    else static_cast<u64*>(job.y)[at] = whole;
 }
