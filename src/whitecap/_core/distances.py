@@ -4,7 +4,7 @@ import enum
 from typing import NamedTuple
 
 from .arrays import Shape
-from .neighbours import Steps
+from .neighbours import Steps, steps_across_faces
 
 
 class Euclidean(NamedTuple):
@@ -24,10 +24,16 @@ class Ties(enum.Enum):
 
 
 class Chamfer(NamedTuple):
-    """The fewest steps to a feature, or -1. A GPU takes only the steps across faces, or all around."""
+    """The fewest steps to a feature, or -1. A GPU takes only named metrics."""
 
     steps: Steps
     ties: Ties | None  # None if no indices are wanted
+
+    def name(self, rank: int) -> str | None:
+        """Of a metric that treats all axes alike, and so can be computed along each in turn."""
+        if self.steps == steps_across_faces(rank):
+            return "taxicab"
+        return "chessboard" if len(self.steps) == 3**rank // 2 else None
 
 
 def long_axes(shape: Shape) -> list[int]:

@@ -155,6 +155,12 @@ def test_bad_arguments_leave_the_arrays_alone(name):
     assert (indices == 7).all()
 
 
+@on("dask")
+def test_dask_is_refused_even_for_the_host(kind):
+    with pytest.raises(NotImplementedError, match="Dask"):
+        ndimage.distance_transform_cdt(kind.wrap(np.eye(4)), np.eye(3))
+
+
 def test_threads_share_columns_and_lines(monkeypatch):
     monkeypatch.setattr(pool, "threads_for", lambda work: 3)
     for x in (*images((50,)), *images((9, 20, 37))):

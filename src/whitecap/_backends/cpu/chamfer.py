@@ -11,8 +11,8 @@ import numpy as np
 from ..._core.arrays import Array
 from ..._core.distances import Chamfer, Ties
 from ..._core.neighbours import rows_of
+from . import distance_tuning as tuning
 from . import pool
-from . import runs_tuning as tuning
 from .compiler import helper, kernel
 from .faces import faces_at
 from .features import source_dtype, write_coordinates, zero_where
@@ -22,13 +22,19 @@ from .pointers import pointer_to
 
 def chamfer(out: tuple[Array, Array], x: Array, params: Chamfer) -> None:
     distances, indices = out
+    longest = x.shape.index(max(x.shape))
+    if x.shape[-1] < tuning.SHORT_ROW <= x.shape[longest] and params.ties is None and params.name(x.ndim):
+        turned = np.empty(x.swapaxes(longest, -1).shape, distances.dtype)
+        chamfer((turned, indices), x.swapaxes(longest, -1), params)
+        distances[...] = turned.swapaxes(longest, -1)
+        return
     rows, steps = rows_of(x.shape, params.steps), distances.reshape(-1).view(np.uint32)
     sources = np.arange(0 if params.ties is None else x.size, dtype=source_dtype(x.size))
     _start(zero_where(x), steps)
     for way in (1, -1):
         _scan(steps, sources, rows.extents, rows.earlier, rows.joined, params.ties is Ties.LAST, way)
     if len(sources):
-        write_coordinates(indices, sources, x.shape, pool.threads_for(x.size * tuning.DISTANCE_COST))
+        write_coordinates(indices, sources, x.shape, pool.threads_for(x.size * tuning.PIXEL_COST))
 
 
 @kernel

@@ -14,8 +14,8 @@ import numpy as np
 from ..._core.arrays import Array
 from ..._core.distances import Euclidean, long_axes
 from ..._core.integers import ceil_div, round_up
+from . import distance_tuning as tuning
 from . import pool
-from . import runs_tuning as tuning
 from .bit_counts import highest_one
 from .compiler import helper, ordered_kernel
 from .euclidean_vectors import SPAN, solve_span, winner_at
@@ -27,7 +27,7 @@ def euclidean(out: tuple[Array, Array], x: Array, params: Euclidean) -> None:
     distances, indices = out
     costs = distances.reshape(-1) if params.distances else np.empty(x.size)
     sources = np.empty(x.size * params.indices, source_dtype(x.size))
-    threads, axes = pool.threads_for(x.size * tuning.DISTANCE_COST), long_axes(x.shape)
+    threads, axes = pool.threads_for(x.size * tuning.PIXEL_COST), long_axes(x.shape)
     # Whole squares tie exactly, so a spacing that all axes share is applied last.
     scale = params.spacings[axes[0]] if len({params.spacings[axis] for axis in axes}) == 1 else None
     spacings = params.spacings if scale is None else (1.0,) * x.ndim

@@ -52,7 +52,7 @@ class Forest(NamedTuple):
 
 
 def forest_of(x: Array, rows: Rows, seeds: Array | None = None, complement: bool = False) -> Forest:
-    count, threads = ceil_div(x.size, 64), pool.threads_for(x.size * tuning.RUN_COST)
+    count, threads = ceil_div(x.size, 64), pool.threads_for(x.size * tuning.PIXEL_COST)
     forest = Forest(np.empty((3 + (seeds is not None), count + 2), np.int64), np.empty(0), threads)
     bits, starts, earlier = map(forest.row, range(3))
     seeded = 0 if seeds is None else forest.row(3)

@@ -10,7 +10,7 @@ from ..._core.arrays import Array, Shape
 from ..._core.distances import Chamfer, Ties
 from ..._core.integers import ceil_div
 from ..._core.memo import frozen
-from ..._core.neighbours import Steps, steps_across_faces
+from ..._core.neighbours import Steps
 from . import distance_tuning as tuning
 from . import runtime, thread_order
 from .compiler import Instance
@@ -27,8 +27,7 @@ _INDEX = np.dtype(np.int64)
 
 def chamfer(out: tuple[Array, Array], x: Array, params: Chamfer) -> None:
     distances, indices = out
-    metric = "TAXICAB" if params.steps == steps_across_faces(x.ndim) else "CHESSBOARD"
-    transform(distances, indices[:0], x, metric, (1.0,) * x.ndim)
+    transform(distances, indices[:0], x, str(params.name(x.ndim)).upper(), (1.0,) * x.ndim)
     if params.ties is None:
         return
     by_scan, steps = params.ties is Ties.SCAN, len(params.steps)

@@ -60,8 +60,7 @@ def distance_transform_cdt(
     if x.ndim == 0:
         raise TypeError("the input must have at least one axis")
     params, library = Chamfer(_steps(metric, x.ndim), Ties.SCAN if return_indices else None), library_of(x)
-    is_named = params.steps == steps_across_faces(x.ndim) or len(params.steps) == 3**x.ndim // 2
-    if is_named or library.backend not in ("cuda", "torch"):
+    if params.name(x.ndim) or library.backend in ("cpu", "dask"):
         return results.deliver(*chamfer(x, params))
     return results.deliver(*(library.adopt(each, x) for each in chamfer(library.to_numpy(x), params)))
 
@@ -88,20 +87,16 @@ def distance_transform_bf(
     x, library = _with_an_axis(given), library_of(given)
     spacings, xp = _spacings(sampling, given.ndim) or (1.0,), library.xp
     with library.working_on(x):
-        if name == "euclidean":
-            lengths, places = _last_nearest(
-                x, Euclidean(spacings, bool(return_distances), bool(return_indices))
-            )
-        else:
-            lengths, places = chamfer(
-                x, Chamfer(_NAMED_STEPS[name](x.ndim), Ties.LAST if return_indices else None)
-            )
         # With no zero, SciPy's search keeps the values that it starts from.
-        if return_indices or name == "euclidean":
-            has_zero = xp.any(x == 0)
-            places = places * has_zero
         if name == "euclidean":
-            lengths = xp.where(has_zero, lengths, math.sqrt(sys.float_info.max))
+            params = Euclidean(spacings, bool(return_distances), bool(return_indices))
+            lengths, places = _last_nearest(x, params)
+            lengths = xp.where(xp.any(x == 0), lengths, math.sqrt(sys.float_info.max))
+        else:
+            ties = Ties.LAST if return_indices else None
+            lengths, places = chamfer(x, Chamfer(_NAMED_STEPS[name](x.ndim), ties))
+        if return_indices:
+            places = places * xp.any(x == 0)
     if given.ndim == 0:
         lengths, places = xp.reshape(lengths, ()) if return_distances else None, xp.reshape(places[:0], (0,))
     return results.deliver(lengths, places)
