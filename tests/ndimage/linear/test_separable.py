@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.ndimage
 
-from tests import emulator, kinds
+from tests import kinds
 from tests.cuda.compiling import assert_compiles
 from tests.ndimage.comparing import MODES, assert_matches, check
 from tests.oracle import assert_same, noise
@@ -18,13 +18,14 @@ PROBLEMS = {
     "fused": (GAUSS, (100, 531), "f4", {"sigma": 2, "mode": ["wrap", "mirror"]}),
     "fused bytes": (GAUSS, (60, 300), "u1", {"sigma": 1.3, "mode": "constant", "cval": 7.3}),
     "derivatives wrap around": (GAUSS, (50, 200), "u2", {"sigma": 1, "order": (1, 2), "mode": "nearest"}),
+    "unsigned pairs": (GAUSS, (70, 200), "u2", {"sigma": 1, "order": (2, 0), "mode": "constant", "cval": 9}),
     "colour": (GAUSS, (40, 150, 3), "u1", {"sigma": (1, 1, 0)}),
     "colour smoothed too": (GAUSS, (40, 150, 3), "u1", {"sigma": 1}),
     "complex": (GAUSS, (40, 150), "c8", {"sigma": 1, "mode": "constant", "cval": 1 - 2j}),
     "volume": (GAUSS, (70, 20, 90), "f4", {"sigma": 2}),
     "axes in reverse": (GAUSS, (60, 100), "i2", {"sigma": (1, 0.5), "axes": (1, 0)}),
-    "many weights": (GAUSS, (150, 200), "i4", {"sigma": 11.3}),
-    "halo longer than both axes": (GAUSS, (3, 70), "f8", {"sigma": 30, "order": 1, "mode": "mirror"}),
+    "many weights": (GAUSS, (150, 200), "i4", {"sigma": 11.3, "order": (0, 1)}),
+    "halo longer than both axes": (GAUSS, (3, 70), "f8", {"sigma": 30, "mode": "mirror"}),
     "one long line": ("correlate1d", (9001,), "f4", {"weights": noise(70), "origin": -35, "mode": "wrap"}),
     "free weights down": ("convolve1d", (90, 70), "i2", {"weights": noise(43), "axis": 0, "origin": 3}),
     "few lines interleave": ("correlate1d", (3, 400, 5), "f8", {"weights": noise(4), "axis": 1}),
@@ -149,8 +150,8 @@ def test_output_may_be_the_input(kind, name, tiled):
 def test_the_kernels_compile(kind, monkeypatch):
     instances = set()
     monkeypatch.setattr(runtime, "launch", lambda plan, job: instances.add(plan.instance))
-    ndimage.gaussian_filter(np.ones((60, 60, 60), "u1").view(emulator.EmulatedArray), 0.3)
-    ndimage.uniform_filter1d(kind.wrap(np.ones(10**5, "f4")), 99)
+    ndimage.gaussian_filter(kind.wrap(np.ones((400, 400), "u1")), 0.3)
+    ndimage.uniform_filter1d(kind.wrap(np.ones(10**5, "f4")), 5)
     ndimage.uniform_filter1d(kind.wrap(np.ones(4)), 3)
     assert_compiles(instances, "separable_*.cu")
 

@@ -99,7 +99,7 @@ def _in_tiles(stage: Stage, layout: bytes, limits: Limits) -> _Step | None:
     if len(stage.filters) == 2:
         tile = tuning.plane_tile(stage, limits)
         file, kernel, extra = "plane", "plane", [channels]
-    elif channels >= tuning.LEAST_LINES_DOWN:
+    elif channels >= tuning.LEAST_LINES_DOWN or rows < tuning.LEAST_ROWS_ALONG:
         tile, has_blocks = (
             tuning.down_tile(stage, limits),
             not line.packed_weights and line.size >= tuning.LEAST_BOX_IN_BLOCKS,
@@ -110,7 +110,7 @@ def _in_tiles(stage: Stage, layout: bytes, limits: Limits) -> _Step | None:
         file, kernel, extra = "lines", "along", []
     if tile is None or (kernel != "along" and rows >= 2**31):
         return None
-    real, out = cpp_type(stage.real), cpp_type(stage.out)
+    real, out = cpp_type(tuning.sample_dtype(stage)), cpp_type(stage.out)
     filters = (
         f"LineFilter<{real}, {out}, {stage.form(each).name}, {tuning.held_size(each, stage)}>"
         for each in stage.filters
@@ -133,7 +133,10 @@ def _window(line: LineFilter) -> bytes:
 def _held(line: LineFilter, stage: Stage) -> bytes:
     """The numbers that a `LineFilter` holds."""
     count = tuning.held_size(line, stage) if line.packed_weights else 2
-    return np.pad(line.factors(stage.real)[:count], (0, round_up(max(count, 2), 2) - count)).tobytes()
+    held = line.factors(stage.real)[:count]
+    if tuning.sample_dtype(stage).kind == "u":
+        return (held * 2.0**1000).tobytes() + words(1)
+    return np.pad(held, (0, round_up(max(count, 2), 2) - count)).tobytes()
 
 
 def _directly(stage: Stage, layout: bytes) -> _Step:

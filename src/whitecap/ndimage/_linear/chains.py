@@ -1,6 +1,8 @@
 """Runs chains of one-axis filters, from a function's input to its `output`."""
 
-from typing import Any
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +16,15 @@ from .._arguments import boundary_of
 from .._output import Output
 
 Chain = tuple[LineFilter, ...]
+Result = TypeVar("Result")
+# Equal tuples may hold numbers of different types, which a cache would confuse.
+_PLAIN_TYPES = frozenset([int, float, bool, str, bytes, type(None)])
+
+
+def remembered(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Caches calls on plain scalars, since a GPU filters a small image faster than Python checks them."""
+    cached = functools.lru_cache(maxsize=256, typed=True)(function)
+    return lambda *args: (cached if _PLAIN_TYPES.issuperset(map(type, args)) else function)(*args)
 
 
 def centred(axis: int, weights: bytes, mode: Any) -> LineFilter:

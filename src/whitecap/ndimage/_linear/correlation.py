@@ -18,7 +18,7 @@ from ..._ops.correlate import correlate as correlate_primitive
 from ..._ops.separable import separable
 from .._arguments import boundary_of, centre_of, chosen_axes, image, window_extents, window_origins
 from .._output import Output, output_for
-from .chains import COPY, fill_of, filtered, summed_dtype
+from .chains import COPY, fill_of, filtered, remembered, summed_dtype
 
 # Converting so few samples costs less than compiling a kernel for their dtypes.
 _FEW_SAMPLES = 2**14
@@ -112,15 +112,23 @@ def _along(
     origin: int,
     convolves: bool,
 ) -> Array:
-    if weights.ndim != 1 or not weights.shape[0]:
-        raise RuntimeError(f"weights must be 1-D and not empty, but their shape is {tuple(weights.shape)}")
-    axis, size, library = checked_axis(axis, x.ndim), weights.shape[0], library_of(weights)
-    start, boundary = _start(size, origin, convolves), boundary_of(mode)
-    if library.dtype(weights).kind == "c" or (library is not NUMPY and out.dtype.kind in "fc"):
-        extents, starts = resized((1,) * x.ndim, axis, size), resized((0,) * x.ndim, axis, start)
+    axis, extents, starts, boundary = _line_window(x.ndim, axis, mode, origin, convolves, *weights.shape)
+    library = library_of(weights)
+    if (library is not NUMPY and out.dtype.kind in "fc") or library.dtype(weights).kind == "c":
         return _by_stencil(x, dtype, weights.reshape(extents), out, starts, boundary, cval, convolves, False)
-    doubles = host_array(weights).astype(DOUBLE)[:: -1 if convolves else 1]
-    return filtered(x, dtype, out, (LineFilter(axis, size, -start, boundary, doubles.tobytes()),), cval)
+    doubles = host_array(weights).astype(DOUBLE)[:: -1 if convolves else 1].tobytes()
+    return filtered(x, dtype, out, (LineFilter(axis, extents[axis], -starts[axis], boundary, doubles),), cval)
+
+
+@remembered
+def _line_window(
+    ndim: int, axis: int, mode: str, origin: int, convolves: bool, *shape: int
+) -> tuple[int, Shape, Shape, Boundary]:
+    if len(shape) != 1 or not shape[0]:
+        raise RuntimeError(f"weights must be 1-D and not empty, but their shape is {shape}")
+    axis = checked_axis(axis, ndim)
+    starts = resized((0,) * ndim, axis, _start(shape[0], origin, convolves))
+    return axis, resized((1,) * ndim, axis, shape[0]), starts, boundary_of(mode)
 
 
 def _in_any_rank(
@@ -134,19 +142,24 @@ def _in_any_rank(
     axes: Any,
     convolves: bool,
 ) -> Array:
-    axes = chosen_axes(axes, x.ndim)
-    extents = window_extents(tuple(weights.shape), axes, x.ndim, "weights")
-    origins = window_origins(origin, axes, x.ndim)
+    extents, starts, boundary = _window(x.ndim, axes, mode, origin, convolves, *weights.shape)
+    if x.ndim == 0:
+        line = _along(x.reshape(1), dtype, weights.reshape(1), Output(out.dtype), 0, mode, cval, 0, convolves)
+        return out.deliver(line.reshape(()))
+    weights = weights if weights.ndim == x.ndim else weights.reshape(extents)
+    return _by_stencil(x, dtype, weights, out, starts, boundary, cval, convolves, True)
+
+
+@remembered
+def _window(
+    ndim: int, axes: Any, mode: str, origin: Any, convolves: bool, *shape: int
+) -> tuple[Shape, Shape, Boundary]:
+    axes = chosen_axes(axes, ndim)
+    extents, origins = window_extents(shape, axes, ndim, "weights"), window_origins(origin, axes, ndim)
     starts = tuple(_start(size, shift, convolves) for size, shift in zip(extents, origins, strict=True))
     if not isinstance(mode, str) and isinstance(mode, Iterable):
         raise RuntimeError("mode must be the same for every axis here; use correlate1d for each instead")
-    if x.ndim == 0:
-        line = _in_any_rank(
-            x.reshape(1), dtype, weights.reshape(1), Output(out.dtype), mode, cval, 0, None, convolves
-        )
-        return out.deliver(line.reshape(()))
-    weights = weights if weights.ndim == x.ndim else weights.reshape(extents)
-    return _by_stencil(x, dtype, weights, out, starts, boundary_of(mode), cval, convolves, True)
+    return extents, starts, boundary_of(mode)
 
 
 def _by_stencil(
@@ -166,22 +179,28 @@ def _by_stencil(
         return out.deliver(library.adopt(np.empty(shape, out.dtype), x))
     is_known = theirs is NUMPY and weight_dtype.kind != "c" and weights.size <= _MOST_INSPECTED_WEIGHTS
     known = weights.astype(DOUBLE).tobytes() if is_known else None
-    wanted = Stencil(origin, shape, stored, convolves, boundary, fill, skips_zeros)
+    wanted = origin, shape, stored, convolves, boundary, fill, skips_zeros
     sample_dtype, tap_dtype, stencil = _planned(wanted, dtype, weight_dtype, known)
-    taps = beside(weights, x, tap_dtype)
+    is_ready = theirs is library and weight_dtype == tap_dtype and library.gpu(weights) == library.gpu(x)
+    taps = weights if is_ready else beside(weights, x, tap_dtype)
     if weight_dtype.kind == "c" and not convolves:
         with library_of(taps).working_on(taps):
             taps = library_of(taps).xp.conj(taps)
-    sums = correlate_primitive(library.astype(x, sample_dtype), taps, stencil, out.array)
+    sums = correlate_primitive(
+        x if sample_dtype == dtype else library.astype(x, sample_dtype), taps, stencil, out.array
+    )
+    if stencil.dtype == out.dtype and out.array is None:
+        return sums
     is_uncut = stored.kind in "iu" and stencil.dtype != stored
     return out.deliver(separable(sums, Separable((COPY,), stored)) if is_uncut else sums)
 
 
 @functools.lru_cache(maxsize=256)
 def _planned(
-    wanted: Stencil, dtype: DType, weight_dtype: DType, known: bytes | None
+    fields: tuple[Any, ...], dtype: DType, weight_dtype: DType, known: bytes | None
 ) -> tuple[DType, DType, Stencil]:
-    """The dtypes of the samples and the taps, and the cheapest stencil that gives SciPy's result."""
+    """The dtypes of the samples and the taps, and the cheapest equal of `Stencil(*fields)`."""
+    wanted = Stencil(*fields)
     is_small, is_whole = math.prod(wanted.outputs) <= _FEW_SAMPLES, wanted.dtype.kind in "iu"
     weights = None if known is None or is_small else np.frombuffer(known)
     fill = wanted.fill if wanted.boundary is Boundary.CONSTANT else 0.0

@@ -12,7 +12,7 @@ from ..._interop import library_of
 from ..._ops.separable import separable
 from .._arguments import chosen_axes, image, over_all_axes, per_axis
 from .._output import Output, output_for
-from .chains import COPY, Chain, centred, copied, fill_of, filtered, packed, summed_dtype
+from .chains import COPY, Chain, centred, copied, fill_of, filtered, packed, remembered, summed_dtype
 from .smoothing import gaussian_chain
 
 _SLOPE, _CURVATURE = packed(-1, 0, 1), packed(1, -2, 1)
@@ -31,6 +31,7 @@ def prewitt(input: Any, axis: int = -1, output: Any = None, mode: Any = "reflect
     return filtered(x, dtype, output_for(output, x, dtype), _edge_chain(axis, x.ndim, mode, _PREWITT), cval)
 
 
+@remembered
 def _edge_chain(axis: int, ndim: int, mode: Any, smoothing: bytes) -> Chain:
     axis, modes = checked_axis(axis, ndim), per_axis(mode, ndim, "mode")
     others = (centred(other, smoothing, modes[other]) for other in range(ndim) if other != axis)
@@ -62,7 +63,7 @@ def gaussian_laplace(
     sigmas = per_axis(sigma, len(axes), "sigma")
     if len(axes) < x.ndim:  # as in SciPy, a choice of every axis has no order
         sigmas = over_all_axes(sigmas, axes, x.ndim, 0)
-    terms = _gaussian_terms(x.ndim, axes, sigmas, 2, mode, kwargs)
+    terms = _gaussian_terms(x.ndim, axes, sigmas, 2, mode, **kwargs)
     return _combined(x, dtype, output_for(output, x, dtype), terms, cval, is_norm=False)
 
 
@@ -81,16 +82,18 @@ def gaussian_gradient_magnitude(
     As in SciPy, `sigma` applies to every axis of the input, also to those outside `axes`.
     """
     x, dtype = image(input, allow_complex=True)
-    terms = _gaussian_terms(x.ndim, axes, sigma, 1, mode, kwargs)
+    terms = _gaussian_terms(x.ndim, axes, sigma, 1, mode, **kwargs)
     return _combined(x, dtype, output_for(output, x, dtype), terms, cval, is_norm=True)
 
 
 def _gaussian_terms(
-    ndim: int, axes: Any, sigma: Any, order: int, mode: Any, options: dict[str, Any]
+    ndim: int, axes: Any, sigma: Any, order: int, mode: Any, *, truncate: float = 4.0, radius: Any = None
 ) -> list[Chain]:
-    every = tuple(range(ndim))
     return [
-        gaussian_chain(every, sigma, [order * (other == axis) for other in every], rule, **options) or COPY
+        gaussian_chain(
+            ndim, None, sigma, [order * (other == axis) for other in range(ndim)], rule, truncate, radius
+        )
+        or COPY
         for axis, rule in _with_modes(axes, ndim, mode)
     ]
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array, Shape, checked_axis
+from ..._core.arrays import Array, checked_axis
 from ..._core.separable import LineFilter
 from ..._interop.host import on_host
 from .._arguments import boundary_of, centre_of, chosen_axes, image, per_axis
 from .._output import output_for
-from .chains import Chain, centred, filtered
+from .chains import Chain, centred, filtered, remembered
 
 _LEAST_SIGMA = 1e-15  # up to this, an axis is left alone
 
@@ -36,7 +36,7 @@ def gaussian_filter(
     """
     x, dtype = image(input, allow_complex=True)
     out = output_for(output, x, dtype)
-    chain = gaussian_chain(chosen_axes(axes, x.ndim), sigma, order, mode, truncate, radius)
+    chain = gaussian_chain(x.ndim, axes, sigma, order, mode, truncate, radius)
     return filtered(x, dtype, out, chain, cval)
 
 
@@ -75,11 +75,7 @@ def uniform_filter(
     An integer result loses its fraction after each axis.
     """
     x, dtype = image(input, allow_complex=True)
-    out, axes = output_for(output, x, dtype), chosen_axes(axes, x.ndim)
-    count = len(axes)
-    settings = per_axis(size, count, "size"), per_axis(origin, count, "origin"), per_axis(mode, count, "mode")
-    chain = tuple(_box(axis, int(n), *rest) for axis, n, *rest in zip(axes, *settings, strict=True) if n > 1)
-    return filtered(x, dtype, out, chain, cval)
+    return filtered(x, dtype, output_for(output, x, dtype), _boxes(x.ndim, axes, size, origin, mode), cval)
 
 
 def uniform_filter1d(
@@ -100,13 +96,23 @@ def uniform_filter1d(
     return filtered(x, dtype, output_for(output, x, dtype), (box,), cval)
 
 
+@remembered
+def _boxes(ndim: int, axes: Any, size: Any, origin: Any, mode: Any) -> Chain:
+    axes = chosen_axes(axes, ndim)
+    count = len(axes)
+    settings = per_axis(size, count, "size"), per_axis(origin, count, "origin"), per_axis(mode, count, "mode")
+    return tuple(_box(axis, int(n), *rest) for axis, n, *rest in zip(axes, *settings, strict=True) if n > 1)
+
+
 def _box(axis: int, size: int, origin: Any, mode: Any) -> LineFilter:
     return LineFilter(axis, size, centre_of(size, origin), boundary_of(mode))
 
 
+@remembered
 def gaussian_chain(
-    axes: Shape, sigma: Any, order: Any, mode: Any, truncate: float = 4.0, radius: Any = None
+    ndim: int, axes: Any, sigma: Any, order: Any, mode: Any, truncate: float, radius: Any
 ) -> Chain:
+    axes = chosen_axes(axes, ndim)
     count = len(axes)
     sigmas, orders = per_axis(sigma, count, "sigma"), per_axis(order, count, "order")
     settings = zip(
