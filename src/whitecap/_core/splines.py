@@ -17,7 +17,7 @@ HIGHEST_ORDER = 5
 # The spline's values at the integers, from its centre outward, up to a factor.
 _KNOT_VALUES = {2: (6, 1), 3: (4, 1), 4: (230, 76, 1), 5: (66, 26, 1)}
 # Prefiltered values carry rounding errors, which must not decide a tie or turn a true into a false.
-_SLACK = 2.0**-40
+SLACK = 2.0**-40
 
 
 class Mode(enum.IntEnum):
@@ -129,9 +129,18 @@ class Sampling(NamedTuple):
         """How many elements the carried axes make up, before and after the sampled ones."""
         return math.prod(shape[: self.first_axis]), math.prod(shape[self.axes.stop :])
 
+    @property
+    def sums_far_taps(self) -> bool:
+        """Whether a window of nothing but `cval` must be summed, because its rounding decides a tie."""
+        return (
+            self.exact
+            and self.cval != 0
+            and abs((abs(self.cval) + self.rounding()[0] + 0.5) % 1 - 0.5) < 1e-6
+        )
+
     def rounding(self) -> tuple[float, int, int]:
         """For an integer or boolean result: what a magnitude gains before it is cut, and its two bounds."""
-        slack = 0.0 if self.exact else _SLACK
+        slack = 0.0 if self.exact else SLACK
         if self.dtype.kind == "b":
             return slack, 1, 1
         if self.dtype.kind == "f":

@@ -60,11 +60,19 @@ def test_a_nan_spoils_only_its_reach(kind, order):
 @on_arrays
 def test_dtypes(kind):
     check(kind, "spline_filter", noise((130, 140), "u1"))
+    check(kind, "spline_filter1d", noise((130, 140), "u1"))
     check(kind, "spline_filter", noise((9, 8), "i2"), output="i2")
     check(kind, "spline_filter", noise((9, 8), "?"))
     check(kind, "spline_filter", noise((9, 8), "c16"), output=np.complex128)
     check(kind, "spline_filter1d", noise((9, 8), "f4"), 1)
     check(kind, "spline_filter", noise((0, 8)))
+
+
+@on_arrays
+def test_whole_coefficients_are_not_cut_to_the_integer_below(kind):
+    for value in (1, -7, 100):
+        flat = np.full((4, 40), value, "i2")
+        np.testing.assert_array_equal(kind.call(ndimage.spline_filter, flat, output="i2"), flat)
 
 
 @on_arrays

@@ -44,6 +44,8 @@ def test_images_in_tiles(kind, dtype, order, prefilter):
         check(kind, "affine_transform", x, *turn(x.shape), (131, 150), mode=mode, cval=3, **options)
     check(kind, "affine_transform", x, [[0.1, 0.5], [-0.3, 0.2]], (0.3, 50), **options)
     check(kind, "rotate", x, 90, **options)
+    check(kind, "shift", x, (40.5, 0.3), mode="grid-constant", **options)
+    check(kind, "shift", x, (40.3, -0.3), **options)
     check(kind, "zoom", x, (1.2, 1.5), mode="mirror", **options)
     check(kind, "map_coordinates", x, (70 + 50 * noise((2, 19, 41))).astype("f4"), **options)
     check(kind, "map_coordinates", x.T[::-1], 70 + 50 * noise((2, 999)), **options)

@@ -25,8 +25,8 @@ from .stages import Stage, call, stage
 
 # A slab is one segment of `inner` neighbouring lines; a tile has `run` lines from each of `slabs` of them.
 _INTEGERS = (
-    "repair tile raw table x y load store move recur length margin period turn inner segment segments total "
-    "slabs run width halo stored_bytes converts repeats_edge spoiled"
+    "repair tile raw converted table x y load store move recur length margin period turn inner "
+    "segment segments total slabs run width halo stored_bytes converts repeats_edge spoiled"
 )
 _FLOATS = "fill first_pole second_pole"
 _JOB = np.dtype([(name, "i8") for name in _INTEGERS.split()] + [(name, "f8") for name in _FLOATS.split()])
@@ -89,9 +89,9 @@ def _in_tiles(y: NDArray[Any], x: NDArray[Any], axis: int, p: Prefilter) -> None
 
     def work(first: int, stop: int) -> None:
         tile_bytes = rows * width * y.itemsize
-        scratch = np.empty(2 * tile_bytes + 8 * lanes + REGISTER_BYTES, np.uint8)
+        scratch = np.empty(3 * tile_bytes + 8 * lanes + REGISTER_BYTES, np.uint8)
         tile = round_up(address_of(scratch), REGISTER_BYTES)
-        job = np.array([(0, tile, tile + tile_bytes, tile + 2 * tile_bytes, *fixed)], _JOB)
+        job = np.array([(0, *(tile + part * tile_bytes for part in range(4)), *fixed)], _JOB)
         if (reached := _filter_tiles(job, first, stop)) < stop:
             job["repair"] = _repairer(p.dtype)
             _filter_tiles(job, reached, stop)
@@ -168,13 +168,17 @@ def _mover(real: DType) -> Stage:
             for lane in range(count):
                 top = (slab + group + lane) % job.segments * segment - halo
                 low, high = max(low, margin - top), min(high, job.length - margin - top)
-            if count < lanes or high - low < lanes or inner > 1 or (loads and job.converts):
+            if count < lanes or high - low < lanes or inner > 1:
                 low = high = 0
             for lane in range(count):
                 outer, number = divmod(slab + group + lane, job.segments)
                 corner, top = tile + (group + lane) * job.run * size, number * segment - halo
                 line = memory + (outer * (job.length - 2 * margin) * inner + channel) * itemsize
-                write(job.table + 8 * lane, line + (top + low - margin) * size)
+                plain = line + (top + low - margin) * itemsize
+                if high and loads and job.converts:  # as one wide row, to where shuffles can take it
+                    call(move_rows, job, job.converted + lane * rows * size, plain, high - low, margin, 0, 1)
+                    plain = job.converted + lane * rows * size
+                write(job.table + 8 * lane, plain)
                 call(move_rows, job, corner, line, run, top, 0, low)
                 call(move_rows, job, corner, line, run, top, high, rows)
             block = tile + (low * job.width + group) * size

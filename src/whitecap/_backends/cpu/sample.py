@@ -90,11 +90,13 @@ def plan_for(
     band = min(rows, tuning.BAND_ROWS)
     slopes = np.array([each.slopes for each in p.coordinates], np.float64)
     tables = [np.array(shape[p.axes], np.int64), np.array(p.shape, np.int64), slopes]
+    is_separable = not points and width == p.shape[-1] and not slopes[-1, :-1].any()
     half, *bounds = p.rounding()
     fixed = (
         *stages, positions, outer, inner, math.prod(shape[p.first_axis :]) * stored.itemsize, stored.itemsize,
         p.dtype.itemsize, width, chunk, chunks, band, planes, rank, taps, p.mode, p.exact,
-        len(p.shape), *map(address_of, tables), half, p.cval, p.margin, *bounds, PLAIN, False,
+        len(p.shape), *map(address_of, tables), half, p.cval, p.margin, *bounds, p.sums_far_taps,
+        is_separable, PLAIN, False,
     )  # fmt: skip
     described = enumerate(zip(shape[p.axes], strides[p.axes], p.coordinates, strict=True))
     axes = [
@@ -111,7 +113,7 @@ def plan_for(
 def _sample(jobs: Any, axes: Any, first: int, stop: int) -> None:
     job = jobs[0]
     inner, width, rows = job.inner, job.width, job.positions // job.width
-    channels = min(inner, MOST_SUMS)
+    channels, last_column = min(inner, MOST_SUMS), -1
     for item in range(first, stop):
         rest, row = divmod(item, job.band)
         rest, column = divmod(rest, job.chunks)
@@ -120,16 +122,20 @@ def _sample(jobs: Any, axes: Any, first: int, stop: int) -> None:
         if row >= rows:
             continue
         position, count = row * width + column, min(job.chunk, width - column)
+        # Under a separable map, the last axis has the same taps in every row.
+        is_known = job.is_separable != 0 and job.any_state == PLAIN and column == last_column
+        last_column, was_inside = column, job.is_inside
         if job.any_state != PLAIN:
             job.any_state = PLAIN
             for at in range(0, CHUNK, 8):
                 write(job.states + at, PLAIN)
-        for number in range(job.rank):
+        for number in range(job.rank - is_known):
             call(job.find, job, axes[number], position, count)
             call(job.bring_near, job, axes[number], count)
             if job.any_state & ALL_FILLED:
                 break
             call(job.locate, job, axes[number], count)
+        job.is_inside = was_inside if is_known else job.is_inside
         for plane in range(group * job.planes, min((group + 1) * job.planes, job.outer)):
             for low in range(0, count, MOST_SUMS // channels):  # these positions' sums are stored together
                 high = min(count, low + MOST_SUMS // channels)

@@ -18,6 +18,8 @@ JOB = np.dtype(
         ),
         *((name, "f8") for name in ("half", "cval", "margin")),
         *((name, "u8") for name in ("most_negative", "most_positive")),
+        ("sums_far_taps", "i8"),
+        ("is_separable", "i8"),  # whether the last coordinate depends on the output's column alone
         ("any_state", "i8"),  # the union of the chunk's states
         ("is_inside", "i8"),  # whether no tap along the latest axis needs the boundary
     ]

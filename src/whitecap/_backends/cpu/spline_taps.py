@@ -80,7 +80,7 @@ def bringer() -> Stage:
             distance, is_before = abs(place), place < 0
             if mode == Mode.NEAREST or mode == Mode.GRID_CONSTANT:
                 is_far = place < -_MOST_TAPS or place > length + _MOST_TAPS
-                is_filled = is_far and mode == Mode.GRID_CONSTANT and not job.exact
+                is_filled = is_far and mode == Mode.GRID_CONSTANT and not job.sums_far_taps
                 place = math.copysign(_FARTHEST, place) if distance > _FARTHEST else place
             else:
                 is_filled = mode == Mode.CONSTANT or not distance <= _FARTHEST

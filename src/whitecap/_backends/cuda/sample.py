@@ -18,7 +18,7 @@ from .compiler import Instance
 from .runtime import Launch, Limits
 from .signal import cpp_type, words
 
-_SAMPLING = struct.Struct("=9q2Q3d")
+_SAMPLING = struct.Struct("=10q2Q3d")
 _AXIS = struct.Struct("=4q4d")
 _TILE_AXIS = struct.Struct("=6qd")
 _ANY_THREADS, _ANY_AXES, _BANKS = 128, 4, 32
@@ -67,7 +67,7 @@ def plan_for(
     half, *bounds = p.rounding()
     sampling = _SAMPLING.pack(
         point_bytes, positions, outer, inner, math.prod(shape[p.first_axis :]), p.mode, p.exact,
-        p.dtype.itemsize, ord(p.dtype.kind), *bounds, half, p.cval, p.margin,
+        p.sums_far_taps, p.dtype.itemsize, ord(p.dtype.kind), *bounds, half, p.cval, p.margin,
     )  # fmt: skip
     axes = b"".join(
         _AXIS.pack(

@@ -11,7 +11,7 @@ from ..._core.splines import HIGHEST_ORDER, Mode
 from ..._interop import library_of
 from ..._interop.host import on_host
 from .._arguments import boundary_of, image
-from .._output import Output
+from .._output import Output, converted
 
 _MODES = {mode.name.lower().replace("_", "-"): mode for mode in Mode} | {"grid-mirror": Mode.REFLECT}
 _SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
@@ -53,6 +53,11 @@ def precision(stored: DType, result: DType, size: int) -> DType:
     """Of the arithmetic: single only if neither the samples nor the result hold more."""
     suffices = result == _SINGLE and (stored == _SINGLE or stored.itemsize <= 2)
     return _SINGLE if suffices and size >= _LEAST_SINGLE else _DOUBLE
+
+
+def copied(x: Array, dtype: DType) -> Array:
+    library = library_of(x)
+    return library.copy(x) if library.dtype(x) == dtype else converted(x, dtype)
 
 
 def by_parts(x: Array, out: Output, compute: Callable[[Array, str, DType, Array | None], Array]) -> Array:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Array, DType, Shape, checked_axis
-from ..._core.splines import Mode, Prefilter
+from ..._core.splines import SLACK, Mode, Prefilter
 from ..._interop import library_of
 from ..._ops.splines import prefilter
 from .._output import Output, converted, output_for
-from .arguments import by_parts, mode_of, order_of, precision, samples
+from .arguments import by_parts, copied, mode_of, order_of, precision, samples
 
 
 def spline_filter1d(
@@ -35,12 +35,14 @@ def _filtered(x: Array, axes: Shape, order: int, mode: Mode, out: Output) -> Arr
 
     def compute(y: Array, part: str, dtype: DType, into: Array | None) -> Array:
         if not axes:
-            return library.copy(converted(y, dtype))
+            return copied(y, dtype)
         real = precision(library.dtype(y), dtype, math.prod(y.shape))
         if dtype.kind == "f":
             return library.astype(prefilter(y, Prefilter(axes, order, mode.boundary, real), into), dtype)
         for axis in axes:  # as in SciPy, integers lose their fractions after each axis
-            y = converted(prefilter(y, Prefilter((axis,), order, mode.boundary, real)), dtype)
+            y = prefilter(y, Prefilter((axis,), order, mode.boundary, real))
+            with library.working_on(y):
+                y = converted(y + library.xp.sign(y) * SLACK, dtype)
         return y
 
     return by_parts(x, out, compute)

@@ -11,8 +11,8 @@ from ..._core.splines import Coordinate, Mode
 from ..._interop import library_of
 from ..._interop.host import host_array, on_host
 from .._arguments import per_axis
-from .._output import Output, converted, output_for
-from .arguments import result_shape, samples
+from .._output import Output, output_for
+from .arguments import copied, result_shape, samples
 from .resampling import Map, resampled, spline_of
 
 
@@ -80,7 +80,7 @@ def zoom(
     shape = result_shape([round(length * factor) for length, factor in zip(x.shape, factors, strict=True)])
     out = output_for(output, x, dtype, shape)
     if prefilter and all(factor == 1 for factor in factors):
-        return out.deliver(library_of(x).copy(converted(x, out.dtype)))
+        return out.deliver(copied(x, out.dtype))
     if grid_mode and spline.mode in (Mode.CONSTANT, Mode.WRAP):
         warnings.warn(f"with grid_mode, mode='grid-{mode}' is probably meant, not {mode!r}", stacklevel=2)
 

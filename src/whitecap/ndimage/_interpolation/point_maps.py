@@ -1,5 +1,6 @@
 """Interpolation at coordinates that the caller lists or computes."""
 
+import array
 import itertools
 import math
 from collections.abc import Callable
@@ -19,7 +20,7 @@ from .arguments import result_shape, samples
 from .resampling import Map, resampled, spline_of
 
 _MAPPING = "int (intptr_t *, double *, int, int, void *)"
-_BATCH = 4096  # answers held as Python numbers
+_BATCH = 256  # answers held at once; many more would wake the garbage collector
 
 
 def map_coordinates(
@@ -81,14 +82,13 @@ def geometric_transform(
 
 
 def _points(mapping: Callable[[Shape], Any], shape: Shape, rank: int) -> NDArray[np.float64]:
-    numbers: list[float] = []
     points = np.empty((rank, math.prod(shape)))
     indices = itertools.product(*map(range, shape))
     for first in range(0, points.shape[1], _BATCH):
-        for answer in map(mapping, itertools.islice(indices, _BATCH)):
-            if len(answer) < rank:
-                raise TypeError(f"mapping must return {rank} numbers, but it returned {answer!r}")
-            numbers.extend(answer[:rank])  # SciPy ignores any others
-        points[:, first : first + _BATCH] = np.array(numbers, np.float64).reshape(-1, rank).T
-        numbers.clear()
+        answers = list(map(tuple, map(mapping, itertools.islice(indices, _BATCH))))
+        columns = list(zip(*answers, strict=False))  # SciPy ignores any further numbers
+        if len(columns) < rank:
+            raise TypeError(f"mapping must return {rank} numbers, but it returned {min(answers, key=len)!r}")
+        for axis in range(rank):
+            points[axis, first : first + _BATCH] = array.array("d", columns[axis])
     return points.reshape(rank, *shape)

@@ -19,7 +19,7 @@ struct Sampling {
     void* y;
     i64 point_bytes, positions, outer, inner, plane_size;
     Mode mode;
-    i64 exact, result_bytes, result_kind;
+    i64 exact, sums_far_taps, result_bytes, result_kind;
     u64 most_negative, most_positive;
     double half, cval, margin;
 };
@@ -123,7 +123,7 @@ __device__ inline bool bring_near(const Sampling& job, const Axis& axis, double&
     if (mode == Mode::NEAREST || mode == Mode::GRID_CONSTANT) {
         if (distance > FARTHEST) coordinate = copysign(FARTHEST, coordinate);
         const bool is_far = coordinate < -MOST_TAPS || coordinate > length + MOST_TAPS;
-        return mode == Mode::NEAREST || job.exact || !is_far;
+        return mode == Mode::NEAREST || job.sums_far_taps || !is_far;
     }
     if (!(distance <= FARTHEST)) return false;
     const double period = mode == Mode::WRAP ? axis.last : double(axis.period);
