@@ -2,6 +2,7 @@
 // a tally for each share. In the second, the warp adds up the tallies before its own, which saves a launch
 // for the scan, and each lane then lists the marks of one word.
 #include "numbers.cuh"
+#include "warp_marks.cuh"
 
 constexpr int MOST_COLUMNS = 32;
 
@@ -58,29 +59,14 @@ template <class Visit> __device__ void for_each_mark(const Marks& marks, const V
     earlier = warp_sum(earlier);
     const i64 end = (share + 1) * marks.share_words;
     for (i64 first = end - marks.share_words; first < end; first += 32) {
-        const unsigned word = first + lane < end ? marks.words[first + lane] : 0;
-        int up_to_own = __popc(word);
-#pragma unroll
-        for (int apart = 1; apart < 32; apart *= 2) {
-            const int before = __shfl_up_sync(~0u, up_to_own, apart);
-            if (lane >= apart) up_to_own += before;
+        // Lanes take consecutive marks, so that the rows are written coalesced.
+        const WarpMarks found(first + lane < end ? marks.words[first + lane] : 0);
+        for (int done = 0; done < found.total; done += 32) {
+            const int wanted = lesser(done + lane, found.total - 1);
+            const WarpMarks::Place place = found.of_rank(wanted);
+            visit(done + lane < found.total, (first + place.lane) * 32 + place.bit, earlier + wanted);
         }
-        // Lanes take consecutive marks, whichever words hold them, so that the rows are written coalesced.
-        const int total = __shfl_sync(~0u, up_to_own, 31);
-        for (int done = 0; done < total; done += 32) {
-            const int wanted = lesser(done + lane, total - 1);
-            int holder = 0, bit = 0;
-#pragma unroll
-            for (int half = 16; half; half /= 2)
-                if (__shfl_sync(~0u, up_to_own, holder + half - 1) <= wanted) holder += half;
-            const unsigned bits = __shfl_sync(~0u, word, holder);
-            const int from_it_on = __shfl_sync(~0u, up_to_own, holder) - wanted;
-#pragma unroll
-            for (int half = 16; half; half /= 2)
-                if (__popc(bits >> (bit + half)) >= from_it_on) bit += half;
-            visit(done + lane < total, (first + holder) * 32 + bit, earlier + wanted);
-        }
-        earlier += total;
+        earlier += found.total;
     }
 }
 
