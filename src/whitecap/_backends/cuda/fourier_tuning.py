@@ -1,8 +1,9 @@
 """Constants of the kernels around whole transforms, and of the waveforms. They change only speed."""
 
 THREADS = 256
-# Outputs of one thread in `rebin`, `overlap_add` and `waveform`.
+# Outputs of one thread in `rebin` and `overlap_add`, and in `waveform`, where more blocks overlap their work.
 POINTWISE_OUTPUTS = 4
+WAVEFORM_OUTPUTS = 2
 
 TREND_SAMPLES_PER_THREAD = 16
 TREND_BLOCKS_PER_PROCESSOR = 8

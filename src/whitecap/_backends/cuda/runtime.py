@@ -49,7 +49,13 @@ def _cupy() -> "cupy":
 
 def device_of(x: Array) -> contextlib.AbstractContextManager[Any]:
     """A context in which x's GPU is the current one."""
-    return ALREADY_THERE if x.data.device_id == _cupy().cuda.runtime.getDevice() else x.device
+    is_current = _has_one_gpu() or x.data.device_id == _cupy().cuda.runtime.getDevice()
+    return ALREADY_THERE if is_current else x.device
+
+
+@functools.cache
+def _has_one_gpu() -> bool:
+    return _cupy().cuda.runtime.getDeviceCount() == 1
 
 
 def limits() -> Limits:

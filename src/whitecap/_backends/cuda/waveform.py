@@ -35,8 +35,8 @@ def waveform(out: Array, t: Array, setting: Any, p: Waveform) -> None:
 @functools.lru_cache(maxsize=256)
 def _plan(count: int, stored: DType, p: Waveform) -> tuple[Launch, bytes]:
     law = f"Sweep<{p.law.value}, {str(p.is_complex).lower()}>" if p.law in _SWEEPS else p.law.value
-    arguments = f"{law}, {cpp_type(stored)}, {cpp_type(p.dtype)}, {tuning.POINTWISE_OUTPUTS}"
-    blocks = ceil_div(count, tuning.THREADS * tuning.POINTWISE_OUTPUTS)
+    arguments = f"{law}, {cpp_type(stored)}, {cpp_type(p.dtype)}, {tuning.WAVEFORM_OUTPUTS}"
+    blocks = ceil_div(count, tuning.THREADS * tuning.WAVEFORM_OUTPUTS)
     unused = [0] * (MOST_CONSTANTS - len(p.constants))
     return (
         Launch(Instance("waveform.cu", f"waveform<{arguments}>"), blocks, tuning.THREADS),

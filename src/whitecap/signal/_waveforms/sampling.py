@@ -13,6 +13,7 @@ from ..._interop.numpy import NUMPY
 from ..._ops.waveform import waveform
 
 _PLAIN = frozenset({float, int, bool, str})
+_MOST_DESIGNS = 256
 
 
 @functools.cache
@@ -21,11 +22,22 @@ def at_least(dtype: DType, least: str) -> DType:
 
 
 def remembered(design: Callable[..., Waveform]) -> Callable[..., Waveform]:
-    """Caches a design whose arguments are plain values, since checking them costs as much as a launch."""
-    cached = functools.lru_cache(maxsize=256)(design)
-    return lambda dtype, *arguments: (cached if _PLAIN.issuperset(map(type, arguments)) else design)(
-        dtype, *arguments
-    )
+    """Caches a design from a dtype and plain values, since checking them costs as much as a launch."""
+    known: dict[tuple[Any, ...], Waveform] = {}
+
+    def recall(*arguments: Any) -> Waveform:
+        try:
+            return known[arguments]
+        except (KeyError, TypeError):  # an array cannot be a key
+            pass
+        params = design(*arguments)
+        if _PLAIN.issuperset(map(type, arguments[1:])):
+            if len(known) >= _MOST_DESIGNS:
+                known.clear()
+            known[arguments] = params
+        return params
+
+    return recall
 
 
 def sampled(t: Array, setting: Any, params: Waveform) -> Array:
