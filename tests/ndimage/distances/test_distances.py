@@ -11,7 +11,7 @@ from whitecap import ndimage
 from whitecap._backends.cpu import pool
 from whitecap._backends.cuda import chamfer, distance_passes
 
-# Columns that end inside and at a band, lines with no, one and three levels of anchors, and strided lines.
+# Columns that end inside and at a band, lines with no, one and two levels of anchors, and strided lines.
 SHAPES = [
     (1,), (2100,), (1, 70), (70, 1), (300, 3), (32, 32), (65, 33), (40, 259), (3, 2200),
     (9, 70, 11), (20, 1, 20), (34, 5, 40), (4, 5, 6, 7), (2, 3, 2, 3, 4),

@@ -151,7 +151,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) link_runs(const LinkJob<Node>
     const auto unite_dealt = [&] {
         if (lane < busy) {
             const Node node = runs.at(pixel);
-            unite(runs.parents, node, behind ? runs.at(pixel - behind) : Node(OUTSIDE));
+            unite(runs.parents, node, behind ? settle(runs.parents, runs.at(pixel - behind)) : Node(OUTSIDE));
             settle(runs.parents, node); // or rows that link at the same time would leave long chains
         }
         busy = 0;
