@@ -112,7 +112,7 @@ def _in_tiles(
     tiles = b"".join(_TILE_AXIS.pack(*each, *box) for *each, box in described)
     result = p.dtype if p.dtype.kind == "f" else np.dtype(f"u{p.dtype.itemsize}")
     types, route = ", ".join(map(cpp_type, (stored, p.real, result))), inner if staged else -has_points
-    resident = tuning.tile_blocks((p.order + 1) ** rank * p.real.itemsize, bool(staged))
+    resident = tuning.tile_blocks((p.order + 1) ** rank * p.real.itemsize)
     name = f"sample_tiles<{types}, {p.order}, {rank}, {int(p.exact)}, {route}, {tuning.THREADS}, {resident}>"
     shared_bytes = boxes[0][0] * boxes[0][1] * stored.itemsize
     return (

@@ -27,7 +27,7 @@ BLOCKS_PER_PROCESSOR = 4  # tiles shrink until there are this many
 MOST_STAGED_CHANNELS = 4
 STAGED_BITS = {2: (6,), 3: (4, 4)}
 STAGED_STEPS = 16
-STAGED_BYTES = 56 << 10
+STAGED_BYTES = 72 << 10
 MOST_BOX_SIDE = 0.75  # as a share of the input's; a larger box would seldom lie inside it
 
 
@@ -36,6 +36,6 @@ def box_share(window: int) -> float:
     return max(window / 4, 2.5)
 
 
-def tile_blocks(window_bytes: int, is_staged: bool) -> int:
+def tile_blocks(window_bytes: int) -> int:
     """Blocks that must fit a processor's registers."""
-    return 4 if window_bytes <= (32 if is_staged else 64) else 3 if window_bytes <= 128 else 2
+    return 4 if window_bytes <= 64 else 3 if window_bytes <= 256 else 2
