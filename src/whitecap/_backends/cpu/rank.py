@@ -17,7 +17,8 @@ from .rank_tiles import Task, in_cells
 def rank(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> None:
     shape, params = on_fewest_axes(x.shape, params)
     work, tiles = _task(out.reshape(shape), x.astype(params.dtype, copy=False).reshape(shape), params)
-    pool.over_range(work, tiles, pool.threads_for(x.size * tuning.MULTIPLIES_PER_OUTPUT))
+    each = tuning.multiplies_per_output(params.window.population * x.itemsize)
+    pool.over_range(work, tiles, pool.threads_for(x.size * each))
 
 
 def _task(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task:

@@ -36,11 +36,10 @@ def by_registers(out: NDArray[Any], x: NDArray[Any], params: Ranking) -> Task | 
     like = np.uint8(0) if params.dtype.kind == "b" else params.dtype.type(0)
     work, count = Tiles(out, x, params, outputs, steps).task(run, (tile_bytes,), tile_bytes, starts, like)
 
-    careful = functools.cache(lambda: by_network(out, x, params)[0])  # which cuts the same tiles
-
     def work_around_nan(first: int, stop: int) -> None:
         while (first := work(first, stop)) < stop:
-            careful()(first, first + 1)
+            carefully, _ = by_network(out, x, params)  # which cuts the same tiles
+            carefully(first, first + 1)
             first += 1
 
     return work_around_nan, count

@@ -29,7 +29,10 @@ NETWORK_TILE_BYTES = 2**17
 SORTED_TILE = 2**13
 LEAST_TILE_WINDOWS = 4  # along each axis
 
-MULTIPLIES_PER_OUTPUT = 100  # the work of one output, as the pool counts it
+
+def multiplies_per_output(window_bytes: int) -> int:
+    """The work of one output, as the pool counts it."""
+    return min(window_bytes, 100)
 
 
 def dealt_group(down: int, across: int) -> tuple[int, int]:
