@@ -18,6 +18,7 @@ from ..._core.arrays import Shape
 from ..._core.ranking import Ranking, element_strides, with_margins
 from . import rank_tuning as tuning
 from .compiler import helper, kernel
+from .correlate_vectors import prefetch
 from .memory import size_of
 from .pointers import pointer_to
 from .rank_by_network import by_network
@@ -66,6 +67,10 @@ def _plan_for(shape: Shape, cell: int, params: Ranking) -> tuple[Any, Shape, Sha
     return _kernel_for(key, cell), outputs, steps, sides[0] * steps[0] * cell, starts
 
 
+def _fetch(address: int) -> None:
+    prefetch(address)
+
+
 @helper
 def _has_nan(address: int, count: int, like: Any) -> bool:
     values, found = pointer_to(address, like), False
@@ -81,11 +86,16 @@ def _kernel_for(key: tuple[Any, ...], cell: int) -> Any:
     lines = sorted({sample[:-1] for sample in inputs})
 
     @intrinsic
-    def filter_rows(typing: Any, tile: Any, starts: Any, out: Any, pitch: Any, length: Any, like: Any) -> Any:
-        """`starts` has the offset in the tile of each of `lines`. All sizes are in bytes."""
+    def filter_rows(
+        typing: Any, tile: Any, starts: Any, out: Any, pitch: Any, length: Any, ahead: Any, like: Any
+    ) -> Any:
+        """`starts` has the offset in the tile of each of `lines`. All sizes are in bytes.
+
+        What lies `ahead` of each result is fetched meanwhile, so that gathering it need not wait for memory.
+        """
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            tile, table, out, pitch, length, zero = args
+            tile, table, out, pitch, length, ahead, zero = args
             table, integer = context.make_array(starts)(context, builder, table).data, tile.type
             sources = {
                 line: builder.add(tile, builder.load(builder.gep(table, [integer(index)])))
@@ -112,9 +122,12 @@ def _kernel_for(key: tuple[Any, ...], cell: int) -> Any:
                 for a, b, low, high in network.steps.tolist():
                     values[low], values[high] = exchanged(builder, value(a), value(b), like)
                 for row, slot in enumerate(network.outputs.tolist()):
-                    builder.store(value(slot), place(out, builder.mul(pitch, integer(row))), align=1)
+                    target = place(out, builder.mul(pitch, integer(row)))
+                    builder.store(value(slot), target, align=1)
+                    wanted = builder.add(builder.ptrtoint(target, integer), ahead)
+                    context.compile_internal(builder, _fetch, types.void(types.int64), [wanted])
 
-        return types.void(types.int64, starts, types.int64, types.int64, types.int64, like), emit
+        return types.void(types.int64, starts, *[types.int64] * 4, like), emit
 
     def run(
         job: Any, axes: Any, first: int, stop: int, buffers: Any, tile_bytes: int, starts: Any, like: Any
@@ -126,10 +139,19 @@ def _kernel_for(key: tuple[Any, ...], cell: int) -> Any:
             gather(job[0], axes, number, tile)
             if _has_nan(tile, tile_bytes // size_of(like), like):
                 return number
+            # The next tile's samples, if the input lies as the output does.
+            ahead = (
+                job[0].x
+                - job[0].out
+                + place_of_row(job[0], axes, number + 1, 0)[1]
+                - place_of_row(job[0], axes, number, 0)[1]
+            )
             for top in range(0, height, rows):
                 for row in range(abreast):
                     offset, out = place_of_row(job[0], axes, number, min(top, height - rows) * abreast + row)
-                    filter_rows(tile + offset, starts, out, axes[0].in_out, axes[-1].outputs * cell, like)
+                    filter_rows(
+                        tile + offset, starts, out, axes[0].in_out, axes[-1].outputs * cell, ahead, like
+                    )
         return stop
 
     run.__qualname__ += hashlib.sha256(repr((key, cell)).encode()).hexdigest()  # the key of its cache
