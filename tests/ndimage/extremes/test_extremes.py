@@ -85,6 +85,7 @@ def test_every_dtype_over_its_whole_range(kind, dtype):
         ("i1", (2, 33, 130, 3), (1, 9, 5, 1)),
         ("i2", (65, 1027), (50, 3)),
         ("u2", (40, 256), (8, 1)),
+        ("u1", (33, 129), (2, 250)),
     ],
 )
 def test_words_of_narrow_samples_at_any_alignment(kind, dtype, shape, size):

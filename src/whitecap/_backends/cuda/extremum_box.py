@@ -17,10 +17,10 @@ def box(frame: Frame, params: Extremum, limits: Limits) -> Tiled | None:
 
 
 def _box_in_words(frame: Frame, params: Extremum, limits: Limits) -> Tiled | None:
-    size, rows, channels = params.dtype.itemsize, tuning.WORD_ROWS, frame.channels
+    size, rows, channels = params.dtype.itemsize, tuning.BOX_ROWS, frame.channels
     if size > 2 or frame.down.length < rows or frame.width < tuning.LEAST_WORD_WIDTH:
         return None
-    if frame.down.extent > tuning.MOST_WORD_EXTENT or frame.halo > tuning.MOST_WORD_HALO:
+    if frame.down.extent > tuning.MOST_BOX_EXTENT[size] or frame.halo > tuning.MOST_WORD_HALO:
         return None
     side, staged = 4 // size, round_up(rows + frame.down.extent - 1, _WORD_BATCH)
 
@@ -43,10 +43,12 @@ def _box_in_words(frame: Frame, params: Extremum, limits: Limits) -> Tiled | Non
 
 
 def _box_in_cells(frame: Frame, params: Extremum, limits: Limits) -> Tiled | None:
-    if frame.down.extent > tuning.MOST_BOX_EXTENT or frame.halo > tuning.MOST_BOX_HALO:
+    cell, channels, rows = cell_bytes(params), frame.channels, tuning.BOX_ROWS
+    if frame.down.extent > tuning.MOST_BOX_EXTENT[cell] or frame.halo > tuning.MOST_BOX_HALO:
         return None
-    cell, channels = cell_bytes(params), frame.channels
-    rows = tuning.BOX_COLUMN_BYTES // cell
+    if frame.down.extent > 1:  # a thin volume, or colours
+        rows = min(rows, max(power_of_two(2 * frame.down.length - 1), tuning.LEAST_BOX_ROWS))
+    widest = max(tuning.USUAL_BOX_WIDTH[cell], tuning.HALOS_IN_WIDTH * frame.halo)
 
     def shared_bytes(threads: int) -> int:
         return ((rows + frame.down.extent - 1) * (threads + 1) + frame.halo) * cell
@@ -54,12 +56,17 @@ def _box_in_cells(frame: Frame, params: Extremum, limits: Limits) -> Tiled | Non
     choices = {
         threads: min(threads - frame.halo, threads // (rows * channels) * rows * channels)
         for threads in tuning.WIDTHS
-        if shared_bytes(threads) <= limits.shared_bytes
+        if threads <= widest and shared_bytes(threads) <= limits.shared_bytes
     }
     if max(choices.values(), default=0) < max(frame.halo // 2, SECTOR):
         return None
     grid = grid_of(frame, params, rows, choices)
-    arguments = rows, *_runs(frame, rows), grid.threads, resident(grid.threads, tuning.BOX_REGISTERS)
+    arguments = (
+        rows,
+        *_runs(frame, rows),
+        grid.threads,
+        resident(grid.threads, tuning.BOX_REGISTERS[params.dtype.itemsize]),
+    )
     instance = instance_of("extremum_box.cu", "box", [params.number], params.greatest, *arguments)
     return Tiled(Launch(instance, grid.blocks, grid.threads, shared_bytes(grid.threads)), grid.fields)
 

@@ -39,9 +39,8 @@ def long_window(outer: int, axis: Axis, lines: int, params: Extremum, limits: Li
     def shared_bytes(staged: int) -> int:
         return (staged + 2 * (staged // group)) * abreast * cell
 
-    # A tile is twice as long as the window if there is room, so that few samples are staged twice.
     room = min(tuning.LONG_SHARED_BYTES, limits.shared_bytes)
-    rounds = range(ceil_div(2 * axis.extent, teams * group), 0, -1)
+    rounds = range(ceil_div(int(tuning.LONG_WINDOWS * axis.extent), teams * group), 0, -1)
     tiles = (group * even_share(in_line, each * teams) for each in rounds[-tuning.LONG_MOST_ROUNDS :])
     fitting = next((each for each in tiles if shared_bytes(each + axis.extent - 1) <= room), None)
     tile = fitting or group * min(teams, in_line)

@@ -43,14 +43,20 @@ template <class T> struct WordsJob {
 
 constexpr int BATCH = 12; // of rows in flight
 
-// The word at `column` of each of the rows, of which a null one is all fill.
-template <int PITCH, class T>
-__device__ void stage_words(unsigned* cells, const T* const* rows, int count, i64 column,
+// The block brings in THREADS words of each row, from column `start` on. A null row is all fill.
+template <int THREADS, class T>
+__device__ void stage_words(unsigned* cells, const T* const* rows, int count, i64 start,
                             const WordsJob<T>& job) {
     constexpr int SIDE = 4 / sizeof(T);
     const Tiles<T>& tiles = job.box.tiles;
     const unsigned flip = job.flip, fill = tiles.fill.value * (sizeof(T) == 1 ? 0x01010101u : 0x00010001u);
-    if (column >= SIDE && column + 2 * SIDE <= tiles.width) {
+    const auto words_before = [&](i64 column) {
+        return int(greater(i64(0), lesser((column - start + SIDE - 1) / SIDE, i64(THREADS))));
+    };
+    // Between these, both aligned words around a thread's samples lie within the row.
+    const int inner = words_before(SIDE), outer = words_before(tiles.width - 2 * SIDE + 1);
+    if (const int thread = threadIdx.x; thread >= inner && thread < outer) {
+        const i64 column = start + SIDE * thread;
         for (int first = 0; first < count; first += BATCH) {
             unsigned low[BATCH], high[BATCH], skews[BATCH];
 #pragma unroll
@@ -62,25 +68,29 @@ __device__ void stage_words(unsigned* cells, const T* const* rows, int count, i6
             }
 #pragma unroll
             for (int i = 0; i < BATCH; ++i)
-                cells[(first + i) * PITCH] = __funnelshift_r(low[i], high[i], 8 * skews[i]) ^ flip;
+                cells[(first + i) * THREADS + thread] = __funnelshift_r(low[i], high[i], 8 * skews[i]) ^ flip;
         }
-    } else if (column < tiles.width + (tiles.along.extent - 1 - tiles.along.centre) * tiles.channels) {
-        i64 sources[SIDE];
+    }
+    // The few words at a row's ends go sample by sample, shared out so that no warp lags behind.
+    const int edge =
+        inner + words_before(tiles.width + (tiles.along.extent - 1 - tiles.along.centre) * tiles.channels) -
+        outer;
+    if (edge == 0) return;
+    const int teams = THREADS / edge, team = threadIdx.x / edge, number = threadIdx.x % edge;
+    const int place = number < inner ? number : number - inner + outer;
+    if (team >= teams) return;
+    i64 sources[SIDE];
 #pragma unroll
-        for (int i = 0; i < SIDE; ++i) sources[i] = tiles.source_column(column + i);
-        for (int first = 0; first < count; first += BATCH) {
-            unsigned words[BATCH] = {};
+    for (int lane = 0; lane < SIDE; ++lane) sources[lane] = tiles.source_column(start + SIDE * place + lane);
+#pragma unroll 2
+    for (int i = team; i < count; i += teams) {
+        const T* row = rows[i];
+        unsigned word = 0;
 #pragma unroll
-            for (int i = 0; i < BATCH; ++i) {
-                const T* row = rows[first + i];
-#pragma unroll
-                for (int lane = 0; lane < SIDE; ++lane)
-                    words[i] |= unsigned(row && sources[lane] >= 0 ? __ldg(row + sources[lane]) : T(fill))
-                                << 32 / SIDE * lane;
-            }
-#pragma unroll
-            for (int i = 0; i < BATCH; ++i) cells[(first + i) * PITCH] = words[i] ^ flip;
-        }
+        for (int lane = 0; lane < SIDE; ++lane)
+            word |= unsigned(row && sources[lane] >= 0 ? __ldg(row + sources[lane]) : T(fill))
+                    << 32 / SIDE * lane;
+        cells[i * THREADS + place] = word ^ flip;
     }
 }
 
@@ -116,7 +126,8 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) box_in_words(const WordsJob<T
         rows[i] = source < 0 ? nullptr : job.box.x + plane + source * tiles.width;
     }
     __syncthreads();
-    stage_words<THREADS>(cells + threadIdx.x, rows, count, column - tiles.along.centre * channels, job);
+    stage_words<THREADS>(cells, rows, count, place.column - threadIdx.x - tiles.along.centre * channels, job);
+    __syncthreads();
     Lanes<T> results[ROWS];
     slide<true, RUN_DOWN>(results, cells + threadIdx.x, THREADS, tiles.down.extent);
     __syncthreads();
