@@ -109,6 +109,11 @@ def test_lines_continue_by_the_mode(kind, dtype, length, window):
 
 
 @leaves
+def test_interleaved_channels_stay_apart(kind):
+    check_modes(kind, full_range((2, 700, 3), "f4"), box(1, 7, 1))
+
+
+@leaves
 @pytest.mark.parametrize(
     ("dtype", "shape", "extents"),
     [

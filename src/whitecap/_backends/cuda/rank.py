@@ -47,7 +47,6 @@ def plan_for(shape: Shape, params: Ranking, limits: Limits) -> Plan:
             plan = rank_lines.by_line_network(shape, params)
         if is_line or members <= (tuning.MOST_BOX_SAMPLES if is_box else tuning.MOST_SCATTERED_SAMPLES)[size]:
             plan = plan or rank_tiles.by_network(shape, params, limits)
-        if members >= tuning.LEAST_HISTOGRAM_SAMPLES:
-            plan = rank_tiles.by_histogram(shape, params, limits)
+        plan = plan or rank_tiles.by_histogram(shape, params, limits)
         plan = plan or rank_tiles.by_planes(shape, params, limits)
     return plan or rank_tiles.by_sorting(shape, params, limits)

@@ -14,16 +14,18 @@ _WAVELET_COUNTER_BYTES = 4 * (32 + 64)
 
 
 def by_line_network(shape: Shape, params: Ranking) -> Plan | None:
-    """None unless the window is along long contiguous lines."""
-    span, threads = params.window.extents[-1], tuning.THREADS
+    """None unless the lines are long, and are contiguous or interleaved as a few channels."""
+    span, threads = params.window.population, tuning.THREADS
+    axis = params.window.extents.index(span)
+    length, channels = shape[axis], element_strides(shape)[axis]
     group = tuning.line_group(span, tuning.MOST_LINE_GROUP[key_bytes(params)])
-    if span != params.window.population or shape[-1] < tuning.LEAST_LINE_FILL * group * threads:
+    if channels >= tuning.least_row(1) or length < tuning.LEAST_LINE_FILL * group * threads:
         return None
-    tiles, samples = ceil_div(shape[-1], group * threads), group * threads + span
-    instance = instance_of("rank_lines", params, span, params.rank, group, threads)
+    tiles, samples = ceil_div(length, group * threads), group * threads + span
+    instance = instance_of("rank_lines", params, span, params.rank, group, channels, threads)
     shared_bytes = (samples + samples // group) * key_bytes(params)
-    launch = Launch(instance, math.prod(shape[:-1]) * tiles, threads, shared_bytes)
-    return Plan(launch, words(shape[-1], tiles, params.window.centres[-1]))
+    launch = Launch(instance, math.prod(shape) // length * tiles, threads, shared_bytes)
+    return Plan(launch, words(length, tiles, params.window.centres[axis]))
 
 
 def by_wavelet(shape: Shape, params: Ranking, limits: Limits) -> Plan:

@@ -153,7 +153,7 @@ def by_network(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
 
 
 def by_planes(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
-    """None if a window has too many words."""
+    """None if a window has too many words, or sorting is faster."""
     size = params.dtype.itemsize
 
     def cost(tiling: _Tiling) -> float:
@@ -170,7 +170,8 @@ def by_planes(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
     set_words = round_up(tiling.window_words, 3)
     pitch = (ceil_div(math.prod(tiling.sides), 32) + 8) | 1  # odd, so that planes start on different banks
     shared_bytes = 8 + 32 * size * pitch + tiling.offset_bytes
-    if cost(tiling) == math.inf or shared_bytes > limits.shared_bytes:
+    spanned = sum(extent > 1 for extent in params.window.extents)
+    if cost(tiling) > tuning.most_plane_cost(spanned) or shared_bytes > limits.shared_bytes:
         return None
     instance = instance_of("rank_planes", params, set_words, tuning.THREADS)
     launch = Launch(instance, math.prod(tiling.counts), tuning.THREADS, shared_bytes)
@@ -179,13 +180,13 @@ def by_planes(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
 
 
 def by_histogram(shape: Shape, params: Ranking, limits: Limits) -> Plan | None:
-    """None unless the data is 8-bit, and the window fits in the counters and in a good part of a tile."""
-    if params.dtype.itemsize > 1 or params.window.population > _MOST_COUNT:
+    """None unless the data is 8-bit, and the window is large but fits in the counters and in a tile."""
+    tiling, members = _along_longest(shape, params), params.window.population
+    if params.dtype.itemsize > 1 or members > _MOST_COUNT:
         return None
-    tiling, threads = (
-        _along_longest(shape, params),
-        min(tuning.THREADS, limits.shared_bytes // 1024 // 32 * 32),
-    )
+    if not tuning.histogram_pays(members, len(tiling.member_runs()), limits.shared_bytes):
+        return None
+    threads = min(tuning.THREADS, limits.shared_bytes // 1024 // 32 * 32)  # counters take up to half
     while 2 * math.prod(tiling.outputs[1:]) <= threads and (wider := tiling.wider()):
         tiling = min(wider, key=lambda each: math.prod(each.sides))
     counter_bytes, extent = 2 * 256 * threads, tiling.params.window.extents[0]

@@ -24,9 +24,7 @@ PLANE_TILE_BYTES = 40 << 10
 # Making the planes of one sample costs as much as searching this many words of a window, by its bytes.
 PLANE_SAMPLE_COST = {1: 1.3, 2: 0.8, 4: 0.7, 8: 0.9}
 
-# Histograms take over from bit planes at this many members. A thread should slide for some windows' lengths,
-# since it counts its first window in full.
-LEAST_HISTOGRAM_SAMPLES = 1600
+# A thread should slide its histogram for some windows' lengths, since it counts its first window in full.
 LEAST_HISTOGRAM_THREADS = 32
 HISTOGRAM_WINDOWS, LEAST_HISTOGRAM_WINDOWS = 4, 0.75
 LEAST_HISTOGRAM_STEPS = 64
@@ -44,6 +42,16 @@ WAVELET_SAMPLES_PER_THREAD = 8
 
 # Tiles in global memory may take as much as the output, or this much if that is more.
 SCRATCH_BYTES = 128 << 20
+
+
+def most_plane_cost(spanned_axes: int) -> int:
+    """In words searched for an output. Sorted tiles have wider margins, which tell more on more axes."""
+    return 110 if spanned_axes <= 2 else 200
+
+
+def histogram_pays(members: int, runs: int, shared_bytes: int) -> bool:
+    """Beside bit planes. A step costs by the runs of members, and little shared memory allows few threads."""
+    return members >= 1300 or (members >= max(20 * runs, 400) and shared_bytes >= 160 << 10)
 
 
 def least_row(extent: int) -> int:

@@ -1,6 +1,7 @@
-// Short windows along long contiguous lines. A thread owns GROUP consecutive outputs, whose windows share
-// most of a selection network. Samples and results pass through shared memory so that global accesses
-// coalesce; one spare slot after every GROUP puts the threads on different banks.
+// Short windows along long lines, which are contiguous or interleaved as a few CHANNELS. A thread owns GROUP
+// consecutive outputs, whose windows share most of a selection network. Samples and results pass through
+// shared memory so that global accesses coalesce; one spare slot after every GROUP puts the threads on
+// different banks. Neighbouring blocks take the channels of one tile, so that they meet in the L2 cache.
 #include "rank_tile.cuh"
 #include "selection_network.cuh"
 #include "shared_memory.cuh"
@@ -11,14 +12,15 @@ template <class T> struct LinesJob {
     i64 centre;
 };
 
-template <class T, int SPAN, int RANK, int GROUP, int THREADS>
+template <class T, int SPAN, int RANK, int GROUP, int CHANNELS, int THREADS>
 __global__ void __launch_bounds__(THREADS) rank_lines(const __grid_constant__ LinesJob<T> job) {
     using Key = typename Keys<T>::Key;
     constexpr int TILE = THREADS * GROUP, SAMPLES = TILE + SPAN - 1, ROUNDS = (SAMPLES - 1) / THREADS + 1;
     const auto slot = [](unsigned place) { return place + place / GROUP; };
     Key* const keys = reinterpret_cast<Key*>(shared_memory());
-    const unsigned line = blockIdx.x / unsigned(job.tiles), thread = threadIdx.x;
-    const i64 first = i64(blockIdx.x - line * unsigned(job.tiles)) * TILE, origin = line * job.length + first;
+    const unsigned tile = blockIdx.x / CHANNELS, line = tile / unsigned(job.tiles), thread = threadIdx.x;
+    const i64 first = i64(tile - line * unsigned(job.tiles)) * TILE;
+    const i64 start = line * job.length * CHANNELS + blockIdx.x % CHANNELS, origin = start + first * CHANNELS;
     const int before = lesser<i64>(first, SPAN), after = lesser<i64>(job.length - first, SAMPLES);
     const int centre = job.centre;
 
@@ -26,7 +28,8 @@ __global__ void __launch_bounds__(THREADS) rank_lines(const __grid_constant__ Li
 #pragma unroll
     for (int round = 0; round < ROUNDS; ++round) {
         const int place = round * THREADS + int(thread) - centre;
-        samples[round] = place >= -before && place < after ? job.array.x[origin + place] : job.array.fill;
+        samples[round] =
+            place >= -before && place < after ? job.array.x[origin + place * CHANNELS] : job.array.fill;
     }
 #pragma unroll
     for (int round = 0; round < ROUNDS; ++round)
@@ -38,7 +41,7 @@ __global__ void __launch_bounds__(THREADS) rank_lines(const __grid_constant__ Li
         for (int beyond = thread; beyond < SPAN - 1; beyond += THREADS) {
             const int place = beyond < centre ? beyond : beyond + after;
             const i64 index = index_within(job.array.boundary, first + place - centre, job.length);
-            if (place < SAMPLES) keys[slot(place)] = job.array.key((line * job.length + index) * sizeof(T));
+            if (place < SAMPLES) keys[slot(place)] = job.array.key((start + index * CHANNELS) * sizeof(T));
         }
         __syncthreads();
     }
@@ -55,6 +58,6 @@ __global__ void __launch_bounds__(THREADS) rank_lines(const __grid_constant__ Li
 #pragma unroll
     for (int round = 0; round < GROUP; ++round)
         if (round * THREADS + int(thread) < after)
-            job.array.out[origin + round * THREADS + thread] =
+            job.array.out[origin + i64(round * THREADS + thread) * CHANNELS] =
                 Keys<T>::value(keys[slot(round * THREADS) + slot(thread)]);
 }

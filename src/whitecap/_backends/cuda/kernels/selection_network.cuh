@@ -69,7 +69,7 @@ template <class Key, int DEPTH, int HEIGHT, int WIDTH> struct SelectionNetwork {
     }
 
   private:
-    static constexpr bool MULTIPLIES = DEPTH * HEIGHT * WIDTH <= 49; // it doubles the time to compile
+    static constexpr bool MULTIPLIES = DEPTH * HEIGHT * WIDTH <= 36; // it doubles the time to compile
 
     template <int HIGH, int WIDE, bool BY_COLUMNS, class Load>
     __device__ __forceinline__ static void sort_strip(Key* keys, int top, int left, const Load& load) {
