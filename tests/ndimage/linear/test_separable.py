@@ -18,7 +18,6 @@ PROBLEMS = {
     "fused": (GAUSS, (100, 531), "f4", {"sigma": 2, "mode": ["wrap", "mirror"]}),
     "fused bytes": (GAUSS, (60, 300), "u1", {"sigma": 1.3, "mode": "constant", "cval": 7.3}),
     "derivatives wrap around": (GAUSS, (50, 200), "u2", {"sigma": 1, "order": (1, 2), "mode": "nearest"}),
-    "unsigned pairs": (GAUSS, (70, 200), "u2", {"sigma": 1, "order": (2, 0), "mode": "constant", "cval": 9}),
     "colour": (GAUSS, (40, 150, 3), "u1", {"sigma": (1, 1, 0)}),
     "colour smoothed too": (GAUSS, (40, 150, 3), "u1", {"sigma": 1}),
     "complex": (GAUSS, (40, 150), "c8", {"sigma": 1, "mode": "constant", "cval": 1 - 2j}),
@@ -134,6 +133,13 @@ def test_integers_too_large_for_exact_sums_round_as_in_scipy(kind):
     x = np.random.default_rng(0).integers(-(2**62), 2**62, (20, 50))
     check(kind, BOX, x, 5)
     check(kind, GAUSS, x, 1)
+
+
+@kinds.on(*kinds.LEAVES)
+@pytest.mark.parametrize("dtype", ["u1", "i2", "i4", "u4", "i8", "u8"])
+def test_sums_beyond_the_dtype_are_stored_as_in_scipy(kind, dtype):
+    sums = np.array([-3.7, 300.9, 70000.5, 2.0**31 - 0.5, 2.0**31, -(2.0**31), 5e9, 1e19, 1e300, np.inf])
+    check(kind, "correlate1d", sums, [1], output=dtype)
 
 
 @kinds.on(*kinds.LEAVES)

@@ -8,8 +8,9 @@ from ..._core.arrays import DType
 from ..._core.separable import Form
 from ..._core.stencil import NEGLIGIBLE
 from .compiler import helper, keep_compact
-from .correlate_vectors import add_product, prefetch
+from .correlate_vectors import add_product
 from .memory import converted, read, write
+from .prefetching import prefetch
 from .row_sums import row_sums
 from .stages import Stage, call, stage
 from .tuning import VECTOR_BYTES

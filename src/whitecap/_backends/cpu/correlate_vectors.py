@@ -29,16 +29,3 @@ def copy_bytes(typing: Any, target: Any, source: Any, count: Any) -> Any:
         cgutils.raw_memcpy(builder, *ends, args[2], 1)
 
     return types.void(types.int64, types.int64, types.int64), emit
-
-
-@intrinsic
-def prefetch(typing: Any, address: Any) -> Any:
-    """Asks for a line in the L2 cache. Any address will do."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        line, number = pointer(builder, args[0], ir.IntType(8)), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [line.type, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [line, number(0), number(2), number(1)])
-
-    return types.void(types.int64), emit

@@ -93,7 +93,7 @@ def _in_tiles(stage: Stage, layout: bytes, limits: Limits) -> _Step | None:
     (_, rows, _, channels), line = stage.extents, stage.filters[0]
     if tuning.is_small(stage) or not _has_short_rows(stage):
         return None
-    is_long = not tuning.held_size(line, stage)
+    is_long = not tuning.held_size(line)
     has_blocks = False
     tile: Tile | None
     if len(stage.filters) == 2:
@@ -110,12 +110,12 @@ def _in_tiles(stage: Stage, layout: bytes, limits: Limits) -> _Step | None:
         file, kernel, extra = "lines", "along", []
     if tile is None or (kernel != "along" and rows >= 2**31):
         return None
-    real, out = cpp_type(tuning.sample_dtype(stage)), cpp_type(stage.out)
+    real, out = cpp_type(stage.real), cpp_type(stage.out)
     filters = (
-        f"LineFilter<{real}, {out}, {stage.form(each).name}, {tuning.held_size(each, stage)}>"
+        f"LineFilter<{real}, {out}, {stage.form(each).name}, {tuning.held_size(each)}>"
         for each in stage.filters
     )
-    threads = tuning.ALONG_THREADS if kernel == "along" else tile.threads
+    threads = tuning.along_threads(stage) if kernel == "along" else tile.threads
     arguments = cpp_type(stage.stored), out, stage.merge, *filters, tile.run, *extra, threads, tile.blocks
     instance = Instance(f"separable_{file}.cu", f"separable_{kernel}<{', '.join(map(str, arguments))}>")
     fields = (
@@ -132,10 +132,8 @@ def _window(line: LineFilter) -> bytes:
 
 def _held(line: LineFilter, stage: Stage) -> bytes:
     """The numbers that a `LineFilter` holds."""
-    count = tuning.held_size(line, stage) if line.packed_weights else 2
+    count = tuning.held_size(line) if line.packed_weights else 2
     held = line.factors(stage.real)[:count]
-    if tuning.sample_dtype(stage).kind == "u":
-        return (held * 2.0**1000).tobytes() + words(1)
     return np.pad(held, (0, round_up(max(count, 2), 2) - count)).tobytes()
 
 

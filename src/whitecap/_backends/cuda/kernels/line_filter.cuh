@@ -187,34 +187,6 @@ template <class Real_, class Out, Form FORM_, int COUNT_> struct LineFilter : Wi
     }
 };
 
-// An even filter on small unsigned samples, for a result like them. Doubles are what limits it, so mirror
-// pairs are added as integers, and then read as subnormal doubles, which takes no conversion. The weights are
-// held 2^1000 times too large; every rounding is the same as without the two scalings.
-template <class Out, int COUNT_> struct LineFilter<unsigned, Out, EVEN, COUNT_> : Window {
-    using Real = unsigned;
-    static constexpr Form FORM = EVEN;
-    static constexpr int COUNT = COUNT_;
-
-    double held[COUNT];
-    unsigned one; // hidden from the compiler, so that one wide multiply-add fills both halves of a double
-
-    __device__ int reach(int run) const { return run - 1 + COUNT; }
-
-    template <int RUN, class Sample>
-    __device__ __forceinline__ void run(Real (&sums)[RUN], const void*, Sample sample) const {
-#pragma unroll
-        for (int r = 0; r < RUN; ++r) {
-            double sum = __dmul_rn(__longlong_as_double(sample(r + COUNT / 2)), held[COUNT / 2]);
-#pragma unroll
-            for (int k = 0; k < COUNT / 2; ++k) {
-                const u64 pair = u64(sample(r + COUNT - 1 - k)) * one + sample(r + k);
-                add_product<true>(sum, __longlong_as_double(pair), held[k]);
-            }
-            sums[r] = int(sum * 0x1p74);
-        }
-    }
-};
-
 // A thread's run down its own column. `sources` lists the rows of its reach, unless they all lie inside.
 template <class Stored, int RUN, class Filter, class Real, class... Block>
 __device__ __forceinline__ void run_down(Real (&sums)[RUN], const Filter& filter, const Stage& stage,
