@@ -35,6 +35,9 @@ def over_range(work: Callable[[int, int], Result], count: int, threads: int) -> 
     runs = min(count, threads * tuning.RUNS_PER_THREAD)
     waiting = list(reversed(range(runs)))
     results: dict[int, Result] = {}
+    # The pool keeps `drain` for a while after the call. If that kept the caller's arrays alive, the next
+    # output could not reuse their memory, and would fault in fresh pages.
+    lent = [work]
 
     def drain() -> None:
         while True:
@@ -42,7 +45,7 @@ def over_range(work: Callable[[int, int], Result], count: int, threads: int) -> 
                 run = waiting.pop()
             except IndexError:
                 return
-            results[run] = work(count * run // runs, count * (run + 1) // runs)
+            results[run] = lent[0](count * run // runs, count * (run + 1) // runs)
 
     helpers: list[Future[None]] = []
     try:
@@ -55,4 +58,5 @@ def over_range(work: Callable[[int, int], Result], count: int, threads: int) -> 
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
-    return [results[run] for run in range(runs)]
+        lent.clear()
+    return [results.pop(run) for run in range(runs)]
