@@ -8,7 +8,6 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from .memory import pointer
-from .prefetching import prefetch as prefetch
 
 
 @intrinsic

@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 
 from ..._core.arrays import DType
 from .memory import pointer
+from .prefetching import emit_prefetch
 from .registers import in_every_lane
 from .tuning import VECTOR_BYTES
 
@@ -61,13 +62,6 @@ def greatest_of_rows(
     return types.void(*[types.int64] * 8), emit
 
 
-def _prefetch(builder: Any, address: Any) -> None:
-    place, flag = pointer(builder, address, ir.IntType(8)), ir.IntType(32)
-    kind = ir.FunctionType(ir.VoidType(), [place.type, flag, flag, flag])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [place, flag(0), flag(2), flag(1)])  # data to read, into the L2 cache
-
-
 def _emit_loop(builder: Any, lane: DType, flat: bool, *args: Any) -> None:
     target, base, table, count, size, flip, ahead = args
     whole = ir.IntType(8 * lane.itemsize)
@@ -102,7 +96,7 @@ def _emit_loop(builder: Any, lane: DType, flat: bool, *args: Any) -> None:
     with cgutils.for_range_slice(builder, _WORD(0), size, _WORD(BLOCK_BYTES)) as (place, _):
         place = builder.select(builder.icmp_signed("<", place, last), place, last)
         for line in range(0, BLOCK_BYTES, LINE_BYTES):
-            _prefetch(builder, builder.add(ahead, builder.add(place, _WORD(line))))
+            emit_prefetch(builder, builder.add(ahead, builder.add(place, _WORD(line))))
         start = builder.add(base, place)
         builder.store(row(start, _WORD(0)), best)
         with cgutils.for_range(builder, count, start=_WORD(1)) as loop:

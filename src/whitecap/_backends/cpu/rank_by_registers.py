@@ -18,9 +18,9 @@ from ..._core.arrays import Shape
 from ..._core.ranking import Ranking, element_strides, with_margins
 from . import rank_tuning as tuning
 from .compiler import helper, kernel
-from .correlate_vectors import prefetch
 from .memory import size_of
 from .pointers import pointer_to
+from .prefetching import prefetch
 from .rank_by_network import by_network
 from .rank_tiles import Task, Tiles, gather, place_of_row, wide_tile
 from .registers import REGISTER_BYTES
