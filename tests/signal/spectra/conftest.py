@@ -31,4 +31,5 @@ def small_batches(retune, monkeypatch):
     """Nothing is fused, and small inputs take several batches and chunks."""
     retune(LEAST_SIZE=2**30, MOST_BLOCK=1, BATCH_POINTS=3000, LEAST_CHUNK=64)
     monkeypatch.setattr(cpu_tuning, "BATCH_BYTES", 1024)
+    monkeypatch.setattr(cpu_tuning, "MEAN_BATCH_BYTES", 1024)
     monkeypatch.setattr(cpu_tuning, "MULTIPLIES_PER_POINT", 10**6)

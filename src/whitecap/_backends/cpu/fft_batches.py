@@ -40,10 +40,11 @@ def in_batches(
     size: int,
     dtype: DType,
     most: int = sys.maxsize,
-    batch_bytes: int = fft_tuning.BATCH_BYTES,
+    for_a_mean: bool = False,
 ) -> list[Result]:
     """The results of `work` on consecutive runs of the batches, each of at `most` so many segments."""
     threads = pool.threads_for(lines * segments * size * fft_tuning.MULTIPLIES_PER_POINT)
+    batch_bytes = fft_tuning.MEAN_BATCH_BYTES if for_a_mean else fft_tuning.BATCH_BYTES
     rows = max(batch_bytes // (size * dtype.itemsize), fft_tuning.ROWS_AT_ONCE)
     rows = min(rows - rows % fft_tuning.ROWS_AT_ONCE, -(-lines * segments // threads), most)
     every = list(batches(lines, segments, rows))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.segments import Output, Segments, Trend
@@ -17,30 +18,52 @@ _SUMMED_AT_ONCE = 64  # sums of sums round far less than one long sum
 
 
 def lane_spectra(
-    out: NDArray[Any], samples: NDArray[Any], window: NDArray[Any], fft: LaneFft, p: Segments
+    out: NDArray[Any], samples: NDArray[Any], window: NDArray[Any], fft: LaneFft, p: Segments, fold: int = 1
 ) -> None:
-    """Fill [line][segment][bin] with SPECTRA or POWERS. Real samples are packed, two to a point."""
+    """Fill [line][segment][bin] with SPECTRA or POWERS. Real samples are packed, two to a point.
+
+    With POWERS, each lane may add up `fold` segments of a line before it is stored.
+    """
     parts, count = 2 if samples.dtype.kind == "c" else 1, out.shape[1]
     tile = new_tile(2 + parts * p.size + 2 * p.bins)
     _spectra(
-        rows_in(out, count, p.bins), rows_in(samples, count, p.hop), address_of(tile), address_of(window),
-        fft.passes, fft.places, address_of(fft.half_turn), parts, p.length, p.bins, int(p.trend),
-        *p.trend_weights, p.output is Output.POWERS, p.doubled_below, p.scale, zero_like(p.real),
+        rows_in(out, count, p.bins), rows_in(samples, count * fold, p.hop), address_of(tile),
+        address_of(window), fft.passes, fft.places, address_of(fft.half_turn), parts, p.length, p.bins,
+        int(p.trend), *p.trend_weights, p.output is Output.POWERS, p.doubled_below, p.scale, fold,
+        zero_like(p.real),
     )  # fmt: skip
+
+
+def lane_power_sums(
+    samples: NDArray[Any], count: int, window: NDArray[Any], fft: LaneFft, p: Segments
+) -> NDArray[Any]:
+    """For each line, a few rows whose sum is that of the POWERS of its `count` segments."""
+    lanes = REGISTER_BYTES // p.real.itemsize
+    long, rest = divmod(count, lanes * _SUMMED_AT_ONCE)
+    short, single = divmod(rest, lanes)
+    parts = (long * lanes, _SUMMED_AT_ONCE), (lanes if short else 0, short), (single, 1)
+    out = unfilled = np.empty((len(samples), sum(rows for rows, _ in parts), p.bins), p.real)
+    for rows, fold in parts:
+        if rows:
+            lane_spectra(unfilled[:, :rows], samples, window, fft, p, fold)
+            unfilled, samples = unfilled[:, rows:], samples[:, rows * fold * p.hop :]
+    return out
 
 
 @kernel
 def _spectra(
     out: Rows, segments: Rows, table: int, window: int, passes: Any, places: Any, half_turn: int, parts: int,
     length: int, bins: int, trend: int, level_weight: float, slope_weight: float, squared: bool,
-    doubled_below: int, scale: float, real: Any,
+    doubled_below: int, scale: float, fold: int, real: Any,
 ) -> None:  # fmt: skip
     size, tile = len(places) - 1, table + POINT_BYTES
     results, zero = tile + size * POINT_BYTES, everywhere(0, real)
     taper, roots = pointer_to(window, real), pointer_to(half_turn, real)
     if parts == 1:  # unpacking doubles the spectrum
         scale *= 0.25 if squared else 0.5
-    for first in range(0, segments.total, REGISTER_BYTES // size_of(real)):
+    lanes = REGISTER_BYTES // size_of(real)
+    for first in range(0, segments.total, lanes):
+        stored, turn = divmod(first // lanes, fold)
         load_rows(tile, 1, table, segments, first, 0, parts * length, real)
         for part in range(parts):
             _prepare(
@@ -61,15 +84,13 @@ def _spectra(
                 re = re + mirror_re + cosine * odd_re - sine * odd_im
                 im = im - mirror_im + cosine * odd_im + sine * odd_re
             if squared:
-                put(
-                    results,
-                    k,
-                    everywhere(2 * scale if 0 < k < doubled_below else scale, real) * (re * re + im * im),
-                )
+                power = everywhere(2 * scale if 0 < k < doubled_below else scale, real) * (re * re + im * im)
+                put(results, k, get(results, k, real) + power if turn else power)
             else:
                 put(results, 2 * k, everywhere(scale, real) * re)
                 put(results, 2 * k + 1, everywhere(scale, real) * im)
-        store_rows(results, 1, table, out, first, 0, bins if squared else 2 * bins, real)
+        if turn == fold - 1:
+            store_rows(results, 1, table, out, stored * lanes, 0, bins if squared else 2 * bins, real)
 
 
 @helper

@@ -12,7 +12,7 @@ from . import fft_tuning
 from .compiler import kernel
 from .fft_batches import as_lines, in_batches, span
 from .lane_fft import lane_fft
-from .lane_spectra import lane_spectra
+from .lane_spectra import lane_power_sums, lane_spectra
 from .lines import address_of, zero_like
 from .memory import size_of
 from .pointers import pointer_to
@@ -27,7 +27,8 @@ def segment_spectra(
     window = None if window is None else np.require(window, requirements=["C", "A"])
     output = Output.POWERS if p.output in (Output.POWERS, Output.MEAN_POWER) else Output.SPECTRA
     each = p._replace(output=output, scale=p.scale**0.5 if p.output is Output.MEAN_CROSS else p.scale)
-    transforms = [_transform_of(signal, window, each) for signal in (x, y) if signal is not None]
+    summed = p.output is Output.MEAN_POWER
+    transforms = [_transform_of(signal, window, each, summed) for signal in (x, y) if signal is not None]
     out = out.reshape(-1, 1 if p.output.is_mean else p.total, p.bins)
     shape = len(out), p.total, p.size, operand_dtype(x.dtype, complex_dtype(p.real))
 
@@ -42,17 +43,18 @@ def segment_spectra(
         in_batches(store, *shape)
         return
     totals: dict[int, Any] = {}
-    for unfinished in in_batches(
-        lambda run: _average(out, transforms, p, run), *shape, batch_bytes=fft_tuning.MEAN_BATCH_BYTES
-    ):
+    for unfinished in in_batches(lambda run: _average(out, transforms, p, run), *shape, for_a_mean=True):
         for line, sums in unfinished.items():
             totals[line] = totals.get(line, 0) + sums
     for line, sums in totals.items():
         _finish_mean(out[line : line + 1], sums, p)
 
 
-def _transform_of(x: NDArray[Any], window: NDArray[Any] | None, p: Segments) -> _Transform:
-    """A function from a batch, and perhaps an array to fill, to its SPECTRA or POWERS."""
+def _transform_of(x: NDArray[Any], window: NDArray[Any] | None, p: Segments, summed: bool) -> _Transform:
+    """A function from a batch, and perhaps an array to fill, to its SPECTRA or POWERS.
+
+    If they are to be `summed`, it may add some of them up already.
+    """
     lines, packed = as_lines(x, x.ndim - 1), p.one_sided and p.size % 2 == 0
     fft = lane_fft(p.size // 2 if packed else p.size, p.real, len(lines) * p.total)
     fft = fft if p.length >= fft_tuning.LEAST_LANE_SIZE else None
@@ -61,9 +63,11 @@ def _transform_of(x: NDArray[Any], window: NDArray[Any] | None, p: Segments) -> 
     dtype = wide if fft and not packed else operand_dtype(x.dtype, wide)
 
     def transform(batch: Batch, out: NDArray[Any] | None = None) -> NDArray[Any]:
-        out = np.empty((batch.line_count, batch.segment_count, p.bins), p.dtype) if out is None else out
         first, stop = batch.first_segment * p.hop, (batch.segments.stop - 1) * p.hop + p.length
         samples = span(lines[batch.lines], first, stop, dtype)
+        if fft and taper is not None and summed:
+            return lane_power_sums(samples, batch.segment_count, taper, fft, p)
+        out = np.empty((batch.line_count, batch.segment_count, p.bins), p.dtype) if out is None else out
         if fft and taper is not None:
             lane_spectra(out, samples, taper, fft, p)
         else:
