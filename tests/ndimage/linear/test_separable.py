@@ -70,6 +70,12 @@ def test_any_layout(kind, tiled):
     assert_same(kind.call(ndimage.gaussian_filter, x.astype(">f4"), 2), scipy.ndimage.gaussian_filter(x, 2))
 
 
+@kinds.on("numpy")
+@pytest.mark.parametrize(("name", "dtype"), [(GAUSS, "f8"), (GAUSS, "u1"), (BOX, "i2"), (BOX, "c8")])
+def test_planes_filtered_in_place_see_none_of_their_own_results(kind, name, dtype):
+    check(kind, name, noise((67, 90, 41), dtype), 3, mode="wrap")
+
+
 @kinds.on(*EAGER)
 def test_random_small_problems(kind):
     rng = np.random.default_rng(0)

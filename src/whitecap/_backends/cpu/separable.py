@@ -11,7 +11,7 @@ from ..._core.arrays import DType, Shape
 from ..._core.boundary import Boundary
 from ..._core.integers import ceil_div, even_share, round_up
 from ..._core.precision import DOUBLE, EXACT_UP_TO, SINGLE, largest
-from ..._core.separable import LineFilter, Merge, Separable, Stage, stages_of
+from ..._core.separable import RESULT, LineFilter, Merge, Separable, Stage, stages_of
 from ..._core.stencil import dense_steps
 from . import pool
 from . import separable_tuning as tuning
@@ -47,7 +47,9 @@ def separable(out: NDArray[Any], x: NDArray[Any], p: Separable) -> None:
         while step.stage.target >= len(arrays):
             arrays.append(np.empty_like(out))
         source, target, limit = arrays[step.stage.source], arrays[step.stage.target], step.running_from
-        if limit == math.inf or (limit > 0 and -limit < source.min() and source.max() < limit):
+        if step.stage.source == step.stage.target:
+            pool.over_range(functools.partial(_run_in_place, step, out), step.stage.extents[0], step.threads)
+        elif limit == math.inf or (limit > 0 and -limit < source.min() and source.max() < limit):
             pool.over_range(functools.partial(_run_tiles, step, source, target), step.tiles, step.threads)
         else:
             planes, _, _, channels = step.stage.extents
@@ -57,9 +59,24 @@ def separable(out: NDArray[Any], x: NDArray[Any], p: Separable) -> None:
 
 
 def _run_tiles(step: _Step, x: NDArray[Any], y: NDArray[Any], first: int, stop: int) -> None:
+    _launch(step, address_of(x), address_of(y), first, stop)
+
+
+def _launch(step: _Step, x: int, y: int, first: int, stop: int) -> None:
     buffers = np.empty(step.buffer_bytes + VECTOR_BYTES, np.uint8)
     aligned = round_up(address_of(buffers), VECTOR_BYTES)
-    in_tiles(step.job, step.sums, address_of(x), address_of(y), step.like, aligned, first, stop)
+    in_tiles(step.job, step.sums, x, y, step.like, aligned, first, stop)
+
+
+def _run_in_place(step: _Step, y: NDArray[Any], first: int, stop: int) -> None:
+    """Filters a few planes at a time, from a copy that stays in the cache."""
+    planes = y.reshape(step.stage.extents[0], -1)
+    tiles, plane_bytes = step.tiles // len(planes), planes[0].nbytes
+    copy = np.empty_like(planes[: max(1, tuning.COPIED_BYTES // plane_bytes)])
+    for begin in range(first, stop, len(copy)):
+        end = min(begin + len(copy), stop)
+        copy[: end - begin] = planes[begin:end]
+        _launch(step, address_of(copy) - begin * plane_bytes, address_of(y), begin * tiles, end * tiles)
 
 
 def _run_lines(step: _Step, x: NDArray[Any], y: NDArray[Any], first: int, stop: int) -> None:
@@ -121,8 +138,11 @@ def _routines(stage: Stage, real: DType, in_groups: bool) -> dict[str, int]:
 @functools.lru_cache(maxsize=512)
 def _plan(shape: Shape, strides: Shape | None, dtype: DType, p: Separable) -> list[_Step] | None:
     """None if the input must be made compact first."""
-    plan = []
-    for stage in stages_of(shape, dtype, p, _can_fuse):
+    plan, stages = [], stages_of(shape, dtype, p, _can_fuse)
+    is_volume = len(p.terms) == 1 and [len(stage.filters) for stage in stages][1:] == [2]
+    if is_volume and stages[1].extents[0] >= tuning.LEAST_PLANES_IN_PLACE:  # fresh scratch is slow to touch
+        stages = [stages[0]._replace(target=RESULT), stages[1]._replace(source=RESULT)]
+    for stage in stages:
         steps = stage.steps(shape, strides, dtype)
         step = steps and _step(stage, steps)
         if not step:
