@@ -88,7 +88,7 @@ NAMESAKES = {
         data("f4", -1, 1024), _slope, 3
     ),
     "ndimage.vectorized_filter": lambda ndimage, data: ndimage.vectorized_filter(
-        data("f4", -1, 1024), np.mean, size=3
+        data("f4", -1, 1024), lambda windows, axis: windows.mean(axis), size=3
     ),
     "ndimage.watershed_ift": lambda ndimage, data: ndimage.watershed_ift(data("u1", -1, 1024), _labels(data)),
 }
