@@ -153,6 +153,8 @@ def _generic(
     if not modes:
         return copied(x, out)
     library = library_of(x)
+    if library.backend == "dask":
+        raise NotImplementedError("a derivative cannot fill a Dask array; call .compute() first")
     with library.working_on(x):
         first = library.xp.zeros_like(x, dtype=library.adopt(np.empty(0, out.dtype), x).dtype)
     derivative(x, modes[0][0], first, modes[0][1], *extras, **options)
