@@ -30,7 +30,7 @@ MODULES = {
     "ndimage.fourier": 70,
     "ndimage.splines": 18,
     "ndimage.c_api": 3,
-    "ndimage.datatypes": 2,
+    "ndimage.datatypes": 1,
 }
 
 
