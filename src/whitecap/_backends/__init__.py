@@ -29,6 +29,18 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params, into: 
     return runner(primitive, operands, params)
 
 
+def prepared(
+    primitive: Primitive[Params], operands: Operands, params: Params
+) -> Callable[[Array], Array] | None:
+    """`run` for any data of this kind, shape and dtype, with all else settled; None if nothing is gained.
+
+    It is for kernels so short that dispatching takes longer. The primitive's launcher must have `prepare`.
+    """
+    if library_of(operands[0]).backend != "cuda":
+        return None
+    return load(f"cuda.{primitive.name}", "prepare")(primitive, *operands, params)
+
+
 def _suits(into: Array, primitive: Primitive[Params], operands: Operands, params: Params) -> bool:
     backend = library_of(into).backend
     return (

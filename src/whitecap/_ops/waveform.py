@@ -1,10 +1,11 @@
 """A waveform at given times, in one pass."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from .._backends import run
+from .._backends import prepared, run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive, Result
 from .._core.waveforms import MOST_CONSTANTS, Waveform, evaluate
@@ -13,10 +14,19 @@ from .._interop import library_of
 
 def waveform(t: Array, setting: Any, params: Waveform) -> Array:
     """An array, or a tuple of several. `setting` is a float, or like t in shape and `params` in dtype."""
-    if params.dtype.char in "fd" and len(params.constants) <= MOST_CONSTANTS:
+    if _has_kernel(params):
         return run(_WAVEFORM, (t, setting), params)
     with library_of(t).working_on(t):
         return _WAVEFORM.unfused((t, setting), params)
+
+
+def prepared_waveform(t: Array, setting: float, params: Waveform) -> Callable[[Array], Array] | None:
+    """A quicker way to the waveform at any times of t's kind, shape and dtype, if there is one."""
+    return prepared(_WAVEFORM, (t, setting), params) if _has_kernel(params) else None
+
+
+def _has_kernel(params: Waveform) -> bool:
+    return params.dtype.char in "fd" and len(params.constants) <= MOST_CONSTANTS
 
 
 class _Waveform(Primitive[Waveform]):

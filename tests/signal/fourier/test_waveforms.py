@@ -96,3 +96,11 @@ def test_numbers():
 def test_bad_arguments(call, error, cause):
     with pytest.raises(error, match=cause):
         call(TIMES)
+
+
+@kinds.on(*kinds.LEAVES)
+def test_a_repeated_call_reads_its_own_times_and_arguments(kind):
+    for seed, (step, phi) in enumerate([(1, 0), (1, 0), (2, 0), (-1, 0), (1, 30)]):
+        t = noise(100 * abs(step), seed=seed)[::step]
+        actual = kind.call(signal.chirp, t, 1, 2, 3, phi=phi)
+        np.testing.assert_allclose(actual, scipy.signal.chirp(t, 1, 2, 3, phi=phi), atol=1e-13)

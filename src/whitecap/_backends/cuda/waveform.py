@@ -2,13 +2,15 @@
 
 import functools
 import struct
+from collections.abc import Callable
 from typing import Any
 
 from ..._core.arrays import Array, DType
 from ..._core.integers import ceil_div
+from ..._core.primitive import Primitive
 from ..._core.waveforms import MOST_CONSTANTS, Law, Waveform
 from . import fourier_tuning as tuning
-from . import runtime
+from . import run, runtime
 from .compiler import Instance
 from .runtime import Launch
 from .signal import cpp_type
@@ -30,6 +32,26 @@ def waveform(out: Array, t: Array, setting: Any, p: Waveform) -> None:
     runtime.launch(
         launch, _pack_head(address(t), settings, address(out), quadrature, envelope, setting) + constants
     )
+
+
+def prepare(
+    primitive: Primitive[Waveform], t: Array, setting: float, p: Waveform
+) -> Callable[[Array], Array] | None:
+    described = primitive.result(t.shape, p)
+    if isinstance(described, list) or t.size == 0:
+        return None
+    (shape, dtype), (launch, constants) = described, _plan(t.size, t.dtype, p)
+
+    def sample(t: Array) -> Array:
+        if runtime.device_of(t) is not runtime.ALREADY_THERE:
+            return run(primitive, (t, setting), p)
+        t, out = runtime.compact(t), runtime.empty(shape, dtype)
+        runtime.launch(
+            launch, _pack_head(runtime.address(t), 0, runtime.address(out), 0, 0, setting) + constants
+        )
+        return out
+
+    return sample
 
 
 @functools.lru_cache(maxsize=256)

@@ -8,8 +8,7 @@ import numpy as np
 from ..._core.arrays import Array, DType
 from ..._core.waveforms import Law, Waveform
 from ..._interop import accepted, library_of
-from ..._ops.waveform import waveform
-from .sampling import at_least, constant, remembered, unwrapped
+from .sampling import at_least, constant, sampler, unwrapped
 
 _NEPERS_PER_DECIBEL = math.log(10) / 20
 
@@ -29,8 +28,7 @@ def gausspulse(
     For `t="cutoff"`, the result is the time at which the envelope has fallen to `tpr` dB.
     """
     if not isinstance(t, str):
-        t, dtype = accepted(t, "t")
-        result = waveform(t, 0.0, _pulse(dtype, fc, bw, bwr, retquad, retenv))
+        result = _sample_pulse(t, 0.0, fc, bw, bwr, retquad, retenv)
         return tuple(map(unwrapped, result)) if retquad or retenv else unwrapped(result)
     _, exponent = _pulse(np.dtype(np.float64), fc, bw, bwr, False, False).constants
     if t != "cutoff":
@@ -40,7 +38,6 @@ def gausspulse(
     return math.sqrt(tpr * _NEPERS_PER_DECIBEL / exponent) if exponent else math.inf
 
 
-@remembered
 def _pulse(dtype: DType, fc: Any, bw: Any, bwr: Any, retquad: bool, retenv: bool) -> Waveform:
     fc, bw, bwr = constant(fc, "fc"), constant(bw, "bw"), constant(bwr, "bwr")
     if fc < 0 or bw <= 0 or bwr >= 0:
@@ -51,15 +48,17 @@ def _pulse(dtype: DType, fc: Any, bw: Any, bwr: Any, retquad: bool, retenv: bool
 
 def gauss_spline(x: Any, n: int) -> Array:
     """The Gaussian that approximates the B-spline of order `n`: its variance is `(n + 1) / 12`."""
-    x, dtype = accepted(x, "x")
-    result = waveform(x, 0.0, _bell(dtype, n))
+    result = _sample_bell(x, 0.0, n)
+    dtype = accepted(x, "x")[1]  # after the launch, which then need not wait for it
     return unwrapped(library_of(result).astype(result, np.dtype("f2")) if dtype.char == "e" else result)
 
 
-@remembered
 def _bell(dtype: DType, n: Any) -> Waveform:
     variance = (constant(n, "n") + 1) / 12
     if variance <= 0:
         raise ValueError(f"n is the order of a spline, and cannot be {n}")
     constants = 1 / math.sqrt(2 * math.pi * variance), -0.5 / variance
     return Waveform(Law.BELL, constants, at_least(dtype, "f4" if dtype.kind in "fc" else "f8"))
+
+
+_sample_pulse, _sample_bell = sampler("t", _pulse), sampler("x", _bell)

@@ -10,7 +10,7 @@ from ..._core.arrays import Array, DType
 from ..._core.waveforms import Waveform
 from ..._interop import accepted, beside, library_of
 from ..._interop.numpy import NUMPY
-from ..._ops.waveform import waveform
+from ..._ops.waveform import prepared_waveform, waveform
 
 _PLAIN = frozenset({float, int, bool, str})
 _MOST_DESIGNS = 256
@@ -21,23 +21,32 @@ def at_least(dtype: DType, least: str) -> DType:
     return np.promote_types(dtype, least)
 
 
-def remembered(design: Callable[..., Waveform]) -> Callable[..., Waveform]:
-    """Caches a design from a dtype and plain values, since checking them costs as much as a launch."""
-    known: dict[tuple[Any, ...], Waveform] = {}
+def sampler(name: str, design: Callable[..., Waveform]) -> Callable[..., Array]:
+    """A function of times, a float setting and the arguments that `design` takes after the times' dtype.
 
-    def recall(*arguments: Any) -> Waveform:
+    For plain arguments it remembers all that it can, since checking them costs as much as a launch.
+    """
+    known: dict[tuple[Any, ...], Callable[[Array], Array]] = {}
+    remembered_design = functools.lru_cache(_MOST_DESIGNS)(design)
+
+    def sample(t: Any, *settings: Any) -> Array:
         try:
-            return known[arguments]
-        except (KeyError, TypeError):  # an array cannot be a key
-            pass
-        params = design(*arguments)
-        if _PLAIN.issuperset(map(type, arguments[1:])):
+            shortcut = known.get((type(t), t.shape, t.dtype, settings))
+        except (AttributeError, TypeError):  # times in a list, or an array among the arguments
+            shortcut = None
+        if shortcut:
+            return shortcut(t)
+        (t, dtype), (setting, *arguments) = accepted(t, name), settings
+        if not _PLAIN.issuperset(map(type, arguments)):
+            return waveform(t, setting, design(dtype, *arguments))
+        params = remembered_design(dtype, *arguments)
+        if shortcut := prepared_waveform(t, setting, params):
             if len(known) >= _MOST_DESIGNS:
                 known.clear()
-            known[arguments] = params
-        return params
+            known[type(t), t.shape, t.dtype, settings] = shortcut
+        return waveform(t, setting, params)
 
-    return recall
+    return sample
 
 
 def sampled(t: Array, setting: Any, params: Waveform) -> Array:

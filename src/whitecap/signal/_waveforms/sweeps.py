@@ -9,7 +9,7 @@ from ..._core.arrays import Array, DType
 from ..._core.waveforms import Law, Waveform
 from ..._interop import accepted, library_of
 from ..._ops.waveform import waveform
-from .sampling import at_least, constant, remembered, sampled, unwrapped
+from .sampling import at_least, constant, sampled, sampler, unwrapped
 
 _METHODS = {
     "linear": "linear", "lin": "linear", "li": "linear",
@@ -36,11 +36,12 @@ def chirp(
     The frequency follows a "linear", "quadratic", "logarithmic" or "hyperbolic" `method`. A parabola has its
     vertex at 0, or at `t1` if not `vertex_zero`. With `complex`, the result is `exp(1j * phase)`.
     """
+    if type(phi) in (int, float):
+        return unwrapped(_sample_chirp(t, math.radians(phi), f0, t1, f1, method, vertex_zero, complex))
     t, dtype = accepted(t, "t")
     return _sweep(t, phi, _chirp(dtype, f0, t1, f1, method, vertex_zero, complex))
 
 
-@remembered
 def _chirp(
     dtype: DType, f0: Any, t1: Any, f1: Any, method: Any, vertex_zero: bool, is_complex: bool
 ) -> Waveform:
@@ -52,6 +53,9 @@ def _chirp(
         curve, constant(f0, "f0"), constant(t1, "t1"), constant(f1, "f1"), vertex_zero
     )
     return Waveform(law, constants, at_least(dtype, _PHASE_DTYPE), bool(is_complex))
+
+
+_sample_chirp = sampler("t", _chirp)
 
 
 def sweep_poly(t: Any, poly: Any, phi: Any = 0) -> Array:
