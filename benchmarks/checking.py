@@ -19,16 +19,23 @@ def arrays_in(result: Any) -> list[Any]:
 
 
 def agrees(device: Cpu, actual: Any, expected: Any, roundings: float) -> bool:
-    if isinstance(expected, list) and hasattr(actual, "shape"):  # a GPU's table for a list of coordinates
-        expected = np.array(expected)
-    for ours, theirs in zip(arrays_in(actual), arrays_in(expected), strict=True):
-        ours, theirs = np.asarray(device.get(ours) if hasattr(ours, "shape") else ours), np.asarray(theirs)
-        if (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
+    if isinstance(expected, dict):
+        if actual.keys() != expected.keys():
             return False
-        if theirs.dtype.kind in "fc":
-            allowed = roundings * np.finfo(theirs.dtype).eps * np.abs(theirs).max(initial=0)
-            if not np.abs(ours - theirs).max(initial=0) <= allowed:
-                return False
-        elif not np.array_equal(ours, theirs):
-            return False
-    return True
+        actual, expected = [actual[key] for key in expected], list(expected.values())
+    if isinstance(expected, tuple | list) and isinstance(actual, tuple | list):
+        pairs = zip(actual, expected, strict=True)
+        return all(agrees(device, ours, theirs, roundings) for ours, theirs in pairs)
+    ours, theirs = _table(device.get(actual) if hasattr(actual, "shape") else actual), _table(expected)
+    if (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
+        return False
+    if theirs.dtype.kind not in "fc":
+        return np.array_equal(ours, theirs)
+    allowed = roundings * np.finfo(theirs.dtype).eps * np.abs(theirs).max(initial=0)
+    return bool(np.abs(ours - theirs).max(initial=0) <= allowed)
+
+
+def _table(rows: Any) -> Any:
+    """Where SciPy gives a list of coordinates or an array of histograms, a GPU gives one array."""
+    rows = np.asarray(rows)
+    return np.array(rows.tolist()) if rows.dtype == object else rows

@@ -8,7 +8,7 @@ BOX_ROWS, LEAST_BOX_ROWS = 32, 4
 BOX_REGISTERS = {1: 80, 2: 80, 4: 64, 8: 128}  # of a thread, at most
 MOST_BOX_EXTENT = {1: 170, 2: 88, 4: 76, 8: 56}
 MOST_BOX_HALO = 128
-USUAL_BOX_WIDTH, HALOS_IN_WIDTH = {4: 256, 8: 128}, 6  # only a wide halo repays a wider tile
+USUAL_BOX_WIDTH, HALOS_IN_WIDTH = {4: 256, 8: 192}, 6  # only a wide halo repays a wider tile
 
 LONG_GROUP = 17
 LONG_ROUND_BYTES, LONG_ABREAST_BYTES = 1024, 128  # of a cell for each thread, and for each line of a tile
