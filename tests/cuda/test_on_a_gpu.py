@@ -4,11 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import scipy.ndimage
 import scipy.signal
 
 from tests import kinds
 from tests.oracle import assert_same, check_resample_poly, noise
-from whitecap import signal
+from whitecap import ndimage, signal
 
 _SPIN = 'extern "C" __global__ void spin(long long n) { for (long long t = clock64(); clock64() - t < n;); }'
 _BUSY_CYCLES = 400_000_000
@@ -31,6 +32,28 @@ def test_cupy_side_stream_is_followed(kind, length, up, down):
         assert not side.done
         actual = y.get()
     assert_same(actual, scipy.signal.upfirdn(taps, host, up, down))
+
+
+@kinds.on("cupy")
+def test_image_functions_follow_a_side_stream_without_waiting(kind):
+    import cupy
+
+    def chain(ndimage, x):
+        smooth = ndimage.zoom(ndimage.gaussian_filter(ndimage.median_filter(x, 3), 2), 1.5, order=1)
+        mask = ndimage.binary_opening(ndimage.binary_fill_holes(ndimage.maximum_filter(smooth, 3) > 52))
+        return ndimage.distance_transform_edt(mask)
+
+    host = noise((700, 901), "u1")
+    source, x = cupy.asarray(host), cupy.zeros(host.shape, "u1")
+    with cupy.cuda.Stream(non_blocking=True) as side:
+        cupy.cuda.Device().synchronize()
+        chain(ndimage, x)  # compiles, uploads and allocates
+        cupy.RawKernel(_SPIN, "spin")((1,), (1,), (_BUSY_CYCLES,))
+        x[...] = source
+        y = chain(ndimage, x)
+        assert not side.done
+        actual = y.get()
+    assert_same(actual, chain(scipy.ndimage, host))
 
 
 @kinds.on("cupy")

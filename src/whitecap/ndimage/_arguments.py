@@ -42,6 +42,8 @@ def companion(value: Any, name: str, x: Array) -> tuple[Array, DType]:
     """A second real image, such as a mask or labels, as an array of x's kind on x's device."""
     other, dtype = image(value, name)
     theirs, ours = library_of(other), library_of(x)
+    if theirs.backend == "dask" != ours.backend:
+        raise NotImplementedError(f"{name} is a Dask array but the input is not; call .compute() on it first")
     their_gpu, our_gpu = theirs.gpu(other), ours.gpu(x)
     if their_gpu is not None and their_gpu != our_gpu:
         place = "the host" if our_gpu is None else f"GPU {our_gpu}"

@@ -54,8 +54,6 @@ def select(input: Any, labels: Any, index: Any, allow_complex: bool = False) -> 
     x = _without_halves(x, dtype)
     if labels is None:
         return Selection(x, dtype, None, None, Choice(Rule.EVERYTHING), ())
-    if library_of(labels).backend == "dask" != library_of(x).backend:
-        raise NotImplementedError("the labels are a Dask array; call .compute() on them first")
     labels, label_dtype = companion(labels, "labels", x)
     labels = _without_halves(labels, label_dtype)
     if x.shape != labels.shape:
