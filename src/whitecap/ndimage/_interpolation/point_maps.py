@@ -35,8 +35,6 @@ def map_coordinates(
     """The input at any points. `coordinates` has one array of the result's shape for each input axis."""
     x, dtype = samples(input)
     spline = spline_of(order, mode, cval, prefilter, dtype)
-    if library_of(coordinates).backend == "dask":
-        raise NotImplementedError("coordinates cannot be a Dask array; call .compute() first")
     points, stored = companion(coordinates, "coordinates", x)
     if points.ndim < 2 or points.shape[0] != x.ndim:
         raise RuntimeError(
