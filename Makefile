@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # cuda12 or cuda13 if there is an NVIDIA driver; otherwise empty.
-CUDA_EXTRA := $(shell $(PYTHON) -I src/whitecap/_backends/cuda/probe.py)
+CUDA_EXTRA := $(shell $(PYTHON) -I src/whitecap/_interop/probe.py)
 TORCH ?= torch==2.13.0
 
 .PHONY: demo test lint bench sanitize

@@ -4,7 +4,7 @@ import argparse
 import contextlib
 import sys
 
-from whitecap._backends.cuda import probe
+from whitecap._interop import probe
 
 from .crew import Crew, device_named
 from .rows import FAMILIES, HEADLINE, NAMESAKES

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from whitecap._backends.cuda import probe
 from whitecap._core.settings import cpu_threads
+from whitecap._interop import probe
 
 _MOST_CALLS, _LEAST_CALLS, _ENOUGH_SECONDS = 30, 3, 0.3
 _WAKING_SECONDS = 0.03

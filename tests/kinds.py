@@ -1,6 +1,5 @@
 """The kinds of array that tests run on: how NumPy data becomes each, and comes back."""
 
-import functools
 import importlib.util
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,9 +8,10 @@ import numpy as np
 import pytest
 
 from tests import emulator
-from whitecap._backends.cuda import probe, runtime
+from whitecap._backends.cuda import runtime
+from whitecap._interop import gpu
 
-gpu_problem = functools.cache(probe.gpu_problem)
+gpu_problem = gpu.problem
 
 
 class Kind(NamedTuple):

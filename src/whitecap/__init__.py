@@ -4,12 +4,13 @@ import importlib as _importlib
 import typing as _typing
 
 if _typing.TYPE_CHECKING:
+    from . import memory as memory
     from . import ndimage as ndimage
     from . import signal as signal
     from . import stream as stream
 
 __version__ = "0.1.0"
-__all__ = ["ndimage", "signal", "stream"]
+__all__ = ["memory", "ndimage", "signal", "stream"]
 
 
 def __getattr__(name: str) -> _typing.Any:

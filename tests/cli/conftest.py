@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 import pytest
 
-from whitecap._backends.cuda import probe
+from whitecap._interop import probe
 from whitecap.cli._app import run
 
 

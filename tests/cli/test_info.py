@@ -1,8 +1,8 @@
 import numpy as np
 import scipy
 
-from whitecap._backends.cuda import probe
 from whitecap._core.settings import cache_directory, cpu_threads
+from whitecap._interop import probe
 
 
 def rows(outcome):

@@ -1,6 +1,7 @@
 import pytest
 
-from whitecap._backends.cuda import compiler, probe
+from whitecap._backends.cuda import compiler
+from whitecap._interop import probe
 
 
 def assert_compiles(instances, *patterns):

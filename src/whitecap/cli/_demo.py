@@ -25,7 +25,7 @@ class _Comparison(NamedTuple):
 
 def demo(choice: DeviceOption = DeviceChoice.AUTO) -> None:
     """Resample a chirp, check the result against SciPy's, and print both times."""
-    from .._backends.cuda import probe
+    from .._interop import probe
 
     device = open_device(choice)
     if isinstance(device, Gpu):

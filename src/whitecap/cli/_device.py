@@ -60,7 +60,7 @@ Device = Cpu | Gpu
 
 
 def open_device(choice: DeviceChoice) -> Device:
-    from .._backends.cuda import probe
+    from .._interop import probe
 
     if choice is DeviceChoice.CPU:
         return Cpu()

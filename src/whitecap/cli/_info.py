@@ -34,7 +34,7 @@ def info() -> None:
 
 
 def _gpu_rows() -> Iterator[tuple[str, str]]:
-    from .._backends.cuda import probe
+    from .._interop import probe
 
     if problem := probe.gpu_problem():
         yield "GPU", f"not usable: {problem}"

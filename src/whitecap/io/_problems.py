@@ -1,7 +1,8 @@
 """How readers and writers report what is wrong with a file."""
 
-import warnings
 from pathlib import Path
+
+from .._core import warning
 
 
 class RecordingError(ValueError):
@@ -19,4 +20,4 @@ class RecordingWarning(UserWarning):
 
 
 def warn(path: Path, finding: str) -> None:
-    warnings.warn(f"{path}: {finding}", RecordingWarning, stacklevel=2)
+    warning.warn(f"{path}: {finding}", RecordingWarning)

@@ -1,7 +1,6 @@
 """The arguments that many image functions share: the image, `axes`, `mode`, `origin` and footprints."""
 
 import operator
-import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._core.arrays import Array, DType, Shape
 from .._core.boundary import Boundary
+from .._core.warning import warn
 from .._interop import accepted, library_of
 from .._interop.host import host_array, on_host
 
@@ -125,7 +125,7 @@ def window_origins(origin: Any, axes: Shape, ndim: int) -> Shape:
 
 
 def size_or_footprint(
-    size: Any, footprint: Any, axes: Shape, ndim: int, stacklevel: int = 3
+    size: Any, footprint: Any, axes: Shape, ndim: int
 ) -> tuple[Shape, NDArray[np.bool_] | None]:
     """The extents of the window over all axes, and its members, or None if it is a full box."""
     if footprint is None:
@@ -136,7 +136,7 @@ def size_or_footprint(
             raise ValueError(f"size cannot be negative, but it is {size!r}")
         return window_extents(sizes, axes, ndim, "size"), None
     if size is not None:
-        warnings.warn("size is ignored, because footprint is given too", UserWarning, stacklevel=stacklevel)
+        warn("size is ignored, because footprint is given too", UserWarning)
     members = host_array(footprint).astype(bool, copy=False)
     extents = window_extents(members.shape, axes, ndim, "footprint")
     return extents, None if members.all() else np.ascontiguousarray(members).reshape(extents)

@@ -1,11 +1,11 @@
 """The `output` argument: nothing, a dtype, or an array to fill."""
 
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.arrays import Array, DType, Shape
+from .._core.warning import warn
 from .._interop import NUMPY, library_of
 
 
@@ -51,7 +51,7 @@ def output_for(
     if is_complex and named.kind != "c":
         if not may_promote:
             raise RuntimeError(f"the result is complex, but {name} has the dtype {named}")
-        warnings.warn(f"the result is complex, so {name}={named} becomes complex too", stacklevel=3)
+        warn(f"the result is complex, so {name}={named} becomes complex too")
         named = np.promote_types(named, np.complex64)
     return Output(named if named.isnative else named.newbyteorder("="), array)
 

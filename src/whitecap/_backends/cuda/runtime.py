@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType, Shape
 from ..._core.memo import ArrayMemo, contents
 from ..._interop import library_of
+from ..._interop.probe import OLDEST_ARCHITECTURE
 from . import compiler
 from .compiler import Instance
-from .probe import OLDEST_ARCHITECTURE
 
 if TYPE_CHECKING:
     import cupy

@@ -6,9 +6,9 @@ import torch
 
 from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive
+from ..._interop.probe import install_advice
 from ..._interop.torch import TORCH, TORCH_DTYPES
 from ..cuda import launch, runtime
-from ..cuda.probe import install_advice
 
 try:
     import cupy

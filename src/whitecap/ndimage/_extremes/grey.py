@@ -146,7 +146,7 @@ def _apply(
     if size is None and footprint is None and structure is None:
         raise ValueError("the window is missing: give size, footprint or structure")
     x, out = image_and_output(input, output)
-    around = neighbourhood(x.ndim, size, footprint, structure, mode, cval, origin, axes, stacklevel=4)
+    around = neighbourhood(x.ndim, size, footprint, structure, mode, cval, origin, axes)
     if operation in (_gradient, _laplace):
         if out.array is None:
             out = _like(x)  # SciPy takes no notice of a dtype

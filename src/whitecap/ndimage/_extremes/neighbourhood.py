@@ -4,7 +4,6 @@ import functools
 import math
 import operator
 import sys
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType, Shape
 from ..._core.boundary import Boundary
 from ..._core.extremes import Extremum
+from ..._core.warning import warn
 from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
@@ -142,11 +142,10 @@ def neighbourhood(
     cval: Any,
     origin: Any,
     axes: Any,
-    stacklevel: int = 3,
 ) -> Neighbourhood:
     chosen = chosen_axes(axes, ndim)
     if size is not None and footprint is not None:
-        warnings.warn("size is ignored, because footprint is given too", UserWarning, stacklevel=stacklevel)
+        warn("size is ignored, because footprint is given too", UserWarning)
     if footprint is None and structure is None:
         if size is None:
             raise RuntimeError("the window is missing: give size or footprint")

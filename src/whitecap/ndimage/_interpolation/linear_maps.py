@@ -1,13 +1,13 @@
 """Interpolation under affine maps."""
 
 import math
-import warnings
 from typing import Any
 
 import numpy as np
 
 from ..._core.arrays import Array, Shape
 from ..._core.splines import Coordinate, Mode
+from ..._core.warning import warn
 from ..._interop import library_of
 from ..._interop.host import host_array, on_host
 from .._arguments import per_axis
@@ -82,7 +82,7 @@ def zoom(
     if prefilter and all(factor == 1 for factor in factors):
         return out.deliver(copied(x, out.dtype))
     if grid_mode and spline.mode in (Mode.CONSTANT, Mode.WRAP):
-        warnings.warn(f"with grid_mode, mode='grid-{mode}' is probably meant, not {mode!r}", stacklevel=2)
+        warn(f"with grid_mode, mode='grid-{mode}' is probably meant, not {mode!r}")
 
     def coordinate(axis: int, old: int, new: int) -> Coordinate:
         if grid_mode:

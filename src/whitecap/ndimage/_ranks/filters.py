@@ -125,7 +125,7 @@ def _filtered(
 def _window(ndim: int, size: Any, footprint: Any, origin: Any, axes: Any) -> tuple[Shape, Shape, Window]:
     """The chosen axes, the origins along all axes, and the window."""
     axes = chosen_axes(axes, ndim)
-    extents, members = size_or_footprint(size, footprint, axes, ndim, stacklevel=5)
+    extents, members = size_or_footprint(size, footprint, axes, ndim)
     origins = window_origins(origin, axes, ndim)
     centres = tuple(map(centre_of, extents, origins))
     return axes, origins, Window(extents, centres, None if members is None else members.tobytes())

@@ -1,12 +1,12 @@
 """Convolution and correlation in any rank, by either method."""
 
 import time
-import warnings
 from typing import Any
 
 import numpy as np
 
 from ..._core.arrays import Array
+from ..._core.warning import warn
 from ..._interop import library_of
 from .._spectra.operands import adopted
 from .by_fft import convolve_by_fft
@@ -98,7 +98,7 @@ def _combine(pair: Pair, mode: str, method: str, correlates: bool) -> Array:
         if method == "auto" and taps <= _MOST_TAPS_REDONE:
             return convolve_directly(pair, window, correlates)
     message = "the FFT has spread a NaN or an infinity far through the result; method='direct' confines it"
-    warnings.warn(message, RuntimeWarning, stacklevel=3)
+    warn(message, RuntimeWarning)
     return out
 
 

@@ -1,7 +1,6 @@
 """Smoothing and differentiating by local polynomial fits."""
 
 import operator
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType, checked_axis
 from ..._core.boundary import Boundary
 from ..._core.memo import ArrayMemo
+from ..._core.warning import warn
 from ..._interop import accepted, library_of
 from .._design import scipy_design
 from .direct import convolve_along
@@ -70,7 +70,7 @@ def savgol_filter(
     if mode == "interp" and window > x.shape[axis]:
         raise ValueError(f"mode 'interp' fits {window} samples, but x has {x.shape[axis]} along axis {axis}")
     if x_dtype.kind == "c":
-        warnings.warn("only the real part of x is filtered", np.exceptions.ComplexWarning, stacklevel=2)
+        warn("only the real part of x is filtered", np.exceptions.ComplexWarning)
         x = x.real
     dtype = np.dtype(np.float32 if x_dtype.char == "f" else np.float64)
     design = window, order, deriv, float(delta), dtype

@@ -1,6 +1,5 @@
 """The short-time Fourier transform and its inverse, as functions."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from ..._core.boundary import Boundary
 from ..._core.frame_sum import FrameSum
 from ..._core.rebinning import Run
 from ..._core.segments import Output
+from ..._core.warning import warn
 from ..._interop import accepted, library_of
 from ..._ops.overlap_add import overlap_add
 from .._design import scipy_design
@@ -64,9 +64,9 @@ def stft(
         return frequencies, times, spectra
     axis, last = checked_axis(int(axis), x.ndim), x.ndim - 1
     length, real = x.shape[axis], precision_of(x_dtype)
-    window, width = checked_window(window, nperseg, length, stacklevel=2)
+    window, width = checked_window(window, nperseg, length)
     if return_onesided and x_dtype.kind == "c":
-        warnings.warn("x is complex, so its spectrum is two-sided despite return_onesided", stacklevel=2)
+        warn("x is complex, so its spectrum is two-sided despite return_onesided")
     if callable(detrend) and axis != last:
         detrend = with_samples_along(axis, detrend)
 
@@ -196,9 +196,8 @@ def _gains(weights: NDArray[Any], count: int, params: FrameSum, scale: Any) -> N
     if not is_recovered.reshape(-1)[params.start : stop].all() or (
         count > shown and not is_recovered[depth - 1].all()
     ):
-        warnings.warn(
+        warn(
             "the windows leave some samples with no weight (the NOLA condition fails), so those cannot be "
             "recovered; overlap them more, or extend the signal with a boundary",
-            stacklevel=3,
         )
     return (scale / np.where(is_recovered, sums, 1)).astype(weights.dtype)

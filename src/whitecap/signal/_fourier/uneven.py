@@ -2,7 +2,6 @@
 
 import functools
 import math
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._core.phasors import Fit, Measure
+from ..._core.warning import warn
 from ..._interop import accepted, beside, library_of
 from ..._interop.numpy import NUMPY
 from ..._ops.fit_phasors import fit_phasors
@@ -28,7 +28,7 @@ def _with_positional_options(function: Callable[..., Array]) -> Callable[..., Ar
         if not 3 < len(args) <= 3 + len(_ONCE_POSITIONAL):
             return function(*args, **kwargs)
         options = dict(zip(_ONCE_POSITIONAL, args[3:], strict=False))
-        warnings.warn(f"pass {', '.join(options)} by keyword", DeprecationWarning, stacklevel=2)
+        warn(f"pass {', '.join(options)} by keyword", DeprecationWarning)
         return function(*args[:3], **options, **kwargs)
 
     return call
@@ -67,10 +67,9 @@ def lombscargle(
         if weights is not None and not (weights.min() >= 0) & (weights.max() > 0):
             raise ValueError("weights must not be negative or NaN, and at least one must be positive")
         if precenter is not _UNSET:
-            warnings.warn(
+            warn(
                 "precenter is deprecated, as in SciPy; subtract the mean from y, or use floating_mean",
                 DeprecationWarning,
-                stacklevel=3,
             )
             y = y - y.mean() if precenter else y
     result = fit_phasors(x, freqs, y, weights, Fit(_MEASURES[name], bool(floating_mean), freqs.shape[0]))

@@ -2,11 +2,11 @@
 
 import math
 import operator
-import warnings
 from typing import Any
 
 from ..._core.arrays import Array, DType, Shape
 from ..._core.ranking import Ranking
+from ..._core.warning import warn
 from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
@@ -82,5 +82,5 @@ def _median(x: Array, dtype: DType, kernel_size: Any, *, as_medfilt: bool) -> Ar
     extents = _checked_extents(kernel_size, x.ndim, as_medfilt)
     if as_medfilt and any(map(operator.gt, extents, x.shape)):
         message = f"kernel_size exceeds the data's shape {tuple(x.shape)}, so every window includes zeros"
-        warnings.warn(message, stacklevel=3)
+        warn(message)
     return _centred(x, extents, None, math.prod(extents) // 2, dtype)

@@ -1,11 +1,11 @@
 """The prominences and widths of given peaks."""
 
 import importlib
-import warnings
 from typing import Any
 
 from ..._core.arrays import Array
 from ..._core.peaks import Trouble
+from ..._core.warning import warn
 from ..._interop import library_of
 from ..._ops import walks
 from .._design import scipy_design
@@ -58,7 +58,7 @@ def report(trouble: Array, quantity: str) -> None:
         raise ValueError(_BAD_INDEX_MESSAGES[quantity])
     if met:
         home = importlib.import_module(f"{scipy_design().__name__}._peak_finding_utils")
-        warnings.warn(f"some peaks have a {quantity} of 0", home.PeakPropertyWarning, stacklevel=3)
+        warn(f"some peaks have a {quantity} of 0", home.PeakPropertyWarning)
 
 
 def _checked_prominence_data(given: Any, x: Array, peaks: Array) -> list[Array]:

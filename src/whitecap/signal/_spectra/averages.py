@@ -156,7 +156,7 @@ def _estimate(
         return _nothing((*outer[:axis], min(lengths), *outer[axis:]), like)
     if average not in _AVERAGES:
         raise ValueError(f"average is {average!r}, but the choices are {', '.join(_AVERAGES)}")
-    window, length = checked_window(window, nperseg, max(lengths), stacklevel=3)
+    window, length = checked_window(window, nperseg, max(lengths))
     one_sided = bool(one_sided) and all(dtype.kind != "c" for dtype in dtypes)
     overlap = length // 2 if noverlap is None else noverlap
     detrend = _one_at_a_time(detrend) if callable(detrend) else detrend

@@ -1,7 +1,6 @@
 """Spectra of consecutive segments."""
 
 import math
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from ..._core.arrays import Array, checked_axis
 from ..._core.segments import Output
+from ..._core.warning import warn
 from ..._interop import accepted, library_of
 from .._design import scipy_design
 from .operands import has_no_kernel
@@ -54,9 +54,9 @@ def spectrogram(
     if 0 in x.shape:
         frequencies, times, spectra = (library.adopt(np.empty(tuple(x.shape)), x) for _ in range(3))
         return frequencies, times, spectra
-    window, length = checked_window(window, nperseg, samples, stacklevel=2)
+    window, length = checked_window(window, nperseg, samples)
     if return_onesided and dtype.kind == "c":
-        warnings.warn("x is complex, so the spectra are two-sided (return_onesided=False)", stacklevel=2)
+        warn("x is complex, so the spectra are two-sided (return_onesided=False)")
     if callable(detrend) and axis != x.ndim - 1:
         detrend = with_samples_along(axis, detrend)
     overlap, one_sided = length // 8 if noverlap is None else noverlap, return_onesided and dtype.kind != "c"

@@ -1,6 +1,5 @@
 """The window of a spectral estimate, scaled so that the spectra come out in the right units."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.memo import ArrayMemo, frozen
 from ..._core.segments import complex_dtype
+from ..._core.warning import warn
 from ..._interop import accepted, beside, library_of
 from ..._ops.frame import stretch
 from .._design import scipy_design
@@ -20,7 +20,7 @@ def is_named(window: Any) -> bool:
     return isinstance(window, str | tuple)
 
 
-def checked_window(window: Any, nperseg: Any, samples: int, stacklevel: int) -> tuple[Any, int]:
+def checked_window(window: Any, nperseg: Any, samples: int) -> tuple[Any, int]:
     """The window, by name or as an array, and the length of a segment."""
     if not is_named(window):
         window, _ = accepted(window, "window")
@@ -37,7 +37,7 @@ def checked_window(window: Any, nperseg: Any, samples: int, stacklevel: int) -> 
         raise ValueError(f"nperseg must be at least 1, not {nperseg}")
     if length > samples:
         message = f"nperseg={length} is greater than the signal's length, so it is cut to {samples}"
-        warnings.warn(message, stacklevel=stacklevel + 1)
+        warn(message)
     return window, min(length, samples)
 
 

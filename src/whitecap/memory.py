@@ -1,0 +1,5 @@
+"""Host memory that a GPU reaches quickly."""
+
+from ._interop.page_locked import mapped, pinned
+
+__all__ = ["mapped", "pinned"]
