@@ -1,11 +1,14 @@
 """CuPy, for the code that asks for a GPU before any array has come from one."""
 
 import functools
+import numbers
 import os
+import re
 from typing import Any
 
 from . import probe
 
+_DEVICE_NAME = re.compile(r"(cpu|cuda)(?::([0-9]{1,4}))?")
 problem = functools.cache(probe.gpu_problem)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=problem.cache_clear)  # a child cannot use its parent's context
@@ -22,3 +25,31 @@ def cupy(purpose: str = "this") -> Any:
     import cupy
 
     return cupy
+
+
+def number_of(device: Any) -> int | None:
+    """The GPU that "cuda", "cuda:N", a number or a library's device names; None for the host or for None."""
+    if device is None:
+        return None
+    kind, number = _kind_and_number(device)
+    if kind == "cpu":
+        return None
+    runtime = cupy(f"the device {device!r}").cuda.runtime
+    if number is None:
+        return runtime.getDevice()
+    if not 0 <= number < runtime.getDeviceCount():
+        raise ValueError(f"there is no GPU {number}; this process sees {runtime.getDeviceCount()}")
+    return number
+
+
+def _kind_and_number(device: Any) -> tuple[str, int | None]:
+    package = type(device).__module__.partition(".")[0]
+    if package == "cupy" and hasattr(device, "id"):
+        return "cuda", device.id
+    if package in ("jax", "jaxlib") and getattr(device, "platform", None) in ("cpu", "gpu"):
+        return "cpu" if device.platform == "cpu" else "cuda", device.local_hardware_id
+    if isinstance(device, numbers.Integral) and not isinstance(device, bool):
+        return "cuda", int(device)
+    if (isinstance(device, str) or package == "torch") and (name := _DEVICE_NAME.fullmatch(str(device))):
+        return name[1], int(name[2]) if name[2] else None
+    raise ValueError(f"device is {device!r}, but the choices are 'cpu', 'cuda' and 'cuda:N'")
