@@ -7,6 +7,7 @@ import platform
 import statistics
 import sys
 import time
+import types
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,20 @@ from whitecap._interop import probe
 
 _MOST_CALLS, _LEAST_CALLS, _ENOUGH_SECONDS = 30, 3, 0.3
 _WAKING_SECONDS = 0.03
+# CuPy keeps what it took over from cuSignal apart from SciPy's names. A later module wins a clash.
+_CUPY_MODULES = {
+    "ndimage": ["cupyx.scipy.ndimage"],
+    "radar": ["cupyx.signal"],
+    "signal": ["cupyx.signal", "cupyx.scipy.signal"],
+}
+
+
+@functools.cache
+def _in_cupy(package: str) -> types.ModuleType:
+    merged = types.ModuleType(package)
+    for name in _CUPY_MODULES[package]:
+        vars(merged).update(vars(importlib.import_module(name)))
+    return merged
 
 
 class Cpu:
@@ -92,7 +107,7 @@ class Cuda(Cpu):
         return copies * 2 * source.nbytes / copying_ms
 
     def peer_module(self, package: str) -> Any:
-        return importlib.import_module(f"cupyx.scipy.{package}")
+        return _in_cupy(package)
 
     def describe(self) -> str:
         card = probe.gpu_descriptions()[self._cupy.cuda.Device().id]

@@ -107,7 +107,7 @@ def pytest_configure(config):
     patches.setattr(pytest, "raises", lambda *args, match=None, **kwargs: _raises(*args, **kwargs))
     patches.setattr(pytest, "warns", lambda *args, match=None, **kwargs: _warns(*args, **kwargs))
     patches.setattr(pytest, "deprecated_call", lambda match=None: _warns(DeprecationWarning))
-    _swap(scipy.signal, signal, signal._OURS, kind, patches)
+    _swap(scipy.signal, signal, set(signal._OURS) & set(scipy.signal.__all__), kind, patches)
     _swap(scipy.ndimage, ndimage, set(ndimage.__all__) & set(scipy.ndimage.__all__), kind, patches)
 
 

@@ -21,7 +21,8 @@ def test_no_name_is_missing():
     assert set(NAMESAKES) == set(signal._OURS)
 
 
-@pytest.mark.parametrize("name", sorted(set(NAMESAKES) - {"choose_conv_method"}))  # its crossovers are ours
+# The crossovers of `choose_conv_method` are ours.
+@pytest.mark.parametrize("name", sorted(set(NAMESAKES) & set(scipy.signal.__all__) - {"choose_conv_method"}))
 def test_ordinary_call(name):
     seeds = itertools.count()
     size = 10_000 if name == "deconvolve" else 100_000  # SciPy's takes quadratic time

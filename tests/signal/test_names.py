@@ -6,7 +6,7 @@ import scipy.signal
 from whitecap import signal
 
 
-@pytest.mark.parametrize("name", signal.__all__)
+@pytest.mark.parametrize("name", sorted(set(signal.__all__) & set(scipy.signal.__all__)))
 def test_signature(name):
     def described(module):
         member = getattr(module, name)
