@@ -48,11 +48,12 @@ def test_phase_carries_across_chunks():
     ]
 
 
-@pytest.mark.parametrize(("up", "down"), [(2, 3), (160, 147), (4, 1), (3, 3)])
-def test_delay_is_what_flush_still_holds(up, down):
-    block = stream.Resampler(up, down)
-    block(np.ones(1000))
-    assert len(block.flush()) == block.delay
+@pytest.mark.parametrize("window", ["hann", [1.0, 2, 2, 1], [0.0, 0, 0, 1, 1]])
+@pytest.mark.parametrize(("up", "down"), [(2, 3), (1, 2), (3, 3)])
+def test_delay_is_how_late_a_pulse_comes_out(up, down, window):
+    block, pulse = stream.Resampler(up, down, window), np.exp(-(((np.arange(600) - 300) / 30) ** 2))
+    out = np.concatenate([block(pulse), block.flush()])
+    assert np.arange(len(out)) @ out / out.sum() == pytest.approx(300 * up / down + block.delay, abs=1e-3)
 
 
 def test_reset_copy_and_pickle():
