@@ -17,7 +17,11 @@ Peer = Callable[..., Callable[[], Any]]  # takes the inputs and gives a call to 
 
 @dataclass(frozen=True)
 class Row:
-    """The namesake in SciPy, on the CPU, or in CuPy, on the GPU, is always a peer."""
+    """The namesake in SciPy, on the CPU, or in CuPy, on the GPU, is always a peer.
+
+    A function that SciPy lacks brings a `reference`, and has only its listed `peers` on the CPU. If CuPy
+    lacks it too, the same goes for the GPU.
+    """
 
     name: str
     call: Callable[..., Any]  # takes the package, ours or a peer's, and the inputs
@@ -27,6 +31,8 @@ class Row:
     operations: Callable[[Any], float] = lambda result: 0  # floating-point ones that the result needs
     roundings: float = 32  # allowed between our answer and SciPy's, relative to the largest value
     package: str = "signal"
+    reference: Callable[..., Any] | None = None  # takes the inputs, on the host, and gives the right answer
+    in_cupy: bool = True
 
     def variant(self, label: str, **changes: Any) -> "Row":
         """A member of this row's family, which must keep most of its targets."""

@@ -49,18 +49,21 @@ class RowTiming:
 
     def rehearse(self) -> None:
         row, device = self._row, self._device
-        expected = row.call(Cpu().peer_module(row.package), *self._on_host)
+        reference = row.reference or functools.partial(row.call, Cpu().peer_module(row.package))
+        expected = reference(*self._on_host)
         moved = sum(np.asarray(each).nbytes for each in [*self._on_host, *arrays_in(expected)])
         self._work = moved, row.operations(expected)
         ours, peers = self._calls()
         if not agrees(device, ours(), expected, row.roundings):
-            raise AssertionError("the answer is not SciPy's")
+            raise AssertionError(f"the answer is not {'the reference' if row.reference else 'SciPy'}'s")
         self._working = [name for name, call in peers.items() if _if_it_works(name, lambda c=call: [c()])]
 
     def _calls(self) -> tuple[Callable[[], Any], dict[str, Callable[[], Any]]]:
         row, device = self._row, self._device
         inputs = [device.put(each) for each in self._on_host]
-        peers = {device.peer_name: functools.partial(row.call, device.peer_module(row.package), *inputs)}
+        peers: dict[str, Callable[[], Any]] = {}
+        if row.in_cupy if device.name == "cuda" else row.reference is None:
+            peers[device.peer_name] = functools.partial(row.call, device.peer_module(row.package), *inputs)
         for name, prepare in row.peers.get(device.name, {}).items():
             if call := _if_it_works(name, functools.partial(prepare, *inputs)):
                 peers[name] = call
@@ -77,9 +80,9 @@ class RowTiming:
         cells = [self._row.name, f"{ours:.3g}", *([] if floor is None else [f"{floor:.2g}"])]
         if not peers:
             return table_line(*cells, "none", "", "")
-        fastest, target = min(peers, key=peers.__getitem__), self._row.targets[self._device.name]
+        fastest, target = min(peers, key=peers.__getitem__), self._row.targets.get(self._device.name)
         speed_up = peers[fastest] / ours
-        verdict = f"{target:.3g}" + ("" if speed_up >= target else " (short)")
+        verdict = "" if target is None else f"{target:.3g}" + ("" if speed_up >= target else " (short)")
         return table_line(*cells, f"{peers[fastest]:.3g} {fastest}", f"{speed_up:.1f}", verdict)
 
 
@@ -93,7 +96,7 @@ class NamesakeTiming:
     def __init__(self, name: str, device: Cpu) -> None:
         self._name, self._device, data, package = name, device, Data(device.put, 10**6), package_of(name)
         self._ours = functools.partial(NAMESAKES[name], getattr(whitecap, package), data)
-        self._theirs = functools.partial(NAMESAKES[name], device.peer_module(package), data)
+        self._theirs = lambda: NAMESAKES[name](device.peer_module(package), data)  # SciPy has no radar
 
     def rehearse(self) -> None:
         self._ours()
