@@ -91,14 +91,14 @@ def aligned_filter(window: Any, up: int, down: int, x: Array, *dtypes: DType) ->
 
 def _designed(window: Any, up: int, down: int, precision: DType, result: DType) -> NDArray[Any]:
     """Taps are rounded to the signal's precision before they are scaled, as SciPy's are."""
-    rounded = _low_pass(window, max(up, down)).astype(precision)
+    rounded = low_pass(window, max(up, down)).astype(precision)
     if up > np.finfo(precision).max:  # only half precision overflows
         rounded = rounded.astype(np.float32)
     lead = np.zeros(alignment(window, up, down)[0])
     return frozen(np.concatenate([lead, rounded * up], dtype=real_dtype(result)))
 
 
-def _low_pass(window: Any, rate: int) -> NDArray[np.float64]:
+def low_pass(window: Any, rate: int) -> NDArray[np.float64]:
     """A windowed sinc of unit gain that keeps 1 / rate of the band."""
     if rate > _MOST_DESIGNED_RATE:
         raise ValueError(
@@ -109,6 +109,11 @@ def _low_pass(window: Any, rate: int) -> NDArray[np.float64]:
     match window:
         # Importing scipy.signal would take most of the first call's time, so the default window avoids it.
         case ("kaiser", int() | float() as beta):
-            taps = np.sinc(np.arange(-half, half + 1) / rate) * np.kaiser(2 * half + 1, beta)
-            return taps / taps.sum()
+            return kaiser_low_pass(half, rate, beta)
     return scipy_design().firwin(2 * half + 1, 1 / rate, window=window)
+
+
+def kaiser_low_pass(half: int, rate: float, beta: float) -> NDArray[np.float64]:
+    """The same under Kaiser's window, with `half` taps on each side of the middle one."""
+    taps = np.sinc(np.arange(-half, half + 1) / rate) * np.kaiser(2 * half + 1, beta)
+    return taps / taps.sum()

@@ -9,12 +9,15 @@ from numba import types
 from numba.extending import intrinsic
 
 from .compiler import helper
+from .memory import converted, size_of
 
 _PI_REMAINDER = math.sin(math.pi)  # what math.pi lacks of the true number
 # Within a quarter turn, these terms of Taylor's series leave out less than a rounding.
 _SINE_TERMS = tuple((-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(11)))
 _COSINE_TERMS = tuple((-1) ** k / math.factorial(2 * k) for k in reversed(range(11)))
 _EXPONENTIAL_TERMS = tuple(1 / math.factorial(k) for k in reversed(range(14)))
+# The same within a sixteenth of a turn. Single precision needs only the last nine.
+_ARC_TANGENT_TERMS = tuple((-1) ** k / (2 * k + 1) for k in reversed(range(20)))
 _LOG_2, _LOG_2_REMAINDER = math.log(2), 2.3190468138462996e-17
 
 
@@ -52,6 +55,7 @@ def _polynomial(terms: tuple[float, ...]) -> Any:
 
 _sine_series, _cosine_series = _polynomial(_SINE_TERMS), _polynomial(_COSINE_TERMS)
 _exponential_series = _polynomial(_EXPONENTIAL_TERMS)
+_arc_series, _short_arc_series = _polynomial(_ARC_TANGENT_TERMS), _polynomial(_ARC_TANGENT_TERMS[-9:])
 
 
 @intrinsic
@@ -90,3 +94,19 @@ def exponential(power: float) -> float:
     rest = fused(doublings, -_LOG_2_REMAINDER, fused(doublings, -_LOG_2, bounded))
     value = _times_power_of_two(_exponential_series(rest), doublings)
     return (0.0 if power < 0 else power) if vanishes else value
+
+
+@helper
+def angle_of(re: Any, im: Any) -> Any:
+    """In the arguments' precision, above -pi and up to pi. It is 0 at the origin."""
+    _always_inline()
+    zero, quarter = converted(0, re), converted(math.pi / 2, re)
+    is_steep = abs(im) > abs(re)
+    rise, run = (abs(re), abs(im)) if is_steep else (abs(im), abs(re))
+    is_turned = rise > converted(math.tan(math.pi / 8), re) * run  # back by an eighth of a turn
+    slope = (rise - run if is_turned else rise) / (rise + run if is_turned else run)
+    angle = slope * (_short_arc_series(slope * slope) if size_of(re) == 4 else _arc_series(slope * slope))
+    angle += converted(math.pi / 4, re) if is_turned else zero
+    angle = quarter - angle if is_steep else angle
+    angle = converted(math.pi, re) - angle if re < zero else angle
+    return zero if rise + run == zero else -angle if im < zero else angle

@@ -17,7 +17,7 @@ _MOST_BLOCKS = 2**31 - 1
 _UNBOUNDED = 2**62
 
 
-class _Plan(NamedTuple):
+class Plan(NamedTuple):
     launches: tuple[Launch, ...]
     fields: bytes  # of the job, after the problem and the table's address
     table_size: int = 0
@@ -32,7 +32,11 @@ def upfirdn(
     history = None if history is None else runtime.compact(history)
     before = 0 if history is None else history.shape[p.axis]
     geometry, plan = _plan(lines, p, x.dtype, taps.dtype, level is not None, before, runtime.limits())
-    job = signal_head(x, p.axis, p.boundary, p.fill, level, history) + geometry
+    start(plan, signal_head(x, p.axis, p.boundary, p.fill, level, history) + geometry, taps, out)
+
+
+def start(plan: Plan, job: bytes, taps: Array, out: Array) -> None:
+    """`job` holds the problem's signal and phases."""
     job += words(runtime.address(taps), runtime.address(out))
     if plan.table_size:
         table = runtime.empty((plan.table_size,), taps.dtype)
@@ -44,39 +48,42 @@ def upfirdn(
 @functools.lru_cache(maxsize=512)
 def _plan(
     lines: Lines, p: Polyphase, stored: DType, tap: DType, levelled: bool, before: int, limits: Limits
-) -> tuple[bytes, _Plan]:
+) -> tuple[bytes, Plan]:
     phases = phases_of(p)
     sample_bytes = operand_dtype(stored, p.dtype).itemsize
     nonzero = range(-before, lines.length) if p.is_zero_outside else None
     work = Work(lines, phases, nonzero, sample_bytes, tap.itemsize, p.dtype.itemsize)
     problem = f"Polyphase<{cpp_type(stored)}, {cpp_type(tap)}, {str(levelled).lower()}>"
+    return signal_tail(lines, stored.itemsize) + words(*phases), plan_for(problem, work, limits)
+
+
+def plan_for(problem: str, work: Work, limits: Limits) -> Plan:
+    """`problem` names a `PolyphaseOf`."""
     tile = tuning.upfirdn_tile(work, limits)
     if isinstance(tile, BranchTile):
-        plan = _in_branches(problem, work, tile)
-    elif isinstance(tile, BandTile):
-        plan = _in_bands(problem, work, tile)
-    else:
-        plan = _directly(problem, work, tile)
-    return signal_tail(lines, stored.itemsize) + words(*phases), plan
+        return _in_branches(problem, work, tile)
+    if isinstance(tile, BandTile):
+        return _in_bands(problem, work, tile)
+    return _directly(problem, work, tile)
 
 
-def _directly(problem: str, work: Work, tile: DirectTile) -> _Plan:
+def _directly(problem: str, work: Work, tile: DirectTile) -> Plan:
     instance = Instance("upfirdn_direct.cu", f"upfirdn_direct<{problem}, {tile.threads}>")
     blocks = min(ceil_div(work.outputs * tile.team, tile.threads), _MOST_BLOCKS)
-    return _Plan(
+    return Plan(
         (Launch(instance, blocks, tile.threads, tile.threads * work.sum_bytes),),
         words(tile.team, tile.abreast),
     )
 
 
-def _in_branches(problem: str, work: Work, tile: BranchTile) -> _Plan:
+def _in_branches(problem: str, work: Work, tile: BranchTile) -> Plan:
     instance = Instance("upfirdn_branches.cu", f"upfirdn_branches<{problem}, BranchTile<{_arguments(tile)}>>")
     tiles, line_groups = tile.grid(work)
     launch = Launch(instance, tiles * line_groups, tile.threads, tile.shared_bytes(work))
-    return _Plan((launch,), words(work.branches, work.branch_depth, tiles, line_groups))
+    return Plan((launch,), words(work.branches, work.branch_depth, tiles, line_groups))
 
 
-def _in_bands(problem: str, work: Work, tile: BandTile) -> _Plan:
+def _in_bands(problem: str, work: Work, tile: BandTile) -> Plan:
     phases, width = work.phases, work.band_width(tile.band)
     segments, bands = tile.segments(work), ceil_div(tile.segment_outputs, tile.band)
     reach = (-_UNBOUNDED, _UNBOUNDED)
@@ -94,7 +101,7 @@ def _in_bands(problem: str, work: Work, tile: BandTile) -> _Plan:
         Launch(table, ceil_div(table_size, tuning.PLAIN_THREADS), tuning.PLAIN_THREADS),
         Launch(main, slices * lane_groups, 32 * tile.warps, tile.shared_bytes(work)),
     )
-    return _Plan(launches, fields, table_size)
+    return Plan(launches, fields, table_size)
 
 
 def _arguments(integers: tuple[int, ...]) -> str:

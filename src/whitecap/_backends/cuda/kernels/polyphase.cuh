@@ -15,13 +15,13 @@ struct Phases {
     }
 };
 
-template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
-    using Stored = Stored_;
+// `Input` is a `Signal`, or a kind of one that does more to its samples as they are read.
+template <class Input, class Tap_> struct PolyphaseOf {
+    using Stored = typename Input::Stored;
     using Tap = Tap_;
-    using Real = typename RealPart<Tap>::type;
-    using Input = Signal<Stored, Real, LEVELLED>;
+    using Real = typename Input::Real;
     using Sample = typename Input::Sample;
-    using Sum = typename Number<Real, is_complex<Stored> || is_complex<Tap>>::type;
+    using Sum = typename Number<Real, is_complex<Sample> || is_complex<Tap>>::type;
 
     Input x;
     Phases phases;
@@ -48,20 +48,20 @@ template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
         if (!SELDOM && index >= 0 && end <= x.length) {
 #pragma unroll 4
             for (; index < end; index += team, tap_index -= tap_jump)
-                multiply_add(sum, tap(tap_index), x.prepared(start[index * x.step], level));
+                multiply_add(sum, tap(tap_index), x.inside(start, index, level));
             return sum;
         }
 #pragma unroll 1
         for (; index < end; index += team, tap_index -= tap_jump) {
             const Sample sample =
-                x.is_inside(index) ? x.prepared(start[index * x.step], level) : x.outside(line, start, index);
+                x.is_inside(index) ? x.inside(start, index, level) : x.outside(line, start, index);
             multiply_add(sum, tap(tap_index), sample);
         }
         return sum;
     }
 
     __device__ static Sum finished(Sum sum, Sample level) {
-        if constexpr (LEVELLED) return sum + level;
+        if constexpr (Input::LEVELLED) return sum + level;
         else return sum;
     }
 
@@ -92,3 +92,6 @@ template <class Stored_, class Tap_, bool LEVELLED> struct Polyphase {
             if (!is_finite(*to)) *to = finished(exact_terms<true>(line, output, 0, 1), x.level_of(line));
     }
 };
+
+template <class Stored, class Tap, bool LEVELLED>
+using Polyphase = PolyphaseOf<Signal<Stored, typename RealPart<Tap>::type, LEVELLED>, Tap>;

@@ -47,6 +47,10 @@ template <class Stored_, class Real_, bool LEVELLED_> struct Signal {
         else return widened<Sample>(stored);
     }
 
+    __device__ Sample inside(const Stored* start, i64 index, Sample level) const {
+        return prepared(start[index * step], level);
+    }
+
     __device__ Sample outside(i64 line, const Stored* start, i64 index) const {
         if (boundary != CONSTANT || (index < 0 && index >= -history_length))
             return extended(line, start, index);

@@ -1,0 +1,84 @@
+"""Frequency shifts, alone or fused with the conversion of raw IQ and a decimating filter."""
+
+import itertools
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._backends import run
+from .._core.arrays import Array, DType, Shape, real_dtype
+from .._core.mixing import TURN, Mixing
+from .._core.primitive import Halo, Operands, Piece, Primitive
+from .._interop import library_of
+from .upfirdn import upfirdn
+
+
+def mix(x: Array, params: Mixing, increments: NDArray[np.int64] | None = None) -> Array:
+    """The product that `Mixing` describes, without a filter.
+
+    `increments`, in x's shape without time, gives each line its own phase step, from a phase of zero.
+    """
+    return run(_MIX, (x, increments), params)
+
+
+def mix_decimate(x: Array, taps: Array, params: Mixing, history: Array | None = None) -> Array:
+    """`upfirdn` of the product, with `up` of 1 and zeros outside, for taps in the result's precision.
+
+    `history`, of x's dtype, holds the samples just before x, not yet mixed.
+    """
+    return run(_MIX_DECIMATE, (x, taps, history), params)
+
+
+def mix_by_array_code(x: Array, turns: Array) -> Array:
+    """`x[n] * exp(-2j * pi * n * turns)` in double precision, for `turns` that broadcast against x."""
+    library = library_of(x)
+    xp = library.xp
+    with library.working_on(x):
+        phase = library.adopt(np.arange(x.shape[-1], dtype=np.float64), x) * library.adopt(turns, x)
+        return x * xp.exp(-2j * math.pi * (phase - xp.round(phase)))
+
+
+class _Mix(Primitive[Mixing]):
+    name = "mix"
+
+    def result(self, shape: Shape, params: Mixing) -> tuple[Shape, DType]:
+        return shape[: params.time_axis(len(shape)) + 1], params.dtype
+
+    def unfused(self, operands: Operands, params: Mixing) -> Array | None:
+        x, increments = operands
+        library = library_of(x)
+        if increments is not None:
+            return library.astype(mix_by_array_code(x, increments[..., None] / -float(TURN)), params.dtype)
+        if not params.raw:
+            return None
+        zero, scale = params.levels(library.dtype(x))
+        parts = (library.astype(x, real_dtype(params.dtype)) - float(zero)) / float(scale)
+        return mix(parts[..., 0] + 1j * parts[..., 1], params._replace(raw=False))
+
+    def gradient(self, index: int, grad: Array, operands: Operands, params: Mixing) -> Array:
+        return mix(grad, params._replace(turns=-params.turns))
+
+    def reach(self, chunks: tuple[Shape, ...], params: Mixing) -> Halo:
+        spans = itertools.pairwise(itertools.accumulate(chunks[-1], initial=0))
+        pieces = [Piece(a, b, b - a, params._replace(first=params.first + a)) for a, b in spans]
+        return Halo(len(chunks) - 1, pieces)
+
+
+class _MixDecimate(Primitive[Mixing]):
+    name = "mix_decimate"
+
+    def result(self, shape: Shape, params: Mixing) -> tuple[Shape, DType]:
+        assert params.filter is not None
+        return (*shape[: params.filter.axis], params.filter.outputs), params.dtype
+
+    def unfused(self, operands: Operands, params: Mixing) -> Array:
+        assert params.filter is not None
+        (x, taps, history), plain = operands, params._replace(filter=None)
+        if history is not None:
+            history = mix(history, plain._replace(first=params.first - history.shape[params.filter.axis]))
+        return upfirdn(mix(x, plain), taps, params.filter, history=history)
+
+
+_MIX = _Mix()
+_MIX_DECIMATE = _MixDecimate()
