@@ -4,13 +4,14 @@ import importlib as _importlib
 import typing as _typing
 
 if _typing.TYPE_CHECKING:
+    from . import io as io
     from . import memory as memory
     from . import ndimage as ndimage
     from . import signal as signal
     from . import stream as stream
 
 __version__ = "0.1.0"
-__all__ = ["memory", "ndimage", "signal", "stream"]
+__all__ = ["io", "memory", "ndimage", "signal", "stream"]
 
 
 def __getattr__(name: str) -> _typing.Any:

@@ -22,7 +22,7 @@ from tests.io.files import (
     write_pair,
 )
 from tests.recordings import real_recording
-from whitecap.cli import _resample_file
+from whitecap.cli import _conversion
 from whitecap.cli._rate_option import parse_rate
 
 
@@ -33,7 +33,7 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(_resample_file, "_BLOCK_COMPONENTS", 701)
+    monkeypatch.setattr(_conversion, "_BLOCK_COMPONENTS", 701)
 
 
 @pytest.fixture
@@ -203,7 +203,7 @@ def test_the_output_may_be_the_input(whitecap, tone, tmp_path):
 
 @pytest.mark.parametrize(("frames", "rate"), [(2_000_000, 44100), (50_000, 48000 * 40)])
 def test_memory_does_not_grow_with_the_input_or_the_output(whitecap, tmp_path, monkeypatch, frames, rate):
-    monkeypatch.setattr(_resample_file, "_BLOCK_COMPONENTS", 2**14)
+    monkeypatch.setattr(_conversion, "_BLOCK_COMPONENTS", 2**14)
     (tmp_path / "in.wav").write_bytes(riff(fmt(), pcm16(np.zeros(frames))))
     arguments = "resample", "in.wav", "out.wav", "--rate", rate, "--device", "cpu"
     whitecap(*arguments)  # imports and compiles
@@ -264,13 +264,11 @@ def test_rates_as_people_type_them(text, hertz):
         (". out.wav --rate 8k", "directory"),
         ("in.wav . --rate 8k", "directory"),
         ("in.wav gone/out.wav --rate 8k", "there is no directory"),
-        ("in.wav out.flac --rate 8k", "the output is WAV"),
-        ("in.wav out.sigmf-meta --rate 8k", "the output is WAV"),
-        ("in out.wav --rate 8k", "the output is a SigMF pair"),
+        ("in.wav out.flac --rate 8k", "does not write this kind of file"),
         ("in . --rate 8k", "directory"),
-        ("in out --rate 2e12", "SigMF holds rates up to"),
+        ("in out --rate 2e12", "the limit is 1e+12 Hz"),
         ("in out --rate 48000.0001", "simpler ratio"),
-        ("rateless out --rate 8k", "add core:sample_rate"),
+        ("rateless out --rate 8k", "give it with --sample-rate"),
         ("damaged out --rate 8k", "does not match core:sha512"),
         ("out.sigmf out --rate 8k", "SigMF archive"),
         ("alone.sigmf-data out --rate 8k", "alone.sigmf-meta, is missing"),

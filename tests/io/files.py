@@ -74,7 +74,7 @@ def write_pair(base, data, datatype="ri8", captures=({"sample_start": 0},), anno
 
 def all_frames(recording):
     samples = recording.samples
-    return np.concatenate([np.empty((0, samples.columns), np.uint8), *samples.blocks(997)])
+    return np.concatenate([np.empty((0, samples.columns), np.uint8), *samples.pieces(most=997)])
 
 
 def contents(folder):

@@ -17,20 +17,18 @@ from whitecap.io._sample_format import SampleFormat
         (SampleFormat("u", 4), [0, 2.0**31, -(2.0**31)], [2**31, 2**32 - 1, 0], 1),
         (SampleFormat("i", 3), [2.0**23, -(2.0**24)], [2**23 - 1, -(2**23)], 2),
         (SampleFormat("i", 2, padding_bits=4), [7, 9, -25, 32767], [0, 16, -32, 32752], 1),
+        (SampleFormat("i", 4, sign_bits=8), [2.0**23, -5], [2**23 - 1, -5], 1),
+        (SampleFormat("u", 1), [np.nan, np.inf, -np.inf], [128, 255, 0], 3),
         (SampleFormat("f", 4), [3.5, -0.25], [3.5, -0.25], 0),
     ],
 )
 def test_quantise_rounds_and_clips(sample_format, values, stored, clipped):
-    result, count = sample_format.quantise(np.array(values, np.float64))
+    result, count = sample_format.quantise(np.array(values, np.float64) / sample_format.full_scale)
     assert (result.tolist(), count) == (stored, clipped)
-
-
-def test_unsigned_samples_are_centred_without_wrapping():
-    assert SampleFormat("u", 1).centre(np.array([0, 128, 255], np.uint8)).tolist() == [-128, 0, 127]
 
 
 @pytest.mark.parametrize("width", [2, 3])
 def test_pack_interleaves_frames_whatever_their_memory_order(width):
     sample_format = SampleFormat("i", width)
-    stored, _ = sample_format.quantise(np.asfortranarray([[1.0, 2.0], [3.0, 4.0]]))
+    stored, _ = sample_format.quantise(np.asfortranarray([[1.0, 2.0], [3.0, 4.0]]) / sample_format.full_scale)
     assert sample_format.unpack(sample_format.pack(stored)).tolist() == [1, 2, 3, 4]

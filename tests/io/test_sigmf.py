@@ -7,6 +7,7 @@ import pytest
 
 from tests.io.files import SIGMF_DATATYPES, all_frames, component_dtype, write_pair
 from tests.recordings import real_recording
+from whitecap.io import open_recording
 from whitecap.io._containers import read_recording
 from whitecap.io._problems import RecordingError, RecordingWarning
 from whitecap.io._sigmf import read_sigmf, verify_checksum
@@ -30,7 +31,7 @@ def test_every_datatype_is_read_exactly(read, datatype):
     limits = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)
     stored = np.array([limits.min, limits.max, *range(10)], dtype)
     samples = read(stored.tobytes(), datatype, num_channels=3).samples
-    (block,) = samples.blocks(100)
+    (block,) = samples.pieces()
     assert block.tolist() == stored.reshape(-1, 6 if datatype[0] == "c" else 3).tolist()
     assert samples.format.pack(block) == stored.tobytes()
 
@@ -44,13 +45,16 @@ def test_either_file_or_the_base_name_finds_the_pair(tmp_path, name):
 @pytest.mark.parametrize("offset", [0, 1000])
 @pytest.mark.parametrize("block_frames", [1, 2, 4, 100])
 @pytest.mark.parametrize("start", [0, 2, 3, 5, 6])
-def test_headers_and_trailers_are_not_samples(read, offset, block_frames, start):
+def test_headers_and_trailers_are_not_samples(tmp_path, offset, block_frames, start):
     captures = [{"sample_start": offset + at, "header_bytes": 2} for at in (0, 3, 50)]
     data = [99, 99, 1, 2, 3, 88, 88, 4, 5, 6, 77]
-    samples = read(data, captures=captures, trailing_bytes=1, offset=offset, dataset="raw.bin").samples
-    wanted = bytes([1, 2, 3, 4, 5, 6][start:])
-    assert list(samples.byte_blocks(block_frames, start)) == [
-        wanted[at : at + block_frames] for at in range(0, len(wanted), block_frames)
+    meta = write_pair(
+        tmp_path / "in", data, captures=captures, trailing_bytes=1, offset=offset, dataset="raw.bin"
+    )
+    recording, wanted = open_recording(meta), [1, 2, 3, 4, 5, 6]
+    assert recording.read(start, block_frames, raw=True).tolist() == wanted[start : start + block_frames]
+    assert [block.tolist() for block in recording.blocks(block_frames, raw=True)] == [
+        wanted[at : at + block_frames] for at in range(0, 6, block_frames)
     ]
 
 
@@ -103,6 +107,9 @@ def test_the_checksum_covers_the_whole_file_in_either_case(read):
         ({"datatype": "cf32"}, "needs a byte order"),
         ({"datatype": "ci16_lexyz"}, "not a SigMF datatype"),
         ({"datatype": "rf16_le"}, "not a SigMF datatype"),
+        ({"datatype": "ri24_le"}, "not a SigMF datatype"),
+        ({"datatype": "ri64_le"}, "not a SigMF datatype"),
+        ({"num_channels": 2**40}, "at most 1,048,576"),
         ({"datatype": None}, "has no 'core:datatype'"),
         ({"sample_rate": 0}, "core:sample_rate in global is 0"),
         ({"sample_rate": "48k"}, "core:sample_rate in global is '48k'"),
@@ -152,8 +159,8 @@ def test_the_real_recording():
 
 
 @pytest.fixture
-def at_16k(read, tmp_path):
-    return lambda **fields: sigmf_at_rate(read(bytes(100), **fields), Fraction(16000), tmp_path / "out")
+def at_16k(read):
+    return lambda **fields: sigmf_at_rate(read(bytes(100), **fields), Fraction(16000))
 
 
 def column(segments, key):

@@ -7,10 +7,13 @@ import pytest
 
 from tests.io.files import FLOAT, PCM, all_frames, chunk, fmt, info_list, pcm16, riff, wav_samples
 from tests.recordings import real_recording
+from whitecap.io import open_recording
+from whitecap.io._choose_target import choose_target
 from whitecap.io._problems import RecordingError, RecordingWarning
+from whitecap.io._target import Signal
 from whitecap.io._wav import read_wav
-from whitecap.io._wav_metadata import wav_at_rate
-from whitecap.io._wav_writer import around_samples, write_wav
+from whitecap.io._wav_metadata import chunks_at_rate
+from whitecap.io._writing import all_or_nothing
 
 pytestmark = pytest.mark.filterwarnings("error::whitecap.io._problems.RecordingWarning")
 
@@ -28,6 +31,11 @@ def read(tmp_path):
 
 def values(recording):
     return all_frames(recording).ravel().tolist()
+
+
+def target_like(path, like, frames, rate=None):
+    signal = Signal(like.samples.format, like.samples.channels, Fraction(rate or like.sample_rate), None)
+    return choose_target(path, signal, None, frames, like)
 
 
 def names(chunks):
@@ -51,7 +59,7 @@ def test_every_sample_format_is_read_and_packed_exactly(read, tag, bits, stored,
     raw = wav_samples(stored, tag, bits, order)
     header = fmt(tag, 2, 8000, bits, order, valid_bits=bits if extensible else None)
     recording = read(riff(header, chunk(b"data", raw, order), order=order))
-    (block,) = recording.samples.blocks(10)
+    (block,) = recording.samples.pieces()
     assert recording.sample_rate == 8000
     assert block.tolist() == [stored[:2], stored[2:]]
     assert recording.samples.format.pack(block) == raw
@@ -63,10 +71,7 @@ def test_files_of_libsndfile_are_read_as_it_reads_them(tmp_path, container, subt
     soundfile = pytest.importorskip("soundfile")
     path = tmp_path / "in.wav"
     soundfile.write(path, np.random.default_rng(0).uniform(-1, 1, (101, 3)), 8000, subtype, format=container)
-    recording = read_wav(path)
-    sample_format = recording.samples.format
-    scaled = sample_format.centre(all_frames(recording)) / sample_format.full_scale
-    np.testing.assert_array_equal(scaled, soundfile.read(path)[0])
+    np.testing.assert_array_equal(open_recording(path).read().T, soundfile.read(path)[0])
 
 
 @pytest.mark.parametrize(
@@ -133,12 +138,12 @@ def test_a_size_that_wrapped_at_4_gib_is_unwrapped(tmp_path):
     with pytest.warns(RecordingWarning, match="overflowed"):
         recording = read_wav(tmp_path / "in.wav")
     assert recording.samples.frames == 2**30 + 2
-    assert next(recording.samples.blocks(9, start=2**30)).tolist() == [[0, 0], [5, 6]]
+    assert next(recording.samples.pieces(2**30)).tolist() == [[0, 0], [5, 6]]
 
 
 def test_a_result_over_4_gib_is_rf64(read, tmp_path):
     like, path, frames = read(riff(fmt(), pcm16([]), info_list(b"x\0"))), tmp_path / "out.wav", 2**31 + 5
-    head, tail = around_samples(path, like, frames)
+    head, tail = target_like(path, like, frames).around(frames, None)
     write_sparse(path, head, 2 * frames, tail)
     assert struct.unpack_from("<4sI8sIQQQ", head) == (
         *(b"RF64", 0xFFFFFFFF, b"WAVEds64", 28),
@@ -152,25 +157,29 @@ def test_a_result_over_4_gib_is_rf64(read, tmp_path):
 def test_rifx_refuses_more_than_4_gib(read, tmp_path):
     like = read(riff(fmt(order=">"), chunk(b"data", b"", ">"), order=">"))
     with pytest.raises(RecordingError, match="4 GiB"):
-        around_samples(tmp_path / "out.wav", like, 2**31)
+        target_like(tmp_path / "out.wav", like, 2**31)
 
 
 def test_writing_back_what_was_read_gives_the_same_bytes(read, tmp_path):
     content = riff(fmt(bits=8), chunk(b"note", b"abc"), chunk(b"data", b"\1\2\3"), info_list(b"x\0"))
     recording = read(content)
-    write_wav(tmp_path / "out.wav", recording, 3, recording.samples.byte_blocks(2))
+    with all_or_nothing(target_like(tmp_path / "out.wav", recording, 3)) as sink:
+        for piece in recording.samples.pieces(most=2):
+            sink.write(piece)
     assert (tmp_path / "out.wav").read_bytes() == content
 
 
-def test_a_header_is_never_written_over_the_wrong_number_of_samples(read, tmp_path):
-    with pytest.raises(RecordingError, match="header that says 8"):
-        write_wav(tmp_path / "out.wav", read(riff(fmt(), pcm16([]))), 4, [THREE_FRAMES])
-    assert not (tmp_path / "out.wav").exists()
+def test_a_growing_file_becomes_rf64_without_moving_its_samples(read, tmp_path):
+    target, frames = target_like(tmp_path / "out.wav", read(riff(fmt(), pcm16([]))), None), 2**31 + 5
+    (short, _), (long, tail) = target.around(3, None), target.around(frames, None)
+    assert (short[:4], long[:4], len(short)) == (b"RIFF", b"RF64", len(long))
+    write_sparse(target.path, long, 2 * frames, tail)
+    assert pytest.importorskip("soundfile").info(target.path).frames == frames
 
 
 def test_a_file_that_shrinks_while_it_is_read(read):
     recording = read(riff(fmt(), pcm16([1, 2, 3])))
-    recording.samples.path.write_bytes(riff(fmt(), pcm16([1])))
+    recording.path.write_bytes(riff(fmt(), pcm16([1])))
     with pytest.raises(RecordingError, match="became shorter"):
         values(recording)
 
@@ -212,7 +221,8 @@ def test_no_damage_to_a_header_gives_any_other_exception(read, tmp_path):
     refused = 0
     for damaged in cut + spoilt:
         try:
-            recording = wav_at_rate(read(damaged), Fraction(44100), tmp_path / "out.wav")
+            recording = read(damaged)
+            target_like(tmp_path / "out.wav", recording, 2, 44100)
         except RecordingError:
             refused += 1
         else:
@@ -246,10 +256,10 @@ def broadcast_extension(time_reference):
 
 
 @pytest.fixture
-def at_16k(read, tmp_path):
+def at_16k(read):
     def carried_over(*chunks):
-        recording = wav_at_rate(read(riff(fmt(), pcm16([0]), *chunks)), Fraction(16000), tmp_path / "out.wav")
-        return [chunk(*each) for each in recording.chunks_after_data]
+        _, after = chunks_at_rate(read(riff(fmt(), pcm16([0]), *chunks)), 16000, same_format=True)
+        return [chunk(*each) for each in after]
 
     return carried_over
 

@@ -8,13 +8,14 @@ import typer
 
 from .. import __version__
 from ..io._problems import RecordingError, RecordingWarning
+from ._convert import convert
 from ._demo import demo
 from ._info import info
 from ._messages import CommandError, report, show_warning
 from ._resample import resample
 
 _app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
-for _command in (demo, info, resample):
+for _command in (convert, demo, info, resample):
     _app.command()(_command)
 
 

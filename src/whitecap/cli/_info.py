@@ -2,9 +2,15 @@
 
 import platform
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from .. import __version__
+from . import _source_options as options
 from ._machine import describe_cpu
+from ._messages import one_line
 
 # Versions come from package metadata, since importing these takes seconds and may fail.
 _DISTRIBUTIONS = {
@@ -17,11 +23,35 @@ _DISTRIBUTIONS = {
 }
 
 
-def info() -> None:
-    """List the devices and libraries found, and why the GPU is unusable if it is."""
+def info(
+    path: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", readable=False, help=options.RECORDING_HELP)
+    ] = None,
+    checksum: Annotated[
+        bool, typer.Option("--checksum", help="Verify the data against its SigMF hash.")
+    ] = False,
+    datatype: options.DatatypeOption = None,
+    sample_rate: options.SampleRateOption = None,
+    center: options.CenterOption = None,
+) -> None:
+    """Describe a recording. Without one, list the devices and libraries, and any trouble with the GPU."""
+    if path is not None:
+        from ._describe_recording import recording_rows
+
+        rows = list(recording_rows(options.Source(path, datatype, sample_rate, center), checksum))
+    elif checksum or any(given is not None for given in (datatype, sample_rate, center)):
+        raise typer.BadParameter("these options describe a recording, so name one", param_hint="FILE")
+    else:
+        rows = _machine_rows()
+    width = max(len(label) for label, _ in rows) + 2
+    for label, value in rows:
+        print(f"{label:<{width}}{one_line(value)}")
+
+
+def _machine_rows() -> list[tuple[str, str]]:
     from .._core.settings import cache_directory
 
-    rows = [
+    return [
         ("whitecap", __version__),
         ("Python", f"{platform.python_version()} on {platform.system()} {platform.machine()}"),
         ("CPU", describe_cpu()),
@@ -29,8 +59,6 @@ def info() -> None:
         *((library, _installed_versions(library)) for library in _DISTRIBUTIONS),
         ("Cache", str(cache_directory())),
     ]
-    for label, value in rows:
-        print(f"{label:<10}{value}")
 
 
 def _gpu_rows() -> Iterator[tuple[str, str]]:

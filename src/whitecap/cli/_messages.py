@@ -11,10 +11,13 @@ class CommandError(Exception):
 
 
 def report(severity: str, message: str) -> None:
-    one_line = " ".join(message.strip().splitlines())
-    # Messages quote files, whose control characters must not reach the terminal.
-    printable = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in one_line)
-    print(f"whitecap: {severity}: {printable}", file=sys.stderr)
+    print(f"whitecap: {severity}: {one_line(message)}", file=sys.stderr)
+
+
+def one_line(text: str) -> str:
+    """Messages quote files, whose control characters must not reach the terminal."""
+    joined = " ".join(text.strip().splitlines())
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in joined)
 
 
 def show_warning(message: Warning | str, *_origin: object, **_destination: object) -> None:

@@ -12,31 +12,31 @@ from ._problems import RecordingError
 
 
 @contextmanager
-def replacing(*paths: Path) -> Iterator[list[BinaryIO]]:
+def replacing(*paths: Path, lasting_drafts: tuple[Path, ...] | None = None) -> Iterator[list[BinaryIO]]:
     """Open a draft for each path. They take the paths' places only if the block ends normally.
 
-    Name the most valuable file last: it is replaced in one step, the others in two.
+    Name the most valuable file last: it is replaced in one step, the others in two. Drafts are hidden, and
+    are removed after a failure, unless `lasting_drafts` names them.
     """
-    drafts = [_Draft(path) for path in paths]
+    drafts = [_Draft(*names) for names in zip(paths, lasting_drafts or [None] * len(paths), strict=True)]
     *companions, main = drafts
-    in_hand = main
     renaming = False
     try:
         files = []
-        for in_hand in drafts:
-            files.append(in_hand.open())
+        for draft in drafts:
+            with blaming(draft.path):
+                files.append(draft.open())
         yield files
-        for in_hand in drafts:
-            in_hand.finish()
-        renaming = True
-        for in_hand in companions:
-            in_hand.set_old_aside()
-        for in_hand in drafts:
-            os.replace(in_hand.draft, in_hand.target)
-    except OSError as error:
-        if error.filename is None or in_hand.owns(error.filename):
-            raise RecordingError(in_hand.path, f"cannot be written: {error.strerror or error}") from error
-        raise
+        for draft in drafts:
+            with blaming(draft.path):
+                draft.finish()
+        renaming = main.draft != main.target
+        for draft in companions if renaming else ():
+            with blaming(draft.path):
+                draft.set_old_aside()
+        for draft in drafts if renaming else ():
+            with blaming(draft.path):
+                os.replace(draft.draft, draft.target)
     finally:
         # An interrupt can land between any two lines, so the disk says how far the renaming got.
         if renaming and main.draft.exists():
@@ -46,16 +46,23 @@ def replacing(*paths: Path) -> Iterator[list[BinaryIO]]:
             draft.clean_up()
 
 
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """For code that only writes, so that a failure of the samples' source is not taken for the disk's."""
+    try:
+        yield
+    except OSError as error:
+        raise RecordingError(path, f"cannot be written: {error.strerror or error}") from error
+
+
 class _Draft:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, lasting_draft: Path | None) -> None:
         self.path = path
         self.target = Path(os.path.realpath(path))  # a symlink stays, and what it points to changes
-        self.draft = self.target.parent / f".whitecap-{secrets.token_hex(8)}.part"
-        self._old = self.draft.with_suffix(".old")
+        self._hidden = self.target.parent / f".whitecap-{secrets.token_hex(8)}.part"
+        self.draft = lasting_draft or self._hidden
+        self._old = self._hidden.with_suffix(".old")
         self._file: BinaryIO | None = None
-
-    def owns(self, filename: str) -> bool:
-        return Path(filename) in (self.path, self.target, self.draft)
 
     def open(self) -> BinaryIO:
         existing = self._existing_file()
@@ -80,16 +87,16 @@ class _Draft:
             os.replace(self.target, self._old)
 
     def put_old_back(self) -> None:
+        if not self.draft.exists():
+            os.replace(self.target, self.draft)
         if self._old.exists():
             os.replace(self._old, self.target)
-        elif not self.draft.exists():
-            self.target.unlink()
 
     def clean_up(self) -> None:
         if self._file is not None:
             with suppress(OSError):  # closing flushes, which fails again on a full disk
                 self._file.close()
-        for leftover in (self.draft, self._old):
+        for leftover in (self._hidden, self._old):
             with suppress(OSError):
                 leftover.unlink()
 

@@ -1,42 +1,63 @@
-"""Tell from a path which kind of recording it is."""
+"""Tell from a path which kind of recording it is, and read its description."""
 
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
+from ._dataset import regular_file_size
 from ._problems import RecordingError
-from ._sigmf import DATA_SUFFIX, META_SUFFIX, SigmfRecording, pair_paths, read_sigmf
-from ._wav import WavRecording, read_wav
-
-Recording = WavRecording | SigmfRecording
-
-_SIGMF_PAIR = (META_SUFFIX, DATA_SUFFIX)
-_SIGMF_ARCHIVES = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
-_SIGMF_COLLECTION = ".sigmf-collection"
-_WAV = (".wav", ".wave", ".rf64", ".bwf")
-_OTHER_AUDIO = (".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".w64")
-_NEVER_WRITTEN = (*_SIGMF_ARCHIVES, _SIGMF_COLLECTION, *_OTHER_AUDIO)
+from ._raw import read_raw
+from ._sdriq import SDRIQ_SUFFIX, read_sdriq
+from ._sigmf import DATA_SUFFIX, META_SUFFIX, comparable, pair_paths, read_sigmf
+from ._sigmf_archive import ARCHIVE_SUFFIX, COMPRESSED_SUFFIXES, read_archive
+from ._sigmf_collection import COLLECTION_SUFFIX, read_collection
+from ._sigmf_document import load_document
+from ._stored_samples import StoredRecording
+from ._wav import WAV_SUFFIXES, is_audio_file, read_wav
 
 
-def read_recording(path: Path) -> Recording:
-    """Read the header of a WAV file, or of a SigMF pair named by either file or by its base name."""
-    if path.suffix in _SIGMF_PAIR or (not path.is_file() and any(map(Path.exists, pair_paths(path)))):
-        return read_sigmf(path)
-    if path.is_file() and path.name.endswith(_SIGMF_ARCHIVES):
-        raise RecordingError(
-            path, f"this is a SigMF archive; unpack it and name the {META_SUFFIX} file in it"
-        )
-    if path.is_file() and path.suffix == _SIGMF_COLLECTION:
-        raise RecordingError(path, "this is a SigMF collection; name one of its recordings")
-    return read_wav(path)
+def read_recording(
+    path: Path,
+    datatype: str | None = None,
+    sample_rate: Fraction | None = None,
+    center_frequency: float | None = None,
+) -> StoredRecording:
+    """What the caller states takes the place of what the file or its name does."""
+    recording = _read(path, datatype)
+    if center_frequency is not None:
+        recording = replace(recording, center_frequency=center_frequency)
+    return replace(recording, sample_rate=sample_rate or recording.sample_rate)
 
 
-def check_name_suits(path: Path, recording: Recording) -> None:
-    """Raise if `path` is a directory, or announces another kind of file than `recording` is."""
-    if path.is_dir():  # as a SigMF base name it would put the pair beside the directory, not in it
-        raise RecordingError(path, "this is a directory; name a file to write")
-    foreign: tuple[str, ...]
-    if isinstance(recording, WavRecording):
-        kind, suffix, foreign = "WAV", _WAV[0], _SIGMF_PAIR
-    else:
-        kind, suffix, foreign = "a SigMF pair", META_SUFFIX, _WAV
-    if path.name.lower().endswith((*foreign, *_NEVER_WRITTEN)):
-        raise RecordingError(path, f"the output is {kind}, like the input; give it a name ending in {suffix}")
+def _read(path: Path, datatype: str | None) -> StoredRecording:
+    for holder in (path, *path.parents):  # a path may lead on into an archive or a collection
+        name = holder.name.lower()
+        if name.endswith((ARCHIVE_SUFFIX, *COMPRESSED_SUFFIXES, COLLECTION_SUFFIX)) and holder.is_file():
+            read = read_collection if name.endswith(COLLECTION_SUFFIX) else read_archive
+            return read(holder, None if holder == path else path.relative_to(holder).as_posix(), datatype)
+    suffix = path.suffix.lower()
+    if suffix == DATA_SUFFIX and datatype and not pair_paths(path)[0].exists():
+        return read_raw(path, datatype)
+    if suffix in (META_SUFFIX, DATA_SUFFIX) or (
+        not path.is_file() and any(map(Path.exists, pair_paths(path)))
+    ):
+        return read_sigmf(path, datatype)
+    regular_file_size(path)
+    if suffix == SDRIQ_SUFFIX:
+        return read_sdriq(path, datatype)
+    if is_audio_file(path, trust_short_marks=datatype is None) or (suffix in WAV_SUFFIXES and not datatype):
+        return read_wav(path, datatype)
+    meta_path = _metadata_that_names(path)
+    return read_sigmf(meta_path, datatype) if meta_path else read_raw(path, datatype)
+
+
+def _metadata_that_names(path: Path) -> Path | None:
+    """SigMF metadata of the same name whose core:dataset is this file."""
+    for meta_path in (pair_paths(path.with_suffix(""))[0], pair_paths(path)[0]):
+        with suppress(OSError, RecordingError):
+            if comparable(load_document(meta_path)["global"].get("core:dataset", "")) == comparable(
+                path.name
+            ):
+                return meta_path
+    return None

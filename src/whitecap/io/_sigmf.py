@@ -1,93 +1,155 @@
 """Read a SigMF recording's metadata and locate its samples."""
 
 import hashlib
-import re
+import os
+import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from ._problems import RecordingError, warn
+from ._dataset import Dataset
+from ._problems import RecordingError, SeveralRecordingsError, option, warn
 from ._rates import exact_rate
-from ._sample_format import SampleFormat
+from ._sample_format import parse_datatype
+from ._segments import captures_of
 from ._sigmf_document import JsonObject, load_document
-from ._stored_samples import Run, StoredSamples, regular_file_size, whole_frames
+from ._stored_samples import Run, StoredRecording, StoredSamples, whole_frames
 
 META_SUFFIX, DATA_SUFFIX = ".sigmf-meta", ".sigmf-data"
-_DATATYPE = re.compile(r"(?P<field>[rc])(?P<type>f32|f64|[iu](?:8|16|32))(?P<order>_le|_be)?")
-_HASH_BLOCK_BYTES = 2**22
 
 
-@dataclass(frozen=True)
-class SigmfRecording:
-    samples: StoredSamples
-    sample_rate: Fraction | None  # SigMF does not require one
-    meta_path: Path
+@dataclass(frozen=True, kw_only=True)
+class SigmfRecording(StoredRecording):
     metadata: JsonObject
     first_index: int  # what the captures and annotations call the file's first frame
 
 
 def pair_paths(path: Path) -> tuple[Path, Path]:
     """The metadata and data files that go with either of them, or with their base name."""
-    base = path.stem if path.suffix in (META_SUFFIX, DATA_SUFFIX) else path.name
-    return path.parent / (base + META_SUFFIX), path.parent / (base + DATA_SUFFIX)
+    base = _base_name(path.name)
+
+    def with_suffix(suffix: str) -> Path:
+        if path.suffix.lower() == suffix:
+            return path
+        spellings = [path.parent / (base + each) for each in (suffix, suffix.upper(), suffix.title())]
+        spellings.append(path.parent / (base + suffix.replace("sigmf", "SigMF")))
+        return next(filter(os.path.exists, spellings), spellings[0])
+
+    return with_suffix(META_SUFFIX), with_suffix(DATA_SUFFIX)
 
 
-def read_sigmf(path: Path) -> SigmfRecording:
+def comparable(name: str) -> str:
+    """A file's name without what differs between systems: how accents are coded, and its extension's case."""
+    stem, suffix = os.path.splitext(unicodedata.normalize("NFC", name))
+    return stem + suffix.lower()
+
+
+def chosen_name(path: Path, names: list[str], wanted: str | None) -> str:
+    """Which of the recordings in an archive or a collection is meant. Its folders may be left out."""
+    if not names:
+        raise RecordingError(path, "there is no SigMF recording in it")
+    matches = names
+    if wanted is not None:
+        base = comparable(_base_name(wanted))
+        matches = [name for name in names if comparable(name) == base]
+        matches = matches or [name for name in names if comparable(PurePosixPath(name).name) == base]
+    if len(matches) != 1:
+        raise SeveralRecordingsError(path, matches or names, missing=None if matches else wanted)
+    return matches[0]
+
+
+def read_sigmf(path: Path, datatype: str | None = None) -> SigmfRecording:
     meta_path, data_path = pair_paths(path)
     if data_path.exists() and not meta_path.exists():
-        raise RecordingError(data_path, f"its metadata file, {meta_path.name}, is missing")
-    metadata = load_document(meta_path)
+        raise RecordingError(
+            data_path,
+            f"its metadata file, {meta_path.name}, is missing; to read it as raw, give {option('datatype')}",
+        )
+
+    def dataset_named(name: str | None) -> Dataset:
+        found = _file_named(meta_path.parent, name) if name else data_path
+        if not found.exists():
+            raise RecordingError(meta_path, f"its data file, {found.name}, is missing")
+        return Dataset(found)
+
+    return describe_sigmf(meta_path, load_document(meta_path), dataset_named, datatype, "SigMF")
+
+
+def describe_sigmf(
+    meta_path: Path,
+    metadata: JsonObject,
+    dataset_named: Callable[[str | None], Dataset],
+    datatype: str | None,
+    container: str,
+) -> SigmfRecording:
+    """`dataset_named` is given core:dataset, or None for the usual data file."""
     fields = metadata["global"]
-    sample_format = parse_datatype(meta_path, fields["core:datatype"])
+    sample_format = parse_datatype(meta_path, datatype or fields["core:datatype"])
+    if sample_format.component_bytes == 3:
+        raise RecordingError(
+            meta_path, f"{sample_format.datatype!r} is not a SigMF datatype: none has 24 bits"
+        )
     if fields.get("core:metadata_only"):
         raise RecordingError(meta_path, "this recording has no samples: core:metadata_only is set")
-    if "core:dataset" in fields:
-        data_path = meta_path.parent / fields["core:dataset"]
-    if not data_path.exists():
-        raise RecordingError(meta_path, f"its data file, {data_path.name}, is missing")
+    dataset = dataset_named(fields.get("core:dataset"))
     for extension in fields.get("core:extensions", []):
         if extension.get("optional") is False:
             warn(meta_path, f"the required extension {extension.get('name')!r} is not interpreted")
     channels = fields.get("core:num_channels", 1)
     first_index = _first_index(meta_path, metadata)
     frame_bytes = channels * sample_format.components * sample_format.component_bytes
-    runs = _runs(data_path, metadata, first_index, frame_bytes)
-    rate = exact_rate(fields["core:sample_rate"]) if "core:sample_rate" in fields else None
-    samples = StoredSamples(data_path, sample_format, channels, runs)
-    return SigmfRecording(samples, rate, meta_path, metadata, first_index)
-
-
-def parse_datatype(path: Path, datatype: str) -> SampleFormat:
-    parts = _DATATYPE.fullmatch(datatype)
-    if parts is None:
-        raise RecordingError(path, f"{datatype!r} is not a SigMF datatype, such as cf32_le, ri16_be or cu8")
-    component_bytes = int(parts["type"][1:]) // 8
-    if component_bytes > 1 and not parts["order"]:
-        raise RecordingError(path, f"the datatype {datatype!r} needs a byte order: add _le or _be")
-    is_complex = parts["field"] == "c"
-    return SampleFormat(
-        parts["type"][0], component_bytes, ">" if parts["order"] == "_be" else "<", is_complex
+    samples = StoredSamples(
+        dataset, sample_format, channels, _runs(dataset, metadata, first_index, frame_bytes)
+    )
+    first_capture = captures_of(metadata, first_index, samples.frames)[0].fields
+    return SigmfRecording(
+        container=container,
+        path=meta_path,
+        samples=samples,
+        sample_rate=exact_rate(fields["core:sample_rate"]) if "core:sample_rate" in fields else None,
+        center_frequency=float(first_capture["core:frequency"])
+        if "core:frequency" in first_capture
+        else None,
+        start_time=first_capture.get("core:datetime"),
+        metadata=metadata,
+        first_index=first_index,
     )
 
 
-def verify_checksum(recording: SigmfRecording, advance: Callable[[int], None]) -> None:
-    """Raise if the data file differs from its recorded hash. Reports bytes read to `advance`."""
-    recorded = recording.metadata["global"].get("core:sha512")
-    if not recorded:
-        return
+def recorded_checksum(recording: StoredRecording) -> str:
+    """In lower case; empty if there is none."""
+    fields = recording.metadata["global"] if isinstance(recording, SigmfRecording) else {}
+    return fields.get("core:sha512", "").strip().lower()
+
+
+def verify_checksum(recording: StoredRecording, advance: Callable[[int], None] = lambda _: None) -> bool:
+    """Whether there is a recorded hash; raises if the data differs from it. Tells `advance` of bytes read."""
+    if not (recorded := recorded_checksum(recording)):
+        return False
     digest = hashlib.sha512()
-    path = recording.samples.path
-    whole_file = StoredSamples(path, SampleFormat("u", 1), 1, (Run(0, regular_file_size(path)),))
-    for block in whole_file.byte_blocks(_HASH_BLOCK_BYTES):
-        digest.update(block)
-        advance(len(block))
-    if digest.hexdigest() != recorded.strip().lower():
+    for window in recording.samples.dataset.windows():
+        digest.update(window)
+        advance(len(window))
+    if digest.hexdigest() != recorded:
         raise RecordingError(
-            path,
-            f"the data does not match core:sha512 in {recording.meta_path.name}, so it is damaged or was "
+            recording.samples.dataset.path,
+            f"the data does not match core:sha512 in {recording.path.name}, so it is damaged or was "
             "edited; to use it anyway, remove that key",
         )
+    return True
+
+
+def _base_name(name: str) -> str:
+    stem, suffix = os.path.splitext(name)
+    return stem if suffix.lower() in (META_SUFFIX, DATA_SUFFIX) else name
+
+
+def _file_named(folder: Path, name: str) -> Path:
+    if not (folder / name).exists():
+        with suppress(OSError):
+            name = next((each for each in os.listdir(folder) if comparable(each) == comparable(name)), name)
+    return folder / name
 
 
 def _first_index(meta_path: Path, metadata: JsonObject) -> int:
@@ -99,9 +161,10 @@ def _first_index(meta_path: Path, metadata: JsonObject) -> int:
     return offset
 
 
-def _runs(data_path: Path, metadata: JsonObject, first_index: int, frame_bytes: int) -> tuple[Run, ...]:
+def _runs(dataset: Dataset, metadata: JsonObject, first_index: int, frame_bytes: int) -> tuple[Run, ...]:
     """The frames between the captures' headers."""
-    end = regular_file_size(data_path) - metadata["global"].get("core:trailing_bytes", 0)
+    data_path = dataset.path
+    end = dataset.size - metadata["global"].get("core:trailing_bytes", 0)
     if end < 0:
         raise RecordingError(data_path, "the file is shorter than its core:trailing_bytes")
     runs = []

@@ -7,13 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ._dataset import regular_file_size
 from ._problems import RecordingError
-from ._stored_samples import regular_file_size
+from ._rates import HIGHEST_HERTZ
+from ._stored_samples import MOST_CHANNELS, MOST_METADATA_BYTES
 
 JsonObject = dict[str, Any]
-
-HIGHEST_RATE = 10**12  # the limit in SigMF's schema
-_MOST_METADATA_BYTES = 2**30
 
 
 def _is_number(value: Any) -> bool:
@@ -24,7 +23,7 @@ def _is_count(value: Any) -> bool:
     return _is_number(value) and 0 <= value < 2**63 and value == int(value)
 
 
-def _is_file_name(value: Any) -> bool:
+def is_file_name(value: Any) -> bool:
     return isinstance(value, str) and value not in ("", ".", "..") and not set(value) & set("/\\\0")
 
 
@@ -34,7 +33,10 @@ def _is_list_of_objects(value: Any) -> bool:
 
 _Rule = tuple[Callable[[Any], bool], str]
 _COUNT: _Rule = (_is_count, "a whole number, 0 or more")
-_POSITIVE_COUNT: _Rule = (lambda value: _is_count(value) and value > 0, "a whole number, 1 or more")
+_CHANNELS: _Rule = (
+    lambda value: _is_count(value) and 0 < value <= MOST_CHANNELS,
+    f"a whole number, 1 or more and at most {MOST_CHANNELS:,}",
+)
 _FREQUENCY: _Rule = (lambda value: _is_number(value) and abs(value) < 2**63, "a number of hertz")
 _TEXT: _Rule = (lambda value: isinstance(value, str), "a string")
 _OBJECTS: _Rule = (_is_list_of_objects, "a list of objects")
@@ -44,14 +46,15 @@ _RULES: dict[str, _Rule] = {
     "annotations": _OBJECTS,
     "core:datatype": _TEXT,
     "core:sample_rate": (
-        lambda value: _is_number(value) and 0 < value <= HIGHEST_RATE,
-        f"a number above 0 and at most {HIGHEST_RATE:.0e}",
+        lambda value: _is_number(value) and 0 < value <= HIGHEST_HERTZ,
+        f"a number above 0 and at most {HIGHEST_HERTZ:.0e}",
     ),
-    "core:num_channels": _POSITIVE_COUNT,
-    "core:dataset": (_is_file_name, "the name of a file in the same directory"),
+    "core:num_channels": _CHANNELS,
+    "core:dataset": (is_file_name, "the name of a file in the same directory"),
     "core:metadata_only": (lambda value: isinstance(value, bool), "true or false"),
     "core:extensions": _OBJECTS,
     "core:sha512": _TEXT,
+    "core:datetime": _TEXT,
     "core:offset": _COUNT,
     "core:trailing_bytes": _COUNT,
     "core:header_bytes": _COUNT,
@@ -65,8 +68,12 @@ _RULES: dict[str, _Rule] = {
 
 
 def load_document(path: Path) -> JsonObject:
+    return parse_document(path, metadata_text(path))
+
+
+def parse_document(path: Path, text: bytes) -> JsonObject:
     """The metadata, with captures and annotations present and sorted, and every count an `int`."""
-    document = _parse(path)
+    document = parse_json(path, text)
     if not isinstance(document, dict):
         raise RecordingError(path, "this is not SigMF metadata: the top level is not a JSON object")
     _check(path, document, "the metadata", required="global")
@@ -79,16 +86,23 @@ def load_document(path: Path) -> JsonObject:
     return document
 
 
-def _parse(path: Path) -> Any:
-    size = regular_file_size(path)
-    if size == 0:
-        raise RecordingError(path, "the file is empty")
-    if size > _MOST_METADATA_BYTES:
-        limit = f"{_MOST_METADATA_BYTES // 2**30} GiB"
+def metadata_text(path: Path) -> bytes:
+    check_metadata_size(path, regular_file_size(path))
+    return path.read_bytes()
+
+
+def check_metadata_size(path: Path, size: int) -> None:
+    if size > MOST_METADATA_BYTES:
+        limit = f"{MOST_METADATA_BYTES // 2**20} MiB"
         raise RecordingError(path, f"the metadata has {size:,} bytes, and the limit is {limit}")
+
+
+def parse_json(path: Path, text: bytes) -> Any:
+    if not text:
+        raise RecordingError(path, "the file is empty")
     try:
         # Given bytes, json recognises a byte-order mark and UTF-16.
-        return json.loads(path.read_bytes(), object_pairs_hook=partial(_unambiguous_object, path))
+        return json.loads(text, object_pairs_hook=partial(_unambiguous_object, path))
     except RecordingError:
         raise
     except UnicodeDecodeError as error:
@@ -116,7 +130,7 @@ def _check(path: Path, fields: JsonObject, place: str, required: str) -> None:
                 raise RecordingError(
                     path, f"{key} in {place} is {reprlib.repr(value)}; it must be {expected}"
                 )
-            if rule in (_COUNT, _POSITIVE_COUNT):
+            if rule in (_COUNT, _CHANNELS):
                 fields[key] = int(value)
         elif key.strip().lower() in _RULES:  # ignoring it would misread the samples without a word
             raise RecordingError(path, f"{key!r} in {place} must be spelled {key.strip().lower()!r}")

@@ -1,15 +1,22 @@
-"""Interleaved frames in a file, whatever container surrounds them."""
+"""Interleaved frames in a file, and what every container can say about them."""
 
-import stat
+import functools
+import itertools
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from ._problems import RecordingError, warn
+from ._dataset import WINDOW_BYTES, Dataset
+from ._problems import warn
 from ._sample_format import SampleFormat
+
+MOST_METADATA_BYTES = 128 * 2**20
+MOST_CHANNELS = 2**20
 
 
 class Run(NamedTuple):
@@ -21,9 +28,7 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class StoredSamples:
-    """Holds no open file, so it can be pickled and read from several threads."""
-
-    path: Path
+    dataset: Dataset
     format: SampleFormat
     channels: int
     runs: tuple[Run, ...]
@@ -39,38 +44,46 @@ class StoredSamples:
 
     @property
     def frames(self) -> int:
-        return sum(run.frames for run in self.runs)
+        return self._run_starts[-1]
 
-    def byte_blocks(self, block_frames: int, start: int = 0) -> Iterator[bytes]:
-        """The bytes of the frames from `start` on, `block_frames` at a time; the last may be fewer."""
-        block_bytes = block_frames * self.frame_bytes
-        pieces: list[bytes] = []
-        missing = block_bytes
-        with self.path.open("rb") as file:
-            for first_byte, frames in self.runs:
-                skipped = min(start, frames)
-                start -= skipped
-                file.seek(first_byte + skipped * self.frame_bytes)
-                left = (frames - skipped) * self.frame_bytes
-                while wanted := min(left, missing):
-                    try:
-                        pieces.append(file.read(wanted))
-                    except OSError as error:
-                        raise OSError(error.errno, error.strerror, str(self.path)) from error
-                    if len(pieces[-1]) < wanted:
-                        raise RecordingError(self.path, "the file became shorter while it was being read")
-                    left -= wanted
-                    missing -= wanted
-                    if not missing:
-                        yield b"".join(pieces)
-                        pieces, missing = [], block_bytes
-        if pieces:
-            yield b"".join(pieces)
+    def pieces(
+        self, start: int = 0, stop: int | None = None, most: int | None = None
+    ) -> Iterator[NDArray[Any]]:
+        """The stored values from frame `start` up to `stop`, as (frames, columns) arrays of bounded size.
 
-    def blocks(self, block_frames: int, start: int = 0) -> Iterator[NDArray[Any]]:
-        """Like `byte_blocks`, as (frames, columns) arrays of stored values."""
-        for raw in self.byte_blocks(block_frames, start):
-            yield self.format.unpack(raw).reshape(-1, self.columns)
+        They may be views of the file, so copy what must last.
+        """
+        stop = self.frames if stop is None else stop
+        most = most or max(1, WINDOW_BYTES // self.frame_bytes)
+        while start < stop:
+            index = bisect_right(self._run_starts, start) - 1
+            frames = min(most, min(stop, self._run_starts[index + 1]) - start)
+            first_byte = self.runs[index].first_byte + (start - self._run_starts[index]) * self.frame_bytes
+            window = self.dataset.window(first_byte, frames * self.frame_bytes)
+            yield self.format.unpack(window).reshape(frames, self.columns)
+            start += frames
+
+    @functools.cached_property
+    def _run_starts(self) -> list[int]:
+        return list(itertools.accumulate((run.frames for run in self.runs), initial=0))
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredRecording:
+    container: str  # as people call it
+    path: Path  # of the metadata, for messages
+    samples: StoredSamples
+    sample_rate: Fraction | None
+    center_frequency: float | None = None
+    start_time: str | None = None  # in UTC, as SigMF writes it
+
+
+def one_run(
+    dataset: Dataset, sample_format: SampleFormat, channels: int, start: int, size: int
+) -> StoredSamples:
+    frame_bytes = channels * sample_format.components * sample_format.component_bytes
+    run = Run(start, whole_frames(dataset.path, size, frame_bytes))
+    return StoredSamples(dataset, sample_format, channels, (run,))
 
 
 def whole_frames(path: Path, size: int, frame_bytes: int) -> int:
@@ -78,13 +91,3 @@ def whole_frames(path: Path, size: int, frame_bytes: int) -> int:
     if leftover:
         warn(path, f"the last frame has only {leftover} of its {frame_bytes} bytes and is left out")
     return frames
-
-
-def regular_file_size(path: Path) -> int:
-    """Call this before opening: a pipe would block, and it cannot be sought in."""
-    status = path.stat()
-    if stat.S_ISDIR(status.st_mode):
-        raise RecordingError(path, "this is a directory, not a recording")
-    if not stat.S_ISREG(status.st_mode):
-        raise RecordingError(path, "this is a pipe or a device; save the recording to a file first")
-    return status.st_size

@@ -2,14 +2,12 @@
 
 import struct
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 
-from ._problems import RecordingError, warn
-from ._rates import plain_number, rescale_length, rescale_position
-from ._riff import CHUNK_HEADER_BYTES, SIZE_UNKNOWN
-from ._wav import Chunk, WavRecording, chunk_title
+from ._problems import warn
+from ._rates import rescale_length, rescale_position
+from ._riff import CHUNK_HEADER_BYTES
+from ._wav import Chunk, Chunks, WavRecording, chunk_title
 
 _FREE_OF_POSITIONS = (b"id3 ", b"ID3 ", b"DISP", b"CSET", b"auxi", b"inst", b"acid", b"chna", b"CHAN")
 _DERIVED_FROM_SAMPLES = (b"PEAK", b"levl", b"MD5 ")
@@ -18,43 +16,30 @@ _LOOP_BYTES = 24
 _BEXT_TIME_REFERENCE = 338
 
 
-def wav_at_rate(recording: WavRecording, rate: Fraction, target: Path) -> WavRecording:
-    """The same header for samples at `rate`. Raises if a WAV file at `target` could not state that rate."""
+def chunks_at_rate(recording: WavRecording, rate: int, same_format: bool) -> tuple[Chunks, Chunks]:
+    """The chunks before and after the data, for the same signal at `rate`."""
+    sides = recording.chunks_before_data, recording.chunks_after_data
+    if same_format and rate == recording.sample_rate:
+        return sides
+    before, after = (tuple(each for each in side if each.name not in _DERIVED_FROM_SAMPLES) for side in sides)
     if rate == recording.sample_rate:
-        return recording
-    if rate.denominator != 1:
-        raise RecordingError(
-            target, f"WAV holds only whole sample rates, and {plain_number(rate)} Hz is fractional"
-        )
-    highest = SIZE_UNKNOWN // recording.samples.frame_bytes
-    if rate > highest:
-        raise RecordingError(target, f"WAV holds rates up to {highest:,} Hz in this sample format")
-    format_chunk = bytearray(recording.format_chunk)
-    bytes_a_second = int(rate) * recording.samples.frame_bytes
-    struct.pack_into(f"{recording.samples.format.byte_order}II", format_chunk, 4, int(rate), bytes_a_second)
-    rescaler = _ChunkRescaler(recording, rate)
-    return replace(
-        recording,
-        sample_rate=rate,
-        format_chunk=bytes(format_chunk),
-        chunks_before_data=rescaler.rescale(recording.chunks_before_data),
-        chunks_after_data=rescaler.rescale(recording.chunks_after_data),
-    )
+        return before, after
+    rescaler = _ChunkRescaler(recording, Fraction(rate))
+    return rescaler.rescale(before), rescaler.rescale(after)
 
 
 class _ChunkRescaler:
     def __init__(self, recording: WavRecording, rate: Fraction) -> None:
         self._recording = recording
         self._rate = rate
+        assert recording.sample_rate is not None
         self._ratio = rate / recording.sample_rate
         self._order = recording.samples.format.byte_order
 
-    def rescale(self, chunks: Iterable[Chunk]) -> tuple[Chunk, ...]:
-        path = self._recording.samples.path
+    def rescale(self, chunks: Iterable[Chunk]) -> Chunks:
+        path = self._recording.path
         kept = []
         for name, original in chunks:
-            if name in _DERIVED_FROM_SAMPLES:
-                continue
             body = bytearray(original)
             if edit := self._editor(name, original):
                 try:

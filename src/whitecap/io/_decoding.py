@@ -1,0 +1,53 @@
+"""Read stored samples into an array on either device."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._core.arrays import Array, DType, Shape
+from .._interop import gpu, library_of
+from .._ops.widen import Widening, widen
+from ._stored_samples import StoredSamples
+
+
+@dataclass(frozen=True)
+class Decoder:
+    samples: StoredSamples
+    widening: Widening | None  # None gives the stored numbers
+    gpu_number: int | None
+
+    def read(self, start: int, count: int) -> Array:
+        """A new array, with time on the last axis and a leading one only for several channels."""
+        stored_dtype = self.samples.format.native_dtype
+        is_plain = self.widening in (None, Widening(0, 1, stored_dtype))
+        dtype = self.widening.dtype if self.widening else stored_dtype
+        frames = empty_on(self.gpu_number, (count, self.samples.columns), dtype)
+        library, done = library_of(frames), 0
+        for piece in self.samples.pieces(start, start + count):
+            target = frames[done : done + len(piece)]
+            values = library.adopt(piece, frames)  # so it crosses to a GPU while it is still narrow
+            if self.widening and not is_plain:
+                values = widen(values, self.widening, into=target)
+            if values is not target:
+                library.store(target, values)
+            done += len(piece)
+        with library.working_on(frames):
+            return self._by_channel(frames)
+
+    def _by_channel(self, frames: Array) -> Array:
+        shape: Shape = (len(frames), self.samples.channels)
+        if self.samples.format.is_complex and frames.dtype.kind == "f":
+            frames = frames.view(np.result_type(frames.dtype, np.complex64))
+        elif self.samples.format.is_complex:
+            shape = (*shape, 2)
+        lines = frames.reshape(shape).swapaxes(0, 1)
+        return lines[0] if self.samples.channels == 1 else lines
+
+
+def empty_on(gpu_number: int | None, shape: Shape, dtype: DType) -> Any:
+    if gpu_number is None:
+        return np.empty(shape, dtype)
+    cupy = gpu.cupy()
+    with cupy.cuda.Device(gpu_number):
+        return cupy.empty(shape, dtype)
