@@ -4,12 +4,12 @@ BIN := .venv/bin
 CUDA_EXTRA := $(shell $(PYTHON) -I src/whitecap/_interop/probe.py)
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint bench sanitize
+.PHONY: demo test lint bench sanitize soapy
 
 demo: .venv/installed-$(CUDA_EXTRA)
 	$(BIN)/whitecap demo
 
-test: .venv/installed-for-tests-$(CUDA_EXTRA)
+test: .venv/installed-for-tests-$(CUDA_EXTRA) soapy
 	$(BIN)/pytest -q -n auto --maxprocesses 8
 
 lint: .venv/installed-for-tests-$(CUDA_EXTRA)
@@ -27,6 +27,14 @@ sanitize: .venv/installed-for-tests-$(CUDA_EXTRA)
 	compute-sanitizer --tool $(TOOL) --error-exitcode 1 $(BIN)/python -m pytest -q -p tests.cuda.no_pool \
 		-k "cupy and not dask and not billion and not stream" tests/cuda/test_tiles.py tests/cuda/test_lag_products.py \
 		$(dir $(wildcard tests/signal/*/__init__.py tests/ndimage/*/__init__.py))
+
+# pip has no SoapySDR, so .venv borrows Debian's binding if that is installed. Without it, its tests skip.
+SOAPY := $(wildcard $(addprefix /usr/lib/python3/dist-packages/,SoapySDR.py _SoapySDR*.so))
+soapy: | $(BIN)/pip
+ifneq ($(SOAPY),)
+	$(BIN)/python -c "import SoapySDR" 2>/dev/null || \
+		ln -sf $(SOAPY) "$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')"
+endif
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
