@@ -3,7 +3,19 @@
 import importlib as _importlib
 import typing as _typing
 
-from . import _convolution, _design, _fourier, _order, _radio, _recursive, _resampling, _spectra, _waveforms
+from . import (
+    _channels,
+    _convolution,
+    _design,
+    _fourier,
+    _order,
+    _radio,
+    _recursive,
+    _resampling,
+    _spectra,
+    _waveforms,
+)
+from ._channels import *  # noqa: F403
 from ._convolution import *  # noqa: F403
 from ._design.names import __all__ as _FROM_SCIPY
 from ._fourier import *  # noqa: F403
@@ -17,7 +29,7 @@ from ._waveforms import *  # noqa: F403
 if _typing.TYPE_CHECKING:
     from ._design.names import *  # noqa: F403
 
-_FAMILIES = _convolution, _fourier, _order, _radio, _recursive, _resampling, _spectra, _waveforms
+_FAMILIES = _channels, _convolution, _fourier, _order, _radio, _recursive, _resampling, _spectra, _waveforms
 # These need scipy.signal, which takes a second to import, so they wait to be asked for.
 _LAZY = {
     name: f"{family.__name__}.{module}"

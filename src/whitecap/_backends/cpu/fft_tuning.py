@@ -15,3 +15,6 @@ INNER_BYTES = 16 << 10
 # Overlap-save goes past the usual largest block only if the taps fill more than a quarter of it.
 LEAST_BLOCK = 128
 USUAL_BLOCK = 2048
+
+# A filter bank joins narrow rows until they use this share of their registers' lanes.
+LEAST_LANE_USE = 0.8

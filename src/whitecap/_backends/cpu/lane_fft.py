@@ -49,8 +49,13 @@ def rows_in(lines: NDArray[Any], per_line: int, hop: int) -> Rows:
 
 def lane_fft(size: int, real: DType, rows: int) -> LaneFft | None:
     """None if the size has a large prime factor or outgrows the cache, or if most lanes would idle."""
-    fits = fft_tuning.LEAST_LANE_SIZE <= size <= fft_tuning.MOST_TILE_BYTES // POINT_BYTES
-    return _plan(size, real) if fits and 2 * rows * real.itemsize >= REGISTER_BYTES else None
+    pays = size >= fft_tuning.LEAST_LANE_SIZE and 2 * rows * real.itemsize >= REGISTER_BYTES
+    return lane_fft_of_any_count(size, real) if pays else None
+
+
+def lane_fft_of_any_count(size: int, real: DType) -> LaneFft | None:
+    """For a caller that fills the lanes itself, however few and short its rows are."""
+    return _plan(size, real) if 1 < size <= fft_tuning.MOST_TILE_BYTES // POINT_BYTES else None
 
 
 @functools.lru_cache(maxsize=64)

@@ -21,7 +21,7 @@ from .signal import cpp_type
 
 _SMALL_PRIMES = 2 * 3 * 5 * 7 * 11 * 13 * 17 * 19 * 23 * 29 * 31
 _SECTOR_BYTES = 32
-_REGISTERS, _MOST_REGISTERS, _MOST_RESIDENT_THREADS = 65536, 255, 1024
+PROCESSOR_REGISTERS, _MOST_REGISTERS, _MOST_RESIDENT_THREADS = 65536, 255, 1024
 _TEAMS = (1, 2, 4, 8, 16, *range(32, 1025, 32))
 _tables = ArrayMemo()
 
@@ -33,6 +33,7 @@ class BlockFft(NamedTuple):
     abreast: int = 1
     resident: int = 1  # blocks that must fit a processor's registers
     chirped: int = 0  # the size, if the radices only convolve with a chirp
+    least_threads: int = tuning.LEAST_THREADS
 
     @property
     def points(self) -> int:
@@ -45,11 +46,16 @@ class BlockFft(NamedTuple):
     @property
     def threads(self) -> int:
         group = self.team * self.abreast
-        return group * max(1, tuning.LEAST_THREADS // group)
+        return group * max(1, self.least_threads // group)
 
     @property
     def slots(self) -> int:
         return max(_slots(self.points, self.team, radix) for radix in self.radices)
+
+    def registers(self, copies: float = 1) -> int:
+        """Of a thread that keeps this many copies of its points."""
+        for_points = int(copies * self.slots * self.real.itemsize) // 2
+        return min(for_points + tuning.SPARE_REGISTERS[self.real.itemsize], _MOST_REGISTERS)
 
     @property
     def back(self) -> "BlockFft":
@@ -140,10 +146,8 @@ def block_fft(
         if wider.shared_bytes > limits.shared_bytes:
             break
         plan = wider
-    for_points = int(copies * plan.slots * real.itemsize) // 2
-    registers = min(for_points + tuning.SPARE_REGISTERS[real.itemsize], _MOST_REGISTERS)
     resident = min(
-        min(_REGISTERS // registers, _MOST_RESIDENT_THREADS) // plan.threads,
+        min(PROCESSOR_REGISTERS // plan.registers(copies), _MOST_RESIDENT_THREADS) // plan.threads,
         limits.shared_bytes // plan.shared_bytes,
     )
     return plan._replace(resident=max(resident, 1))

@@ -1,0 +1,70 @@
+"""A filter bank's polyphase sums and its FFT in one primitive."""
+
+import itertools
+
+from .._backends import run
+from .._core.arrays import Array, DType, Shape
+from .._core.channels import Channels
+from .._core.primitive import Halo, Operands, Piece, Primitive
+from .._interop import library_of
+from .frame import stretch
+
+
+def channelize(x: Array, taps: Array, params: Channels, history: Array | None = None) -> Array:
+    """The sums that `Channels` describes, along the last axis, as a view shaped (..., channels, rows).
+
+    The taps are in the result's precision. `history`, of x's dtype, holds the samples just before x.
+    """
+    flat = run(_CHANNELIZE, (x, taps, history), params)
+    return flat.reshape((*x.shape[:-1], params.rows, params.width)).swapaxes(-1, -2)
+
+
+class _Channelize(Primitive[Channels]):
+    """Its result holds one row after another along the last axis, so it has the rank of its input."""
+
+    name = "channelize"
+
+    def result(self, shape: Shape, params: Channels) -> tuple[Shape, DType]:
+        return (*shape[:-1], params.rows * params.width), params.dtype
+
+    def unfused(self, operands: Operands, params: Channels) -> Array | None:
+        x, taps, history = operands
+        if history is None:
+            return None
+        joined = library_of(x).xp.concat([history, x], axis=-1)
+        return run(self, (joined, taps, None), params._replace(start=params.start + history.shape[-1]))
+
+    def gradient(self, index: int, grad: Array, operands: Operands, params: Channels) -> Array:
+        x, taps, _ = operands
+        library, last, width, depth = library_of(grad), grad.ndim - 1, params.width, params.depth
+        xp, outer = library.xp, tuple(x.shape[:-1])
+        if 0 in grad.shape:
+            return xp.zeros_like(operands[index])
+        spectra = xp.reshape(grad, (*outer, params.rows, width))
+        sums = xp.roll(library.fft("ifft", spectra, axis=-1, norm="forward"), -1, axis=-1)
+        first, stop = params.window(0, params.rows)
+        if index == 0:
+            padded = stretch(library.adopt(taps, x), 0, 0, depth * width)
+            bank = xp.conj(xp.flip(xp.reshape(padded, (depth, width)), axis=1))
+            rows = sum(
+                stretch(sums, last, age - depth + 1, age + params.rows) * bank[age] for age in range(depth)
+            )
+            return stretch(xp.reshape(rows, (*outer, -1)), last, -first, x.shape[-1] - first)
+        rows = xp.conj(xp.reshape(stretch(x, last, first, stop), (*outer, -1, width)))
+        products = (rows[..., row : row + params.rows, :] * sums for row in range(depth))
+        reversed_taps = xp.concat([xp.sum(xp.reshape(each, (-1, width)), axis=0) for each in products])
+        return xp.flip(reversed_taps, axis=0)[: params.tap_count]
+
+    def reach(self, chunks: tuple[Shape, ...], params: Channels) -> Halo:
+        """Each chunk yields the rows that it completes."""
+        ends = list(itertools.accumulate(chunks[-1]))
+        cuts = {0, *(min(max((end - params.start) // params.width, 0), params.rows) for end in ends)}
+        pieces = []
+        for first, stop in list(itertools.pairwise(sorted(cuts))) or [(0, 0)]:
+            oldest, end = (min(max(index, 0), ends[-1]) for index in params.window(first, stop))
+            local = params._replace(start=params.start + first * params.width - oldest, rows=stop - first)
+            pieces.append(Piece(oldest, end, local.rows * params.width, local))
+        return Halo(len(chunks) - 1, pieces)
+
+
+_CHANNELIZE = _Channelize()
