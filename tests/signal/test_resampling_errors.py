@@ -65,7 +65,7 @@ def test_gpu_memory_of_another_library_is_not_downloaded_unasked():
     class Foreign:
         __cuda_array_interface__ = None
 
-    with pytest.raises(TypeError, match=r"Foreign in GPU memory.*cupy\.asarray"):
+    with pytest.raises(TypeError, match=r"Foreign in GPU memory.*CuPy"):
         signal.resample_poly(Foreign(), 2, 3)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from . import probe
 
+_USUAL_PURPOSE = "an array in GPU memory"
 _DEVICE_NAME = re.compile(r"(cpu|cuda)(?::([0-9]{1,4}))?")
 problem = functools.cache(probe.gpu_problem)
 if hasattr(os, "register_at_fork"):
@@ -18,7 +19,7 @@ def is_usable() -> bool:
     return problem() is None
 
 
-def cupy(purpose: str = "this") -> Any:
+def cupy(purpose: str = _USUAL_PURPOSE) -> Any:
     """The module, or an error that says why `purpose` has no GPU."""
     if reason := problem():
         raise RuntimeError(f"{purpose} needs a GPU, but {reason}")
@@ -27,12 +28,16 @@ def cupy(purpose: str = "this") -> Any:
     return cupy
 
 
+def current(purpose: str = _USUAL_PURPOSE) -> int:
+    return cupy(purpose).cuda.runtime.getDevice()
+
+
 def number_of(device: Any) -> int | None:
     """The GPU that "cuda", "cuda:N", a number or a library's device names; None for the host or for None."""
     if device is None:
         return None
-    kind, number = _kind_and_number(device)
-    if kind == "cpu":
+    name, number = name_and_number(device)
+    if name == "cpu":
         return None
     runtime = cupy(f"the device {device!r}").cuda.runtime
     if number is None:
@@ -42,7 +47,7 @@ def number_of(device: Any) -> int | None:
     return number
 
 
-def _kind_and_number(device: Any) -> tuple[str, int | None]:
+def name_and_number(device: Any) -> tuple[str, int | None]:
     package = type(device).__module__.partition(".")[0]
     if package == "cupy" and hasattr(device, "id"):
         return "cuda", device.id
@@ -53,3 +58,11 @@ def _kind_and_number(device: Any) -> tuple[str, int | None]:
     if (isinstance(device, str) or package == "torch") and (name := _DEVICE_NAME.fullmatch(str(device))):
         return name[1], int(name[2]) if name[2] else None
     raise ValueError(f"device is {device!r}, but the choices are 'cpu', 'cuda' and 'cuda:N'")
+
+
+def holding(address: int) -> int:
+    """The GPU whose memory, or whose page-locked host memory, this is."""
+    number = cupy().cuda.runtime.pointerGetAttributes(address).device
+    if number < 0:
+        raise ValueError(f"the array claims to be in GPU memory, but CUDA does not know its address {address:#x}")
+    return number

@@ -12,6 +12,12 @@ from .library import Library
 _LEAST_THREADED_FFT = 2**15
 
 
+def refuse_masked(x: Any, name: str) -> None:
+    masked = sys.modules.get("numpy.ma")
+    if masked and isinstance(x, masked.MaskedArray):
+        raise TypeError(f"{name} is a masked array, and its mask would be lost; pass {name}.filled() instead")
+
+
 class _NumPy(Library):
     name = "NumPy"
     backend = "cpu"
@@ -29,13 +35,9 @@ class _NumPy(Library):
     def accept(self, x: Any, name: str) -> Array:
         if type(x) is np.ndarray:
             return x
-        masked = sys.modules.get("numpy.ma")
-        if masked and masked.is_masked(x):
-            raise TypeError(
-                f"{name} has masked samples, which a filter cannot skip; fill them with .filled()"
-            )
-        if hasattr(x, "__cuda_array_interface__"):
-            raise TypeError(f"{name} is a {type(x).__name__} in GPU memory; view it with cupy.asarray first")
+        refuse_masked(x, name)
+        if hasattr(x, "__cuda_array_interface__") and not isinstance(x, np.ndarray):
+            raise TypeError(f"{name} is a {type(x).__name__} in GPU memory; convert it to a CuPy array first")
         return np.asarray(x)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import gpu
+from . import gpu, streams
 
 _PORTABLE_AND_MAPPED = 1 | 2  # the flags of cudaHostAlloc
 
@@ -36,10 +36,9 @@ class _Allocation:
 def _release(address: int, process: int, users: set[int]) -> None:
     if process != os.getpid():  # a forked child has no CUDA context
         return
-    cuda = gpu.cupy().cuda
     for number in users:  # a queued kernel or copy may still read the block
-        cuda.Device(number).synchronize()
-    cuda.runtime.freeHost(address)
+        streams.wait_for_all(number)
+    gpu.cupy().cuda.runtime.freeHost(address)
 
 
 def _allocation_of(x: Any) -> _Allocation | None:
@@ -52,10 +51,14 @@ def is_page_locked(x: NDArray[Any]) -> bool:
     return _allocation_of(x) is not None
 
 
-def lend(x: NDArray[Any]) -> None:
-    """Note that the current GPU may use x from now on, so that freeing x waits for that GPU."""
+def is_mapped(x: Any) -> bool:
+    return isinstance(x, MappedArray) and is_page_locked(x)
+
+
+def lend(x: NDArray[Any], number: int) -> None:
+    """Note that a GPU may use x from now on, so that freeing x waits for that GPU."""
     if allocation := _allocation_of(x):
-        allocation.users.add(gpu.cupy().cuda.runtime.getDevice())
+        allocation.users.add(number)
 
 
 class MappedArray(np.ndarray[Any, np.dtype[Any]]):
@@ -65,7 +68,7 @@ class MappedArray(np.ndarray[Any, np.dtype[Any]]):
     def __cuda_array_interface__(self) -> dict[str, Any]:
         if not is_page_locked(self):
             raise AttributeError("only views of a mapped array lie in mapped memory")
-        lend(self)
+        lend(self, gpu.current())
         return self.__array_interface__ | {"stream": None}  # the host and every GPU share one address
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:

@@ -17,16 +17,20 @@ _NUMPY_DTYPES = {getattr(torch, name): np.dtype(name) for name in _SHARED_DTYPES
 TORCH_DTYPES = {numpy_dtype: torch_dtype for torch_dtype, numpy_dtype in _NUMPY_DTYPES.items()}
 
 
+def check_is_plain(x: Array, name: str) -> None:
+    if not (x.is_cpu or x.is_cuda):
+        raise ValueError(f"{name} is on the device {x.device}; whitecap runs on cpu and cuda tensors")
+    if x.layout is not torch.strided or x.is_nested or x.is_quantized:
+        raise TypeError(f"{name} must be an ordinary dense tensor, not a sparse, nested or quantised one")
+
+
 class _Torch(Library):
     name = "torch"
     backend = "torch"
     namespace_module = "array_api_compat.torch"
 
     def accept(self, x: Any, name: str) -> Array:
-        if not (x.is_cpu or x.is_cuda):
-            raise ValueError(f"{name} is on the device {x.device}; whitecap runs on cpu and cuda tensors")
-        if x.layout is not torch.strided or x.is_nested or x.is_quantized:
-            raise TypeError(f"{name} must be an ordinary dense tensor, not a sparse, nested or quantised one")
+        check_is_plain(x, name)
         if x.dtype not in _NUMPY_DTYPES:  # bfloat16 and its kin
             return x.to(torch.complex64 if x.is_complex() else torch.float32)
         return x

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..._core.arrays import Array
+from ..._core.host_memory import allocator
 from ..._core.primitive import Operands, Params, Primitive, is_empty
 from .. import load
 
@@ -10,7 +11,7 @@ _ALIGNMENT = 16  # of a new array
 
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
-    out = primitive.allocate(operands[0].shape, params, np.empty)
+    out = primitive.allocate(operands[0].shape, params, allocator.get())
     fill(primitive, out, operands, params)
     return out
 

@@ -1,0 +1,139 @@
+"""Lets functions written for NumPy, CuPy, torch and Dask take every other kind of array, and return it."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from .._core import host_memory
+from .._core.arrays import Array
+from . import gpu, library_of, page_locked, streams
+from .exchange.buffer import of_numpy
+from .exchange.conversion import delivered, mapped_over, seen_from_gpu
+from .exchange.copies import in_current_stream
+from .exchange.kinds import Kind, kind_named, kind_of
+from .out_of_memory import explain
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_BEFORE_THE_DATA = ("self", "h", "b", "a", "sos")
+_ALSO_DATA = ("in2",)  # convolution commutes
+_WRITTEN = ("output", "distances", "indices")
+_native_types: set[type] = set()
+
+
+def for_any_array(function: Function, module: str | None = None) -> Function:
+    """The function for every kind of array, as a member of `module`. Its results take the data's kind."""
+    are_native = _native_types.issuperset
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            if are_native(map(type, args)) and (not kwargs or are_native(map(type, kwargs.values()))):
+                return function(*args, **kwargs)
+            return _call_with_views(function, args, kwargs)
+        except (MemoryError, RuntimeError) as error:
+            explain(error)
+            raise
+
+    call.__module__ = module or function.__module__
+    return cast(Function, call)
+
+
+def publish(namespace: dict[str, Any], names: list[str]) -> None:
+    """Replaces a public module's functions with those of `for_any_array`."""
+    for name in names:
+        if inspect.isfunction(namespace.get(name)):
+            namespace[name] = for_any_array(namespace[name], namespace["__name__"])
+
+
+def foreign_kind(x: Any) -> Kind | None:
+    """None for whatever whitecap's functions take as it is."""
+    if type(x) in _native_types:
+        return None
+    if isinstance(x, page_locked.MappedArray):
+        return kind_named("cupy") if page_locked.is_mapped(x) else None
+    kind = kind_of(x)
+    if kind is not None and not kind.is_native:
+        return kind
+    if kind is not None or callable(x) or not hasattr(x, "__dict__"):  # else a sibling may be an array
+        _native_types.add(type(x))
+    return None
+
+
+def viewed(x: Any, kind: Kind, written_as: str | None = None) -> Array:
+    """A foreign array as NumPy's or CuPy's, for reading, or else for writing under the name `written_as`."""
+    is_mapped = isinstance(x, page_locked.MappedArray)
+    buffer = seen_from_gpu(of_numpy(x), gpu.current()) if is_mapped else kind.describe(x)
+    if written_as and (buffer.copied_because or not buffer.is_writable or not buffer.element.is_numpys):
+        raise ValueError(f"{written_as} cannot be filled: {kind.title} does not let this array be written to")
+    if buffer.gpu is not None and buffer.is_swapped:
+        raise TypeError("a GPU cannot read a byte-swapped mapped array")
+    array = buffer.in_numpy() if buffer.gpu is None else in_current_stream(buffer)
+    if buffer.element.is_numpys:
+        return array
+    if buffer.element.name != "bfloat16":
+        raise TypeError(f"whitecap does not compute in {buffer.element.name}; cast the array to float32")
+    with library_of(array).working_on(array):
+        bits = library_of(array).accept(array, "x").astype(np.uint32)
+        bits <<= 16  # bfloat16 is the upper half of a float32
+    return bits.view(np.float32)
+
+
+def in_kind(result: Any, kind: Kind) -> Any:
+    """A result with its arrays in `kind`. Those that the kind cannot hold stay NumPy's or CuPy's."""
+    if kind.is_native or not (isinstance(result, np.ndarray) or library_of(result).backend == "cuda"):
+        return result
+    try:
+        buffer = kind_named("cupy" if library_of(result).backend == "cuda" else "numpy").describe(result)
+        if not (kind.lives_on_host if buffer.gpu is None else kind.lives_on_gpu):
+            return result
+        return delivered(buffer, kind, buffer.gpu)
+    except TypeError:
+        return result
+
+
+def call_for(kind: Kind | None, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """The call, with new host arrays aligned so that `kind` can view them."""
+    if kind is None or not kind.needs_wide_alignment:
+        return function(*args, **kwargs)
+    token = host_memory.allocator.set(host_memory.aligned_empty)
+    try:
+        return function(*args, **kwargs)
+    finally:
+        host_memory.allocator.reset(token)
+
+
+@functools.cache
+def _roles(function: Callable[..., Any]) -> tuple[list[str], list[str]]:
+    """The names of all parameters, and of those that hold the data."""
+    names = list(inspect.signature(function).parameters)
+    first = next((name for name in names if name not in _BEFORE_THE_DATA), names[-1])
+    return names, [first, *(name for name in names if name in _ALSO_DATA)]
+
+
+def _call_with_views(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    names, data = _roles(function)
+    given: dict[Any, Any] = {**dict(enumerate(args)), **kwargs}
+    kinds = {key: kind for key, value in given.items() if (kind := foreign_kind(value))}
+    if not kinds:
+        return function(*args, **kwargs)
+
+    name_of = {**dict(enumerate(names)), **{name: name for name in kwargs}}
+    views, originals, wanted = dict(given), {}, None
+    for key, kind in kinds.items():
+        name, value = name_of.get(key), given[key]
+        views[key] = viewed(value, kind, name if name in _WRITTEN else None)
+        if name in _WRITTEN:
+            originals[id(views[key])] = value
+        elif name in data and (wanted is None or name == data[0]):
+            wanted = kind.imitating(value)
+    result = call_for(wanted, function, *map(views.get, range(len(args))), **{key: views[key] for key in kwargs})
+    for key in kinds:
+        if isinstance(given[key], page_locked.MappedArray) and id(views[key]) in originals:
+            streams.wait_for_all(views[key].data.device_id)  # the host is about to read it
+    return mapped_over(
+        result, lambda x: originals[id(x)] if id(x) in originals else in_kind(x, wanted) if wanted else x
+    )

@@ -1,0 +1,36 @@
+"""JAX arrays, which must never be written to."""
+
+from typing import Any
+
+import jax
+
+from ..buffer import Buffer
+from ..capsules import Exported, ask
+from .kind import Kind, Layout
+
+_keeping_64_bits: Any = getattr(jax, "enable_x64", None) or jax.experimental.enable_x64  # type: ignore[attr-defined]
+
+
+class _Jax(Kind):
+    title = "JAX"
+    layout = Layout.DENSE
+    needs_wide_alignment = True
+
+    def describe(self, x: Any) -> Buffer:
+        if isinstance(x, jax.core.Tracer):
+            raise TypeError(
+                "a JAX tracer has no values; call whitecap outside jit, grad and vmap, or through jax.pure_callback"
+            )
+        if len(x.devices()) > 1:
+            raise ValueError("the array is sharded over several devices; gather it with jax.device_put first")
+        return ask(x)._replace(is_writable=False)
+
+    def view(self, buffer: Buffer) -> Any:
+        with _keeping_64_bits(True), jax.ensure_compile_time_eval():
+            return jax.dlpack.from_dlpack(Exported(buffer, keeps_until_done=True))
+
+    def own(self, x: Any, device: Any, copy: bool | None) -> Any | None:
+        return None if isinstance(x, jax.core.Tracer) else super().own(x, device, copy)
+
+
+JAX = _Jax()
