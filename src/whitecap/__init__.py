@@ -9,12 +9,17 @@ if _typing.TYPE_CHECKING:
     from . import ndimage as ndimage
     from . import signal as signal
     from . import stream as stream
+    from ._interop.exchange.conversion import convert as convert
+    from ._interop.exchange.conversion import convert_many as convert_many
 
 __version__ = "0.1.0"
-__all__ = ["io", "memory", "ndimage", "signal", "stream"]
+_HOMES = dict.fromkeys(("convert", "convert_many"), "._interop.exchange.conversion")
+__all__ = ["convert", "convert_many", "io", "memory", "ndimage", "signal", "stream"]
 
 
 def __getattr__(name: str) -> _typing.Any:
+    if name in _HOMES:
+        return globals().setdefault(name, getattr(_importlib.import_module(_HOMES[name], __name__), name))
     if name in __all__:
         return _importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -61,14 +61,6 @@ def test_error_names_the_cause(call, error, cause):
         call()
 
 
-def test_gpu_memory_of_another_library_is_not_downloaded_unasked():
-    class Foreign:
-        __cuda_array_interface__ = None
-
-    with pytest.raises(TypeError, match=r"Foreign in GPU memory.*CuPy"):
-        signal.resample_poly(Foreign(), 2, 3)
-
-
 def test_signal_and_taps_on_different_gpus(monkeypatch):
     from tests.emulator import EmulatedArray
     from whitecap._interop import library_of

@@ -18,8 +18,6 @@ from .out_of_memory import explain
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_BEFORE_THE_DATA = ("self", "h", "b", "a", "sos")
-_ALSO_DATA = ("in2",)  # convolution commutes
 _WRITTEN = ("output", "distances", "indices")
 _native_types: set[type] = set()
 
@@ -82,9 +80,13 @@ def viewed(x: Any, kind: Kind, written_as: str | None = None) -> Array:
     return bits.view(np.float32)
 
 
-def in_kind(result: Any, kind: Kind) -> Any:
-    """A result with its arrays in `kind`. Those that the kind cannot hold stay NumPy's or CuPy's."""
-    if kind.is_native or not (isinstance(result, np.ndarray) or library_of(result).backend == "cuda"):
+def in_kind(result: Any, kind: Kind | None) -> Any:
+    """One result in `kind`. An array that the kind cannot hold stays NumPy's or CuPy's."""
+    if (
+        kind is None
+        or kind.is_native
+        or not (isinstance(result, np.ndarray) or library_of(result).backend == "cuda")
+    ):
         return result
     try:
         buffer = kind_named("cupy" if library_of(result).backend == "cuda" else "numpy").describe(result)
@@ -95,7 +97,7 @@ def in_kind(result: Any, kind: Kind) -> Any:
         return result
 
 
-def call_for(kind: Kind | None, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def _call_for(kind: Kind | None, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """The call, with new host arrays aligned so that `kind` can view them."""
     if kind is None or not kind.needs_wide_alignment:
         return function(*args, **kwargs)
@@ -110,8 +112,8 @@ def call_for(kind: Kind | None, function: Callable[..., Any], *args: Any, **kwar
 def _roles(function: Callable[..., Any]) -> tuple[list[str], list[str]]:
     """The names of all parameters, and of those that hold the data."""
     names = list(inspect.signature(function).parameters)
-    first = next((name for name in names if name not in _BEFORE_THE_DATA), names[-1])
-    return names, [first, *(name for name in names if name in _ALSO_DATA)]
+    first = "x" if "x" in names else names[names[0] == "self"]  # a filter may come before x
+    return names, [first, "in2"]  # convolution commutes
 
 
 def _call_with_views(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -121,7 +123,7 @@ def _call_with_views(function: Callable[..., Any], args: tuple[Any, ...], kwargs
     if not kinds:
         return function(*args, **kwargs)
 
-    name_of = {**dict(enumerate(names)), **{name: name for name in kwargs}}
+    name_of: dict[Any, str] = {**dict(enumerate(names)), **{name: name for name in kwargs}}
     views, originals, wanted = dict(given), {}, None
     for key, kind in kinds.items():
         name, value = name_of.get(key), given[key]
@@ -130,10 +132,10 @@ def _call_with_views(function: Callable[..., Any], args: tuple[Any, ...], kwargs
             originals[id(views[key])] = value
         elif name in data and (wanted is None or name == data[0]):
             wanted = kind.imitating(value)
-    result = call_for(wanted, function, *map(views.get, range(len(args))), **{key: views[key] for key in kwargs})
+    result = _call_for(
+        wanted, function, *map(views.get, range(len(args))), **{key: views[key] for key in kwargs}
+    )
     for key in kinds:
         if isinstance(given[key], page_locked.MappedArray) and id(views[key]) in originals:
             streams.wait_for_all(views[key].data.device_id)  # the host is about to read it
-    return mapped_over(
-        result, lambda x: originals[id(x)] if id(x) in originals else in_kind(x, wanted) if wanted else x
-    )
+    return mapped_over(result, lambda x: originals[id(x)] if id(x) in originals else in_kind(x, wanted))

@@ -64,5 +64,7 @@ def holding(address: int) -> int:
     """The GPU whose memory, or whose page-locked host memory, this is."""
     number = cupy().cuda.runtime.pointerGetAttributes(address).device
     if number < 0:
-        raise ValueError(f"the array claims to be in GPU memory, but CUDA does not know its address {address:#x}")
+        raise ValueError(
+            f"the array claims to be in GPU memory, but CUDA does not know its address {address:#x}"
+        )
     return number

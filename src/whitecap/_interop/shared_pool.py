@@ -22,7 +22,9 @@ def _allocator() -> Any:
     try:
         import torch
     except ImportError:
-        raise ModuleNotFoundError('torch is not installed; run `pip install ".[torch]"` in the checkout') from None
+        raise ModuleNotFoundError(
+            'torch is not installed; run `pip install ".[torch]"` in the checkout'
+        ) from None
     if not torch.cuda.is_available():
         raise RuntimeError("this build of torch cannot use the GPU, so it has no pool to share")
     cuda = gpu.cupy().cuda
@@ -30,7 +32,11 @@ def _allocator() -> Any:
 
     def allocate(size: int, number: int) -> int:
         """torch reuses a block only in the stream that it is told, so the two need not share a stream."""
-        return torch.cuda.caching_allocator_alloc(size, number, cuda.get_current_stream(number).ptr) if size else 0
+        return (
+            torch.cuda.caching_allocator_alloc(size, number, cuda.get_current_stream(number).ptr)
+            if size
+            else 0
+        )
 
     def free(address: int, number: int) -> None:
         if address:

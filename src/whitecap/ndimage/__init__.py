@@ -1,5 +1,6 @@
 """SciPy's image processing functions, for NumPy, CuPy and torch arrays of any rank."""
 
+from .._interop.any_array import publish as _publish
 from . import (
     _binary,
     _callbacks,
@@ -39,3 +40,4 @@ _FAMILIES = (
     _thresholds,
 )
 __all__ = sorted(name for family in _FAMILIES for name in family.__all__)
+_publish(globals(), __all__)

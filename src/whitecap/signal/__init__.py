@@ -3,6 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
+from .._interop.any_array import publish as _publish
 from . import (
     _channels,
     _convolution,
@@ -38,6 +39,7 @@ _LAZY = {
 }
 _OURS = sorted([*(name for family in _FAMILIES for name in family.__all__), *_LAZY])
 __all__ = sorted([*_OURS, *_FROM_SCIPY])
+_publish(globals(), [name for name in _OURS if name != "choose_conv_method"])  # it answers from memory first
 
 
 def __getattr__(name: str) -> _typing.Any:

@@ -8,6 +8,8 @@ import numpy as np
 
 from .._core.arrays import Array, checked_axis, cut, resized
 from .._interop import accepted, library_of
+from .._interop.any_array import for_any_array, foreign_kind, in_kind
+from .._interop.exchange.kinds import Kind
 
 State = TypeVar("State")
 
@@ -41,6 +43,7 @@ class Block(abc.ABC, Generic[State]):
     _axis = -1
     _rate = Fraction(1)  # outputs for each input sample
     _progress: Progress | None = None
+    _kind: Kind | None = None  # of the latest chunk, if that was only viewed as NumPy's or CuPy's
 
     @property
     @abc.abstractmethod
@@ -61,6 +64,12 @@ class Block(abc.ABC, Generic[State]):
 
     def __call__(self, chunk: Any) -> Array:
         """Take the next chunk, and return the outputs that it completes."""
+        out = self._take(chunk)
+        self._kind = (kind := foreign_kind(chunk)) and kind.imitating(chunk)
+        return out
+
+    @for_any_array
+    def _take(self, chunk: Any) -> Array:
         out, self._progress = self._step(self._progress, accepted(chunk, "chunk")[0], False)
         return out
 
@@ -71,12 +80,13 @@ class Block(abc.ABC, Generic[State]):
         """
         progress = self._progress
         tail = np.empty(0) if progress is None else self._step(progress, progress.empty, True)[0]
+        kind = self._kind
         self.reset()
-        return tail
+        return in_kind(tail, kind)
 
     def reset(self) -> None:
         """Forget the stream so far."""
-        self._progress = None
+        self._progress = self._kind = None
 
     def copy(self) -> Self:
         """A block that carries on from the same point, independently of this one."""

@@ -46,7 +46,9 @@ class Buffer(NamedTuple):
     @property
     def is_dense(self) -> bool:
         """Whether it is in C order after some permutation of its axes."""
-        axes = sorted((axis for axis in zip(self.strides, self.shape, strict=True) if axis[1] > 1), reverse=True)
+        axes = sorted(
+            (axis for axis in zip(self.strides, self.shape, strict=True) if axis[1] > 1), reverse=True
+        )
         return tuple(stride for stride, _ in axes) == c_strides(tuple(n for _, n in axes), self.itemsize)
 
     def in_numpy(self) -> NDArray[Any]:
@@ -65,13 +67,17 @@ class Buffer(NamedTuple):
         reaches = [stride * (length - 1) for stride, length in zip(self.strides, self.shape, strict=True)]
         below, span = -sum(min(reach, 0) for reach in reaches), sum(map(abs, reaches)) + self.itemsize
         memory = cupy.cuda.UnownedMemory(self.address - below, span, self.owner, self.gpu)
-        return cupy.ndarray(self.shape, self.element.storage, cupy.cuda.MemoryPointer(memory, below), self.strides)
+        return cupy.ndarray(
+            self.shape, self.element.storage, cupy.cuda.MemoryPointer(memory, below), self.strides
+        )
 
     def ready_in(self, stream: int | None) -> "Buffer":
         """Makes a stream wait for the values; with None, the host waits."""
         if self.gpu is not None and self.stream not in (None, stream):
             streams.order(self.gpu, self.stream, stream)
-        return self._replace(stream=stream, is_freed_in_stream=self.is_freed_in_stream and stream == self.stream)
+        return self._replace(
+            stream=stream, is_freed_in_stream=self.is_freed_in_stream and stream == self.stream
+        )
 
     def lent_to(self, stream: int | None) -> "Buffer":
         """For use in a stream, or in any if None: ready there, and not freed while work there is pending."""
@@ -98,7 +104,12 @@ def c_strides(shape: Shape, itemsize: int) -> Shape:
 
 
 def described(
-    address: int, shape: Iterable[int], strides: Iterable[int] | None, element: Element, owner: Any, **more: Any
+    address: int,
+    shape: Iterable[int],
+    strides: Iterable[int] | None,
+    element: Element,
+    owner: Any,
+    **more: Any,
 ) -> Buffer:
     """Strides that are missing, or that no step ever takes, become those of C order."""
     shape = tuple(map(int, shape))

@@ -85,7 +85,9 @@ def _gpu_of(device_type: int, device_id: int) -> int | None:
     if device_type in (_CPU, _PINNED, _ROCM_PINNED):
         return None
     if device_type not in (_CUDA, _MANAGED):
-        raise ValueError(f"the array is on DLPack device type {device_type}, which is neither the host nor CUDA")
+        raise ValueError(
+            f"the array is on DLPack device type {device_type}, which is neither the host nor CUDA"
+        )
     return device_id
 
 
@@ -97,7 +99,9 @@ def consume(capsule: Any, producer: Any = None, stream: int | None = None) -> Bu
         raise ValueError(f"the capsule is of DLPack version {managed.major}, and whitecap reads version 1")
     tensor = managed.tensor
     element = elements.coded(tensor.code, tensor.bits, tensor.lanes)
-    strides = [n * element.storage.itemsize for n in tensor.strides[: tensor.ndim]] if tensor.strides else None
+    strides = (
+        [n * element.storage.itemsize for n in tensor.strides[: tensor.ndim]] if tensor.strides else None
+    )
     shape, address = tensor.shape[: tensor.ndim], tensor.data + tensor.byte_offset
     buffer = described(address, shape, strides, element, owner, is_writable=not managed.flags & _READ_ONLY)
     number = _gpu_of(tensor.device_type, tensor.device_id)
@@ -146,13 +150,14 @@ class Exported:
         if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
             raise BufferError("this array is on another device; give whitecap.convert a device")
         buffer = copied(self._buffer, self._buffer.gpu) if copy else self._buffer
+        options: dict[str, Any] = {"max_version": max_version} if max_version else {}
         if buffer.gpu is None:
-            view, options = buffer.in_numpy(), {}
+            view = buffer.in_numpy()
         else:
             theirs = None if stream == _NO_ORDER else stream or streams.LEGACY
             ready = buffer.ready_in(theirs) if self._keeps_until_done else buffer.lent_to(theirs)
-            view, options = ready.in_cupy(), {"stream": _NO_ORDER}
-        capsule = view.__dlpack__(**options, **({"max_version": max_version} if max_version else {}))
+            view, options["stream"] = ready.in_cupy(), _NO_ORDER
+        capsule = view.__dlpack__(**options)
         tensor = _contents(capsule).tensor
         tensor.code = buffer.element.code
         tensor.device_type = self.__dlpack_device__()[0]  # torch and JAX refuse "managed"

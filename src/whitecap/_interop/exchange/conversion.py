@@ -99,7 +99,9 @@ def _destination(buffer: Buffer, target: Kind, device: Any) -> int | None:
     name, number = gpu.name_and_number(device)
     if not (target.lives_on_host if name == "cpu" else target.lives_on_gpu):
         raise ValueError(f"{target.title} cannot hold an array on the device {device!r}")
-    return buffer.gpu if (name, number) == ("cuda", None) and buffer.gpu is not None else gpu.number_of(device)
+    return (
+        buffer.gpu if (name, number) == ("cuda", None) and buffer.gpu is not None else gpu.number_of(device)
+    )
 
 
 def convert_many(xs: Any, to: Any, device: Any = None, copy: bool | None = None) -> Any:
@@ -125,7 +127,9 @@ def _shape_of_numbers(x: Any) -> tuple[int, ...] | None:
     return None if inner is None else (len(x), *inner)
 
 
-def mapped_over(tree: Any, function: Callable[[Any], Any], is_leaf: Callable[[Any], bool] = lambda x: False) -> Any:
+def mapped_over(
+    tree: Any, function: Callable[[Any], Any], is_leaf: Callable[[Any], bool] = lambda x: False
+) -> Any:
     """The same tuples, lists and dicts, with `function` of all else."""
     if not isinstance(tree, tuple | list | Mapping) or is_leaf(tree):
         return function(tree)

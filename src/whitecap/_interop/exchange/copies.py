@@ -31,7 +31,9 @@ def fill(target: Buffer, source: Buffer) -> None:
     if source.gpu == target.gpu:
         library.store(out, library.accept(in_current_stream(source), "the source"))
         return
-    is_plain = source.gpu is None and source.is_c_ordered and not source.is_swapped and source.element.name != "bool"
+    is_plain = (
+        source.gpu is None and source.is_c_ordered and not source.is_swapped and source.element.name != "bool"
+    )
     with out.device:
         landing = out if target.is_c_ordered else gpu.cupy().ndarray(out.shape, out.dtype)
         landing.set(source.in_numpy() if is_plain else _on_host(source))

@@ -35,7 +35,9 @@ _BY_CODE_AND_BITS = {(element.code, 8 * element.storage.itemsize): element for e
 
 def named(name: str) -> Element:
     if name not in _BY_NAME:
-        raise TypeError(f"an array of {name} cannot cross between libraries; the types are {', '.join(_BY_NAME)}")
+        raise TypeError(
+            f"an array of {name} cannot cross between libraries; the types are {', '.join(_BY_NAME)}"
+        )
     return _BY_NAME[name]
 
 

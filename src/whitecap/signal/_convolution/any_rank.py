@@ -8,6 +8,7 @@ import numpy as np
 from ..._core.arrays import Array
 from ..._core.warning import warn
 from ..._interop import library_of
+from ..._interop.any_array import for_any_array, foreign_kind
 from .._spectra.operands import adopted
 from .by_fft import convolve_by_fft
 from .crossovers import quicker_method
@@ -59,9 +60,15 @@ def choose_conv_method(
         question = type(in1), type(in2), in1.shape, in2.shape, in1.dtype, in2.dtype, mode, measure
         return _answers[question]
     except KeyError:
-        pass
+        return _chosen(in1, in2, mode, measure, None if foreign_kind(in1) or foreign_kind(in2) else question)
     except (AttributeError, TypeError):  # lists, or a mode that cannot be a key
-        question = None
+        return _chosen(in1, in2, mode, measure, None)
+
+
+@for_any_array
+def _chosen(
+    in1: Any, in2: Any, mode: str, measure: bool, question: Any
+) -> str | tuple[str, dict[str, float]]:
     pair = checked_pair(in1, in2)
     window, library = kept_window(mode, pair), library_of(pair.like)
     with library.working_on(pair.like):

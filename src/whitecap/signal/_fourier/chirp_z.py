@@ -8,6 +8,7 @@ from ..._core.arrays import Array, checked_axis
 from ..._core.memo import ArrayMemo
 from ..._core.rebinning import Rebinning, Run, rebinning
 from ..._interop import accepted, library_of
+from ..._interop.any_array import for_any_array
 from ..._interop.resident import place_of, resident
 from ..._ops.rebin import rebin
 from .._design import scipy_design
@@ -77,6 +78,7 @@ class CZT:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_latest": (None, None)}  # a stream's handle means nothing to another process
 
+    @for_any_array
     def __call__(self, x: Any, *, axis: int = -1) -> Array:
         """The transform along an axis of `n` samples, in complex128."""
         if has_no_kernel(x):

@@ -12,6 +12,7 @@ from ..._core.boundary import Boundary
 from ..._core.frame_sum import FrameSum
 from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, beside, library_of
+from ..._interop.any_array import for_any_array
 from ..._ops.frame import frames
 from ..._ops.overlap_add import overlap_add
 from ..._ops.rebin import rebin
@@ -65,6 +66,7 @@ class ShortTimeFFT(_Design):
         """The spectra of slices `p0` up to `p1`. Frequency replaces `axis`, and time is a new last axis."""
         return self.stft_detrend(x, None, p0, p1, k_offset=k_offset, padding=padding, axis=axis)
 
+    @for_any_array
     def stft_detrend(
         self,
         x: Any,
@@ -106,6 +108,7 @@ class ShortTimeFFT(_Design):
                 slices = library.xp.stack(list(each), axis=last)
         return moved(self._spectra_of(slices), last + 1, axis)
 
+    @for_any_array
     def spectrogram(
         self,
         x: Any,
@@ -130,6 +133,7 @@ class ShortTimeFFT(_Design):
             others = beside(self.stft_detrend(y, detr, p0, p1, **options), spectra, COMPLEX128)
             return spectra * library.adopt(others, spectra).conj()
 
+    @for_any_array
     def istft(
         self, S: Any, k0: int = 0, k1: int | None = None, *, f_axis: int = -2, t_axis: int = -1
     ) -> Array:

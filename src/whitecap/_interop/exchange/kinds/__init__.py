@@ -2,12 +2,14 @@
 
 import functools
 import importlib
-from typing import Any
+from collections.abc import Hashable
+from typing import Any, cast
 
 from .kind import Kind as Kind
 
 NAMES = (
-    "numpy", "cupy", "torch", "jax", "tensorflow", "gpumat", "pil", "pycuda", "numba", "list", "dlpack", "capsule",
+    "numpy", "cupy", "torch", "jax", "tensorflow", "gpumat", "pil",
+    "pycuda", "numba", "list", "dlpack", "capsule",
 )  # fmt: skip
 # By the package and name of any ancestor. The first match wins.
 _CLASSES = {
@@ -39,14 +41,18 @@ def kind_named(name: str) -> Kind:
     try:
         module = importlib.import_module(f"{__name__}.{_MODULES.get(name, name)}")
     except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(f"{name!r} arrays need the module {error.name}, which is not installed") from None
+        raise ModuleNotFoundError(
+            f"{name!r} arrays need the module {error.name}, which is not installed"
+        ) from None
     return getattr(module, name.upper())
 
 
 @functools.lru_cache(maxsize=1024)
 def kind_of_class(cls: type) -> Kind | None:
     """None if the class shows no sign of being an array, though its instances may."""
-    ancestors = {(str(base.__module__).partition(".")[0], base.__name__) for base in cls.__mro__}
+    ancestors = {
+        (str(base.__module__).partition(".")[0], base.__name__.rpartition(".")[2]) for base in cls.__mro__
+    }
     for ancestor, name in _CLASSES.items():
         if ancestor in ancestors:
             return kind_named(name)
@@ -57,7 +63,7 @@ def kind_of_class(cls: type) -> Kind | None:
 
 def kind_of(x: Any) -> Kind | None:
     """None for whatever only NumPy can read, such as a tuple, a number, `bytes` or a pandas Series."""
-    kind = kind_of_class(type(x))
+    kind = kind_of_class(cast(Hashable, type(x)))
     if kind is None and "__cuda_array_interface__" in getattr(x, "__dict__", ()):
         return importlib.import_module(f"{__name__}.protocols").Stranger(type(x))
     return kind

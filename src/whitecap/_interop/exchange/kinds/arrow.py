@@ -26,7 +26,9 @@ class _Arrow(Kind):
     def refusal(self, buffer: Buffer) -> str | None:
         if len(buffer.shape) == 1 and buffer.element.is_numpys and buffer.element.storage.kind != "c":
             return None
-        return f"an Arrow array has one axis of real numbers, not {buffer.element.name} of shape {buffer.shape}"
+        return (
+            f"an Arrow array has one axis of real numbers, not {buffer.element.name} of shape {buffer.shape}"
+        )
 
     def cost(self, buffer: Buffer) -> str | None:
         return "Arrow packs booleans into bits" if buffer.element.name == "bool" else None

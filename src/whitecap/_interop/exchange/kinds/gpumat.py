@@ -18,7 +18,9 @@ _DEPTH_NAMES = {
     "uint64": "64U",
 }  # fmt: skip
 # OpenCV 4 lacks the last five, and numbers the types differently.
-_DEPTHS = {name: getattr(cv2, f"CV_{code}") for name, code in _DEPTH_NAMES.items() if hasattr(cv2, f"CV_{code}")}
+_DEPTHS = {
+    name: getattr(cv2, f"CV_{code}") for name, code in _DEPTH_NAMES.items() if hasattr(cv2, f"CV_{code}")
+}
 _ELEMENTS = {depth: elements.named(name) for name, depth in _DEPTHS.items()}
 _MOST_CHANNELS = 128  # OpenCV 5's limit; version 4 allows 512
 _MOST_SIDE = 2**31 - 1
@@ -42,8 +44,13 @@ class _GpuMat(Kind):
 
     def refusal(self, buffer: Buffer) -> str | None:
         shape = buffer.shape
-        if len(shape) not in (2, 3) or buffer.is_empty or max(shape) > _MOST_SIDE or _channels(buffer) > _MOST_CHANNELS:
-            return f"a GpuMat has rows, columns and up to {_MOST_CHANNELS} channels, so it cannot have the shape {shape}"
+        if (
+            len(shape) not in (2, 3)
+            or buffer.is_empty
+            or max(shape) > _MOST_SIDE
+            or _channels(buffer) > _MOST_CHANNELS
+        ):
+            return f"a GpuMat has rows, columns and up to {_MOST_CHANNELS} channels, not the shape {shape}"
         return None if buffer.element.name in _DEPTHS else f"this OpenCV has no {buffer.element.name}"
 
     def cost(self, buffer: Buffer) -> str | None:
@@ -90,7 +97,9 @@ class _Held:
 
     def memory_at(self, address: int) -> Buffer | None:
         held = (memory for _, memory in self._pairs)
-        return next((each for each in held if 0 <= address - each.address < each.shape[0] * each.strides[0]), None)
+        return next(
+            (each for each in held if 0 <= address - each.address < each.shape[0] * each.strides[0]), None
+        )
 
 
 _held = _Held()

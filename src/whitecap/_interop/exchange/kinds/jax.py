@@ -8,8 +8,6 @@ from ..buffer import Buffer
 from ..capsules import Exported, ask
 from .kind import Kind, Layout
 
-_keeping_64_bits: Any = getattr(jax, "enable_x64", None) or jax.experimental.enable_x64  # type: ignore[attr-defined]
-
 
 class _Jax(Kind):
     title = "JAX"
@@ -19,14 +17,15 @@ class _Jax(Kind):
     def describe(self, x: Any) -> Buffer:
         if isinstance(x, jax.core.Tracer):
             raise TypeError(
-                "a JAX tracer has no values; call whitecap outside jit, grad and vmap, or through jax.pure_callback"
+                "a JAX tracer has no values; "
+                "call whitecap outside jit, grad and vmap, or use jax.pure_callback"
             )
         if len(x.devices()) > 1:
             raise ValueError("the array is sharded over several devices; gather it with jax.device_put first")
         return ask(x)._replace(is_writable=False)
 
     def view(self, buffer: Buffer) -> Any:
-        with _keeping_64_bits(True), jax.ensure_compile_time_eval():
+        with jax.enable_x64(True), jax.ensure_compile_time_eval():  # or 64-bit types would be narrowed
             return jax.dlpack.from_dlpack(Exported(buffer, keeps_until_done=True))
 
     def own(self, x: Any, device: Any, copy: bool | None) -> Any | None:

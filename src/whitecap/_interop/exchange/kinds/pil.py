@@ -34,15 +34,17 @@ class _Pil(Kind):
         if x.mode in _PALETTE_MODES:  # the pixels are indices
             x = x.convert("RGBA" if x.has_transparency_data else "RGB")
         pixels = np.asarray(x)
-        pixels = pixels.view(np.uint8) != 0 if x.mode == "1" else pixels.astype(pixels.dtype.newbyteorder("="))
+        pixels = (
+            pixels.view(np.uint8) != 0 if x.mode == "1" else pixels.astype(pixels.dtype.newbyteorder("="))
+        )
         return of_numpy(pixels, copied_because="PIL does not lend its pixels")
 
     def refusal(self, buffer: Buffer) -> str | None:
         if self._mode(buffer) is not None:
             return None
         return (
-            f"PIL has no mode for {buffer.element.name} of shape {buffer.shape}; it holds (H, W) of bool, uint8, "
-            "uint16, int32 or float32, and (H, W, 2 to 4) of uint8"
+            f"PIL has no mode for {buffer.element.name} of shape {buffer.shape}; it holds (H, W) of bool, "
+            "uint8, uint16, int32 or float32, and (H, W, 2 to 4) of uint8"
         )
 
     def cost(self, buffer: Buffer) -> str | None:

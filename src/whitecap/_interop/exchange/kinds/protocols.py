@@ -18,7 +18,9 @@ def of_cuda_interface(x: Any) -> Buffer:
     interface = x.__cuda_array_interface__
     dtype, (address, is_read_only) = np.dtype(interface["typestr"]), interface["data"]
     if interface.get("mask") is not None:
-        raise TypeError(f"this {type(x).__name__} has a mask, which would be lost; fill the masked values first")
+        raise TypeError(
+            f"this {type(x).__name__} has a mask, which would be lost; fill the masked values first"
+        )
     if not dtype.isnative:
         raise TypeError(f"this {type(x).__name__} is byte-swapped, which no GPU library reads")
     buffer = described(address, interface["shape"], interface.get("strides"), elements.named(dtype.name), x)
@@ -92,8 +94,10 @@ class Stranger(Kind):
 
     def _importer(self) -> Callable[[Any], Any] | None:
         parts = self._class.__module__.split(".")
-        modules = (sys.modules.get(".".join(parts[:count])) for count in range(len(parts), 0, -1))
-        return next((home.from_dlpack for home in (self._class, *modules) if hasattr(home, "from_dlpack")), None)  # type: ignore[union-attr]
+        modules = [sys.modules.get(".".join(parts[:count])) for count in range(len(parts), 0, -1)]
+        return next(
+            filter(None, (getattr(home, "from_dlpack", None) for home in (self._class, *modules))), None
+        )
 
 
 DLPACK, CAPSULE = _DLPack(), _Capsule()

@@ -17,7 +17,9 @@ class _TensorFlow(Kind):
 
     def describe(self, x: Any) -> Buffer:
         if not tf.executing_eagerly() or tf.is_symbolic_tensor(x):
-            raise TypeError("a symbolic tensor has no values; call whitecap eagerly, or through tf.numpy_function")
+            raise TypeError(
+                "a symbolic tensor has no values; call whitecap eagerly, or through tf.numpy_function"
+            )
         if not (x.dtype.is_numeric or x.dtype.is_bool):
             raise TypeError(f"a tensor of {x.dtype.name} holds no numbers")
         tensor = tf.convert_to_tensor(x)
