@@ -19,6 +19,11 @@ class Law(enum.StrEnum):
     HYPERBOLIC = "Hyperbolic"  # a, b: the phase is a * log(abs(1 - t / b)) turns
     BELL = "Bell"  # a, b: a * exp(b * t**2)
     PULSE = "Pulse"  # a, b: exp(b * t**2) on a carrier of a radians for each unit of t
+    QUADRATIC = "Quadratic"  # the B-splines
+    CUBIC = "Cubic"
+    # Wavelets take sample numbers for times. With constants a, b, c, each is c times a shape of (t - a) * b.
+    RICKER = "Ricker"
+    MORLET = "Morlet"  # and d, e: the carrier has d radians for each unit, and e is taken off it
 
 
 class Waveform(NamedTuple):
@@ -30,6 +35,7 @@ class Waveform(NamedTuple):
     is_complex: bool = False  # whether a sweep gives exp(1j * phase) or only its real part
     with_quadrature: bool = False  # a pulse's further results
     with_envelope: bool = False
+    points: int | None = None  # of a wavelet, whose times are 0, 1, ...; the array t only names the device
 
 
 def evaluate(xp: Any, t: Array, setting: Any, p: Waveform) -> list[Array]:
@@ -42,6 +48,10 @@ def evaluate(xp: Any, t: Array, setting: Any, p: Waveform) -> list[Array]:
         angle, envelope = p.constants[0] * t, xp.exp(p.constants[1] * t * t)
         quadrature = [envelope * xp.sin(angle)] if p.with_quadrature else []
         return [envelope * xp.cos(angle), *quadrature, *[envelope] * p.with_envelope]
+    if p.law in (Law.QUADRATIC, Law.CUBIC):
+        return [_spline(xp, abs(t), p.law)]
+    if p.law in (Law.RICKER, Law.MORLET):
+        return [_wavelet(xp, (t - p.constants[0]) * p.constants[1], p)]
     phase = 2 * math.pi * sweep_turns(xp, t, p) + setting
     return [xp.exp(1j * phase) if p.is_complex else xp.cos(phase)]
 
@@ -57,6 +67,22 @@ def _periodic(xp: Any, t: Array, width: Array, law: Law) -> Array:
         slope = climb / (math.pi * xp.where(is_early, width, 1 - width))
         value = xp.where(is_early, slope - 1, slope)
     return xp.where((width < 0) | (width > 1), math.nan, value)
+
+
+def _spline(xp: Any, distance: Array, law: Law) -> Array:
+    if law is Law.QUADRATIC:
+        a = xp.where(distance > 1.5, 1.5, distance)
+        return xp.where(a < 0.5, 0.75 - a * a, (1.5 - a) ** 2 / 2)
+    a = xp.where(distance > 2, 2.0, distance)
+    return xp.where(a < 1, 2 / 3 - a * a * (2 - a) / 2, (2 - a) ** 3 / 6)
+
+
+def _wavelet(xp: Any, u: Array, p: Waveform) -> Array:
+    square = u * u
+    envelope = p.constants[2] * xp.exp(-0.5 * square)
+    if p.law is Law.RICKER:
+        return envelope * (1 - square)
+    return envelope * (xp.exp(1j * p.constants[3] * u) - p.constants[4])
 
 
 def sweep_turns(xp: Any, t: Array, p: Waveform) -> Array:

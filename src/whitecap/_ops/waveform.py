@@ -34,6 +34,8 @@ class _Waveform(Primitive[Waveform]):
 
     def result(self, shape: Shape, params: Waveform) -> Result | list[Result]:
         dtype: DType = np.promote_types(params.dtype, np.complex64) if params.is_complex else params.dtype
+        if params.points is not None:
+            return (params.points,), dtype
         if params.with_quadrature or params.with_envelope:
             return [(shape, dtype)] * (1 + params.with_quadrature + params.with_envelope)
         return shape, dtype

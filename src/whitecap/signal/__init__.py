@@ -8,6 +8,7 @@ from . import (
     _channels,
     _convolution,
     _design,
+    _extras,
     _fourier,
     _order,
     _radio,
@@ -19,6 +20,7 @@ from . import (
 from ._channels import *  # noqa: F403
 from ._convolution import *  # noqa: F403
 from ._design.names import __all__ as _FROM_SCIPY
+from ._extras import *  # noqa: F403
 from ._fourier import *  # noqa: F403
 from ._order import *  # noqa: F403
 from ._radio import *  # noqa: F403
@@ -30,7 +32,18 @@ from ._waveforms import *  # noqa: F403
 if _typing.TYPE_CHECKING:
     from ._design.names import *  # noqa: F403
 
-_FAMILIES = _channels, _convolution, _fourier, _order, _radio, _recursive, _resampling, _spectra, _waveforms
+_FAMILIES = (
+    _channels,
+    _convolution,
+    _extras,
+    _fourier,
+    _order,
+    _radio,
+    _recursive,
+    _resampling,
+    _spectra,
+    _waveforms,
+)
 # These need scipy.signal, which takes a second to import, so they wait to be asked for.
 _LAZY = {
     name: f"{family.__name__}.{module}"

@@ -19,6 +19,8 @@ _EXACT_BELOW = 2.0**51  # whole turns of a larger angle may be miscounted
 
 
 def waveform(out: Any, t: NDArray[Any], setting: Any, p: Waveform) -> None:
+    if p.points is not None:
+        t = np.arange(p.points, dtype=p.dtype)
     times, results = t.reshape(-1), [each.reshape(-1) for each in (out if type(out) is tuple else [out])]
     varies = isinstance(setting, np.ndarray)
     settings = setting.reshape(-1) if varies else np.full(min(t.size, _PIECE), setting, p.dtype)
@@ -55,6 +57,12 @@ def _fill(out: list[NDArray[Any]], t: NDArray[Any], settings: NDArray[Any], p: W
     elif p.law is Law.PULSE:
         spare = [np.empty_like(t)] * (3 - len(out))
         _pulse(*([*out, *spare] if p.with_quadrature else [out[0], *spare, *out[1:]]), t, *p.constants)
+    elif p.law in (Law.QUADRATIC, Law.CUBIC):
+        _spline(out[0], t, p.law is Law.CUBIC)
+    elif p.law is Law.RICKER:  # NumPy's exponential keeps up, and short wavelets then compile nothing
+        out[0][...] = evaluate(np, t, settings, p)[0]
+    elif p.law is Law.MORLET:
+        _morlet(out[0].view(p.dtype), t, *p.constants)
     elif p.law is Law.POLYNOMIAL:
         _sweep(out[0].view(p.dtype), t, settings, np.array(p.constants, float), np.empty(_TILE))
     else:
@@ -98,6 +106,29 @@ def _pulse(out: Any, quadrature: Any, envelopes: Any, times: Any, rate: float, e
         envelope = out[i]
         sine, cosine = sine_and_cosine(rate * times[i])
         out[i], quadrature[i] = envelope * cosine, envelope * sine
+
+
+@kernel
+def _spline(out: Any, times: Any, is_cubic: bool) -> None:
+    for i in range(len(times)):
+        a: Any = abs(np.float64(times[i]))
+        rest = (2.0 if is_cubic else 1.5) - a
+        rest = 0.0 if rest < 0 else rest
+        if is_cubic:
+            out[i] = 2 / 3 - 0.5 * a * a * rest if a < 1 else rest * rest * rest * (1 / 6)
+        else:
+            out[i] = 0.75 - a * a if a < 0.5 else 0.5 * rest * rest
+
+
+@kernel
+def _morlet(
+    out: Any, times: Any, centre: float, step: float, height: float, rate: float, offset: float
+) -> None:
+    for i in range(len(times)):
+        u = (times[i] - centre) * step
+        envelope = height * exponential(-0.5 * u * u)
+        sine, cosine = sine_and_cosine(rate * u)
+        out[np.uint64(2 * i)], out[np.uint64(2 * i + 1)] = envelope * (cosine - offset), envelope * sine
 
 
 @kernel

@@ -57,10 +57,12 @@ def prepare(
 @functools.lru_cache(maxsize=256)
 def _plan(count: int, stored: DType, p: Waveform) -> tuple[Launch, bytes]:
     law = f"Sweep<{p.law.value}, {str(p.is_complex).lower()}>" if p.law in _SWEEPS else p.law.value
-    arguments = f"{law}, {cpp_type(stored)}, {cpp_type(p.dtype)}, {tuning.WAVEFORM_OUTPUTS}"
+    kernel = f"waveform<{law}, {cpp_type(stored)}, {cpp_type(p.dtype)}, {tuning.WAVEFORM_OUTPUTS}>"
+    if p.points is not None:
+        kernel, count = f"wavelet<{law}, {tuning.WAVEFORM_OUTPUTS}>", p.points
     blocks = ceil_div(count, tuning.THREADS * tuning.WAVEFORM_OUTPUTS)
     unused = [0] * (MOST_CONSTANTS - len(p.constants))
     return (
-        Launch(Instance("waveform.cu", f"waveform<{arguments}>"), blocks, tuning.THREADS),
+        Launch(Instance("waveform.cu", kernel), blocks, tuning.THREADS),
         struct.pack(f"=2q{MOST_CONSTANTS}d", count, len(p.constants), *p.constants, *unused),
     )

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.arrays import Array, DType, operand_dtype
+from ..._core.arrays import Array, DType
 from ..._core.polyphase import Polyphase
-from ..._interop import beside, library_of
+from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops.upfirdn import upfirdn
+from .._extras.wavelet_transform import taps_of
+from .._extras.wavelets import ricker
 from .arguments import without_gradient
 from .extrema import argrelmax
 from .window_percentiles import percentiles
-
-_WAVELET_WIDTHS = 10  # a wavelet's length
 
 
 def find_peaks_cwt(
@@ -62,7 +62,7 @@ def find_peaks_cwt(
         raise ValueError(f"max_distances has {len(max_distances)} entries for {len(widths)} widths")
     if not 0 <= noise_perc <= 100:
         raise ValueError(f"noise_perc must be from 0 to 100, not {noise_perc}")
-    wavelet = wavelet or _ricker
+    wavelet = wavelet or ricker
     dtype = np.dtype(complex if np.iscomplexobj(host_array(wavelet(1, widths[0]))) else float)
     if library.dtype(x).kind not in "biufc" or library.dtype(x).char in "gG":
         x = library.astype(x, np.dtype(complex if library.dtype(x).kind == "c" else float))
@@ -70,7 +70,7 @@ def find_peaks_cwt(
     ridges = _Ridges(math.ceil(widths[0]) if gap_thresh is None else gap_thresh, dtype)
     with library.working_on(x):
         for number in reversed(range(len(widths))):
-            row = _transformed(x, wavelet, widths[number], dtype)
+            row = library.astype(_summed_row(x, taps_of(wavelet, widths[number], x.shape[0])), dtype)
             columns = _maxima(row)
             ridges.extend(library.to_numpy(columns), library.to_numpy(row[columns]), max_distances[number])
         ends = ridges.ends(math.ceil(len(widths) / 4) if min_length is None else min_length)
@@ -83,21 +83,10 @@ def find_peaks_cwt(
     return library.adopt(np.sort(ends["column"]) if len(ends) else np.empty(0), x)  # SciPy's dtypes
 
 
-def _ricker(points: float, width: float) -> NDArray[Any]:
-    squares = (np.arange(points) - (points - 1) / 2) ** 2 / width**2
-    return 2 / (np.sqrt(3 * width) * np.pi**0.25) * (1 - squares) * np.exp(-squares / 2)
-
-
-def _transformed(x: Array, wavelet: Callable[..., Any], width: Any, dtype: DType) -> Array:
-    """One row of the transform: x correlated with the wavelet of this width."""
-    library, length = library_of(x), x.shape[0]
-    taps = host_array(wavelet(np.minimum(_WAVELET_WIDTHS * width, length), width))[::-1].conj()
-    if taps.size == 0:
-        raise ValueError(f"the wavelet of width {width} has no samples")
-    computed = np.result_type(taps.dtype, library.dtype(x), dtype)
-    params = Polyphase(1, 1, (len(taps) - 1) // 2, length, len(taps), 0, computed)
-    taps = beside(np.ascontiguousarray(taps), x, operand_dtype(taps.dtype, computed))
-    return library.astype(upfirdn(x, taps, params), dtype)
+def _summed_row(x: Array, taps: NDArray[Any]) -> Array:
+    """A row of `cwt` by direct sums. They leave flat stretches flat, where an FFT's roundings make maxima."""
+    dtype = np.promote_types(library_of(x).dtype(x), taps.dtype)
+    return upfirdn(x, taps, Polyphase(1, 1, (len(taps) - 1) // 2, x.shape[0], len(taps), 0, dtype))
 
 
 def _maxima(row: Array) -> Array:

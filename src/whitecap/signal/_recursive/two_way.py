@@ -11,9 +11,11 @@ from ..._core.arrays import Array, DType, checked_axis, cut, operand_dtype, resi
 from ..._core.boundary import Boundary
 from ..._core.cascade import Recursion, RoundTrip
 from ..._core.memo import ArrayMemo, contents, frozen
+from ..._core.polyphase import Polyphase
 from ..._interop import library_of
 from ..._ops.extend import margin
 from ..._ops.recur import recur, recur_both_ways
+from ..._ops.upfirdn import upfirdn
 from .._design import scipy_design
 from .arguments import (
     cascades_of,
@@ -69,6 +71,8 @@ def filtfilt(
     boundary, pad = _padding(padtype, padlen, 3 * max(len(b), len(a)), x.shape[axis])
     if max(len(b), len(a)) < 2:
         raise ValueError("b and a are both single numbers, so the filter has no state to start from")
+    if len(a) == 1 and pad >= len(b) - 1:
+        return _in_one_pass(normalised(b, a, dtype)[0], x, axis, dtype, boundary)
     steady = _steady_state("lfilter_zi", dtype, b.astype(state_dtype), a.astype(state_dtype))
     b, a = normalised(b, a, dtype)
     if runs_as_one_section(b, a):
@@ -83,6 +87,13 @@ def filtfilt(
                 run_polynomials(b, a, y, axis, dtype, scale * cut(y, axis, 0, 1))[0], axis=axis
             )
         return library.copy(cut(y, axis, pad, pad + x.shape[axis]))
+
+
+def _in_one_pass(b: NDArray[Any], x: Array, axis: int, dtype: DType, boundary: Boundary) -> Array:
+    """An FIR filter forgets its starting states within the padding, so both runs make one convolution."""
+    wide = b.astype(np.promote_types(b.dtype, np.float64))
+    taps = np.convolve(wide, wide[::-1]).astype(b.dtype)
+    return upfirdn(x, taps, Polyphase(1, 1, len(b) - 1, x.shape[axis], len(taps), axis, dtype, boundary))
 
 
 def sosfiltfilt(

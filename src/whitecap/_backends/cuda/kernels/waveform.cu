@@ -76,6 +76,43 @@ struct Pulse {
     }
 };
 
+struct Quadratic {
+    template <class Job, class Real> __device__ static void write(const Job& job, i64 i, Real t, Real) {
+        const Real a = fabs(t), rest = greater(Real(1.5) - a, Real(0));
+        job.out[i] = a < Real(0.5) ? Real(0.75) - a * a : rest * rest / 2;
+    }
+};
+struct Cubic {
+    template <class Job, class Real> __device__ static void write(const Job& job, i64 i, Real t, Real) {
+        const Real a = fabs(t), rest = greater(2 - a, Real(0));
+        job.out[i] = a < 1 ? Real(2.0 / 3) - a * a * rest / 2 : rest * rest * rest * Real(1.0 / 6);
+    }
+};
+
+struct Ricker {
+    template <class Job> __device__ static void write(const Job& job, i64 i, double u, double envelope) {
+        job.out[i] = envelope * (1 - u * u);
+    }
+};
+struct Morlet {
+    template <class Job> __device__ static void write(const Job& job, i64 i, double u, double envelope) {
+        double sine, cosine;
+        sincos(within_a_turn(job.constants[3] * u), &sine, &cosine);
+        ((Complex<double>*)job.out)[i] = {envelope * (cosine - job.constants[4]), envelope * sine};
+    }
+};
+
+// A wavelet's times are its sample numbers, so nothing is loaded.
+template <class Law, int OUTPUTS>
+__global__ void wavelet(const __grid_constant__ WaveJob<double, double> job) {
+#pragma unroll
+    for (int n = 0; n < OUTPUTS; ++n) {
+        const i64 i = (i64(blockIdx.x) * OUTPUTS + n) * blockDim.x + threadIdx.x;
+        const double u = (i - job.constants[0]) * job.constants[1];
+        if (i < job.count) Law::write(job, i, u, job.constants[2] * exp(-0.5 * u * u));
+    }
+}
+
 template <class Law, class Stored, class Real, int OUTPUTS>
 __global__ void waveform(const __grid_constant__ WaveJob<Stored, Real> job) {
     const i64 first = i64(blockIdx.x) * blockDim.x * OUTPUTS + threadIdx.x;

@@ -1,0 +1,28 @@
+"""A 1-D array reversed, with every second entry negated."""
+
+import numpy as np
+
+from .._backends import run
+from .._core.arrays import Array, DType, Shape
+from .._core.primitive import Operands, Primitive
+from .._interop import library_of
+
+
+def quadrature_mirror(taps: Array) -> Array:
+    """The taps have a dtype with a sign."""
+    return run(_QUADRATURE_MIRROR, (taps,), library_of(taps).dtype(taps).newbyteorder("="))
+
+
+class _QuadratureMirror(Primitive[DType]):
+    name = "quadrature_mirror"
+
+    def result(self, shape: Shape, params: DType) -> tuple[Shape, DType]:
+        return shape, params
+
+    def unfused(self, operands: Operands, params: DType) -> Array:
+        library = library_of(operands[0])
+        taps = library.xp.flip(operands[0], axis=0)
+        return library.xp.where(library.adopt(np.arange(taps.shape[0]) % 2 == 1, taps), -taps, taps)
+
+
+_QUADRATURE_MIRROR = _QuadratureMirror()
