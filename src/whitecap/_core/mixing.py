@@ -1,5 +1,6 @@
 """The arithmetic of mixing. Phases are whole numbers, so that they stay exact however long a stream runs."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,7 @@ class Mixing(NamedTuple):
         return (zero_level(stored.kind, bits), full_scale(bits)) if self.raw else (0, 1)
 
 
+@functools.cache
 def mixed_dtype(stored: DType) -> DType:
     """The least complex dtype that holds the samples."""
     return np.result_type(filtered_dtype(stored), np.complex64)

@@ -18,13 +18,14 @@ class Times(NamedTuple):
     start: float
     step: float
     outputs: int
+    depth: int  # samples under each
 
 
 def retime(x: Array, table: NDArray[np.float32], times: Times) -> Array:
     """`y[c, m] = x[c, whole : whole + depth] @ taps`, where `whole` is the whole part of output m's time.
 
-    The table's rows are the taps for evenly spaced fractions from 0 to 1 inclusive, and between them taps
-    are interpolated linearly. x is float32, and holds every sample that is needed.
+    The flat table's rows are the taps for evenly spaced fractions from 0 to 1 inclusive, and between them
+    taps are interpolated linearly. x is float32, and holds every sample that is needed.
     """
     return run(_RETIME, (x, table), times)
 

@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.integers import round_up
+from .._core.memo import frozen
 from .._ops.retime import DEPTH_UNIT
 from ..signal._resampling_filter import kaiser_low_pass
 
 DEVIATION, PILOT = 75_000, 19_000
-PILOT_DOWN = 48  # from the baseband's rate; the pilot's phase is a straight line in between
 
 # A narrower channel distorts loud stereo, and a wider one lets in more of a station 200 kHz away.
 _CHANNEL_PASS, _CHANNEL_STOP, _CHANNEL_DECIBELS = 110_000, 165_000, 70
@@ -33,10 +33,12 @@ class Design(NamedTuple):
     channel_down: int
     channel_taps: NDArray[np.float64] | None
     baseband_down: int
-    baseband_taps: NDArray[np.float64]  # they also turn radians a sample into parts of full deviation
-    pilot_taps: NDArray[np.float64]  # they give the pilot's amplitude
-    difference_gain: float
+    # These three also turn radians a sample into parts of full deviation.
+    total_taps: NDArray[np.float32]
+    difference_taps: NDArray[np.float32]
+    pilot_taps: NDArray[np.float32]
     audio_table: NDArray[np.float32]
+    audio_depth: int
     audio_lead: int  # samples before an output's time that the table covers
 
 
@@ -50,26 +52,23 @@ def design(sample_rate: Fraction, audio_rate: Fraction, deemphasis: float) -> De
 
     baseband_down = int(channel_rate // _LEAST_BASEBAND_RATE)
     baseband_rate = channel_rate / baseband_down
-    # Nothing may fold onto the pilot or below it.
-    taps = _low_pass(_AUDIO_PASS, baseband_rate - PILOT - 200, _AUDIO_DECIBELS, channel_rate)
-    pilot_gain = abs(taps @ np.exp(2j * np.pi * PILOT / channel_rate * np.arange(len(taps))))
-    window = np.blackman(2 * round(_PILOT_SECONDS / 2 * baseband_rate) + 1)
-    # A phase step averages the frequency over a sample, which weakens a tone by this sinc.
-    pilot_droop, difference_droop = np.sinc(np.array([PILOT, 2 * PILOT]) / channel_rate)
-    return Design(
-        channel_down,
-        channel_taps,
-        baseband_down,
-        taps * channel_rate / (2 * np.pi * DEVIATION),
-        window * 2 / (window.sum() * pilot_gain * pilot_droop),
-        float(2 / difference_droop),
-        *_audio_table(channel_rate, baseband_rate, float(audio_rate), deemphasis),
-    )
+    # Nothing may fold onto what the audio filter passes.
+    taps = _low_pass(_AUDIO_PASS, baseband_rate - _AUDIO_STOP, _AUDIO_DECIBELS, channel_rate)
+    window = np.blackman(2 * round(_PILOT_SECONDS / 2 * channel_rate) + 1)
+
+    def scaled(taps: NDArray[np.float64], carrier: int) -> NDArray[np.float32]:
+        """Mixing halves a carrier. A phase step averages over a sample, which weakens it by a sinc."""
+        gain = 2 / np.sinc(carrier / channel_rate) if carrier else 1
+        return frozen((taps * gain * channel_rate / (2 * np.pi * DEVIATION * taps.sum())).astype(np.float32))
+
+    bands = scaled(taps, 0), scaled(taps, 2 * PILOT), scaled(window, PILOT)
+    audio = _audio_table(channel_rate, baseband_rate, float(audio_rate), deemphasis)
+    return Design(channel_down, channel_taps, baseband_down, *bands, *audio)
 
 
 def _audio_table(
     channel_rate: float, baseband_rate: float, audio_rate: float, deemphasis: float
-) -> tuple[NDArray[np.float32], int]:
+) -> tuple[NDArray[np.float32], int, int]:
     """One response, sampled finely: a low-pass, the analogue de-emphasis, and a phase step's inverse."""
     passed = min(_AUDIO_PASS, audio_rate * 15 / 32)
     stopped, fine_rate = min(_AUDIO_STOP, audio_rate - passed), baseband_rate * _PHASES
@@ -84,7 +83,7 @@ def _audio_table(
     spectrum = np.fft.rfft(centred, depth * _PHASES) / (step * (1 + 2j * np.pi * f * deemphasis))
     response = np.append(np.fft.irfft(spectrum), 0)
     table = response[np.arange(_PHASES + 1)[:, None] + _PHASES * np.arange(depth)[::-1]]
-    return table.astype(np.float32), depth - ahead - 1
+    return frozen(table.astype(np.float32).reshape(-1)), depth, depth - ahead - 1
 
 
 def _low_pass(passed: float, stopped: float, decibels: float, rate: float) -> NDArray[np.float64]:

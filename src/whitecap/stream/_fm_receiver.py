@@ -8,12 +8,11 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._interop import library_of
-from .._ops.retime import Times, retime
 from ..signal._radio.frequencies import exact_number
 from ._block import Block, Progress, Step
 from ._fm_demod import FMDemod
 from ._fm_design import DEVIATION, design
-from ._fm_stereo import Decoding, StereoDecoder
+from ._fm_multiplex import MultiplexDecoder
 from ._history import recalled
 from ._mixer import PAIRING, Mixer, check_same_format, holds_integers
 
@@ -24,13 +23,12 @@ _SINGLE = np.dtype(np.float32)
 
 
 class _State(NamedTuple):
-    batch: Array | None
-    tuning: Progress | None
-    demodulation: Progress | None
-    decoding: Decoding
-    baseband: Array  # what later outputs still need
-    dropped: int  # baseband samples before those, the leading zeros included
-    produced: int
+    multiplex: Array  # what later frames still need of it
+    origin: int = 0  # samples of it before those
+    produced: int = 0
+    batch: Array | None = None
+    tuning: Progress | None = None
+    demodulation: Progress | None = None
 
 
 class FMReceiver(Block[_State]):
@@ -69,13 +67,10 @@ class FMReceiver(Block[_State]):
         deemphasis = 0 if deemphasis is None else deemphasis
         seconds = _within(deemphasis, "deemphasis", 0, _LONGEST_DEEMPHASIS, "seconds, such as 75e-6 or 50e-6")
         plan = design(rate, audio_rate, float(seconds))
-        channel_rate = rate / plan.channel_down
         self._tuner = Mixer(offset, rate, down=plan.channel_down, taps=plan.channel_taps, raw=True)
         self._demodulator = FMDemod()
-        self._decoder = StereoDecoder(plan, channel_rate, bool(stereo))
-        self._channels, self._table, self._lead = 1 + bool(stereo), plan.audio_table, plan.audio_lead
-        self._rate, self._pace = audio_rate / rate, channel_rate / plan.baseband_down / audio_rate
-        self._least_batch = int(rate * _BATCH_SECONDS)
+        self._decoder = MultiplexDecoder(plan, rate / plan.channel_down, audio_rate, bool(stereo))
+        self._rate, self._least_batch = audio_rate / rate, int(rate * _BATCH_SECONDS)
 
     @property
     def delay(self) -> float:
@@ -99,32 +94,32 @@ class FMReceiver(Block[_State]):
 
     def _advance(self, state: _State | None, chunk: Array, step: Step) -> tuple[Array, _State]:
         _check_iq(chunk)
-        library, consumed = library_of(chunk), step.consumed + chunk.shape[0]
+        library, decoder = library_of(chunk), self._decoder
+        consumed = step.consumed + chunk.shape[0]
         if state is None:
-            state = _State(None, None, None, Decoding(), self._silence(self._lead, chunk), 0, 0)
+            state = _State(library.adopt(np.empty(0, _SINGLE), chunk))
         if state.batch is not None:
             chunk = library.xp.concat([recalled(state.batch, chunk), chunk])
         if chunk.shape[0] < self._least_batch and not step.final:
             batch = library.copy(chunk) if state.batch is None else chunk
-            return state.baseband[:, :0], state._replace(batch=batch)
+            return self._no_sound(state), state._replace(batch=batch)
 
         channel, tuning = self._tuner._step(state.tuning, chunk, step.final)
         steps, demodulation = self._demodulator._step(state.demodulation, channel, step.final)
-        fresh, decoding = self._decoder.step(state.decoding, library.astype(steps, _SINGLE), step.final)
-        depth, pace, parts = self._table.shape[1], self._pace, [state.baseband, fresh]
-        if step.final:
-            parts.append(self._silence(depth + 1, chunk))
-        baseband = library.xp.concat(parts, axis=1)
-        windows = state.dropped + baseband.shape[1] - depth + 1
-        produced = max(state.produced, math.ceil(consumed * self._rate if step.final else windows / pace))
-        times = Times(float(state.produced * pace - state.dropped), float(pace), produced - state.produced)
-        audio = retime(baseband, self._table, times)
-        dropped = math.floor(produced * pace)
-        baseband = library.copy(baseband[:, dropped - state.dropped :])
-        return audio, _State(None, tuning, demodulation, decoding, baseband, dropped, produced)
+        multiplex = library.xp.concat([state.multiplex, library.astype(steps, _SINGLE)])
+        del channel, steps
+        known = state.origin + multiplex.shape[0]
+        produced = math.ceil(consumed * self._rate) if step.final else decoder.frames_within(known)
+        if produced > state.produced:
+            sound = decoder.sound(multiplex, state.origin, state.produced, produced)
+        else:
+            sound = self._no_sound(state)
+        origin = decoder.oldest_sample(produced)
+        kept = library.copy(multiplex[origin - state.origin :])
+        return sound, _State(kept, origin, produced, None, tuning, demodulation)
 
-    def _silence(self, length: int, like: Array) -> Array:
-        return library_of(like).adopt(np.zeros((self._channels, length), _SINGLE), like)
+    def _no_sound(self, state: _State) -> Array:
+        return state.multiplex[:0].reshape(self._decoder.channels, 0)
 
 
 def _within(value: Any, name: str, least: Fraction | int, most: Fraction | int, unit: str) -> Fraction:

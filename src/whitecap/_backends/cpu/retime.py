@@ -16,9 +16,9 @@ _REAL = np.float32(0)
 
 
 def retime(out: NDArray[Any], x: NDArray[Any], table: NDArray[Any], p: Any) -> None:
-    x, (rows, depth) = np.ascontiguousarray(x), table.shape
+    x, depth = np.ascontiguousarray(x), p.depth
     channels = address_of(x), x.nbytes - x[0].nbytes, address_of(out), out.nbytes - out[0].nbytes
-    bounds = rows - 1, depth, x.shape[1] - depth
+    bounds = len(table) // depth - 1, depth, x.shape[1] - depth
 
     def run(first: int, stop: int, owners: object = (out, x, table)) -> None:
         pair = np.empty(2, np.float32)

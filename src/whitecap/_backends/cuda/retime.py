@@ -17,7 +17,6 @@ _pack_job = struct.Struct("=3Q5q2d").pack
 
 def retime(out: Array, x: Array, table: Array, p: Any) -> None:
     x, table = runtime.compact(x), runtime.compact(table)
-    rows, depth = table.shape
     addresses = map(runtime.address, (out, x, table))
-    job = _pack_job(*addresses, *x.shape, p.outputs, rows - 1, depth, p.start, p.step)
+    job = _pack_job(*addresses, *x.shape, p.outputs, table.size // p.depth - 1, p.depth, p.start, p.step)
     runtime.launch(Launch(_INSTANCE, ceil_div(p.outputs * RETIME_TEAM, PLAIN_THREADS), PLAIN_THREADS), job)
