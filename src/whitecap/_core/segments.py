@@ -38,7 +38,7 @@ class Output(enum.Enum):
 class Segments(NamedTuple):
     """`total` segments of `length` samples, `hop` apart, along the last axis; each is padded to `size`.
 
-    Samples past the end of a line are zero. One-sided powers include their negative frequencies' share.
+    Samples outside a line are zero. One-sided powers include their negative frequencies' share.
     """
 
     length: int
@@ -50,6 +50,7 @@ class Segments(NamedTuple):
     output: Output
     scale: float  # of the output
     real: DType
+    origin: int = 0  # where the first segment starts
 
     @property
     def bins(self) -> int:
@@ -63,6 +64,10 @@ class Segments(NamedTuple):
     @property
     def dtype(self) -> DType:
         return complex_dtype(self.real) if self.output in (Output.SPECTRA, Output.MEAN_CROSS) else self.real
+
+    def window(self, first: int, stop: int) -> tuple[int, int]:
+        """The range of samples under the segments from `first` up to `stop`."""
+        return self.origin + first * self.hop, self.origin + (stop - 1) * self.hop + self.length
 
     @property
     def term_scale(self) -> float:

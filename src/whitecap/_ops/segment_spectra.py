@@ -24,8 +24,8 @@ def segments_of(x: Array, params: Segments) -> Array:
     """The detrended segments, shaped (..., segments, length), as array code."""
     library, axis = library_of(x), x.ndim - 1
     xp = library.xp
-    x = library.astype(x, operand_dtype(library.dtype(x), complex_dtype(params.real)))
-    covered = stretch(x, axis, 0, (params.total - 1) * params.hop + params.length)
+    covered = stretch(x, axis, *params.window(0, params.total))
+    covered = library.astype(covered, operand_dtype(library.dtype(x), complex_dtype(params.real)))
     segments = frames(covered, axis, params.length, params.hop)
     if params.trend is not Trend.NONE:
         segments = segments - xp.mean(segments, axis=-1, keepdims=True)

@@ -63,8 +63,7 @@ def _transform_of(x: NDArray[Any], window: NDArray[Any] | None, p: Segments, sum
     dtype = wide if fft and not packed else operand_dtype(x.dtype, wide)
 
     def transform(batch: Batch, out: NDArray[Any] | None = None) -> NDArray[Any]:
-        first, stop = batch.first_segment * p.hop, (batch.segments.stop - 1) * p.hop + p.length
-        samples = span(lines[batch.lines], first, stop, dtype)
+        samples = span(lines[batch.lines], *p.window(batch.first_segment, batch.segments.stop), dtype)
         if fft and taper is not None and summed:
             return lane_power_sums(samples, batch.segment_count, taper, fft, p)
         out = np.empty((batch.line_count, batch.segment_count, p.bins), p.dtype) if out is None else out

@@ -73,7 +73,9 @@ def _in_steps(out: Array, x: Array, lines: Lines, taps: Array, filters: Lines, p
             own = Batch(batch.first_line, min(batch.line_count, filters.total), 0, 1)
             gains = library_fft(forward, cut_segments(taps, filters, None, blocks, own, p.dtype), size)
         spectra = library_fft(
-            forward, cut_segments(x, lines, None, blocks, batch, p.dtype, p.start - wrapped), size
+            forward,
+            cut_segments(x, lines, None, blocks._replace(origin=p.start - wrapped), batch, p.dtype),
+            size,
         )
         spectra *= gains
         circular = library_fft(inverse, spectra, size)

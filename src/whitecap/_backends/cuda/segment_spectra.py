@@ -79,7 +79,9 @@ def _plan(lines: Lines, x: DType, y: DType, p: Segments, limits: Limits) -> _Pla
     run = -(-p.total // shares)
     arguments = cpp_type(x), cpp_type(y), packed, p.output.name
     launch = fft.launch("segment_spectra.cu", "segment_spectra", *arguments, teams=lines.total * shares)
-    return _Plan(fft, launch, shares, segment_fields(p) + doubles(p.term_scale) + words(shares, run))
+    return _Plan(
+        fft, launch, shares, segment_fields(p) + doubles(p.term_scale) + words(p.origin, shares, run)
+    )
 
 
 def _in_steps(out: Array, signals: list[_Signal], window: Array | None, p: Segments) -> None:

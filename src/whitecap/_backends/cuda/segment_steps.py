@@ -46,9 +46,9 @@ def library_fft(name: str, rows: Array, size: int) -> Array:
 
 
 def cut_segments(
-    x: Array, lines: Lines, window: Array | None, p: Segments, batch: Batch, dtype: DType, origin: int = 0
+    x: Array, lines: Lines, window: Array | None, p: Segments, batch: Batch, dtype: DType
 ) -> Array:
-    """The batch, detrended, windowed and padded, as [line][segment][sample]. Segment 0 starts at `origin`."""
+    """The batch, detrended, windowed and padded, as [line][segment][sample]."""
     rows = runtime.empty((batch.line_count, batch.segment_count, p.size), dtype)
     # Every chunk reads the moments of all the others in its row, so both grow as the root of the size.
     chunk_length = max(fft_tuning.LEAST_CHUNK, 32 * (math.isqrt(p.size) // 16))
@@ -56,7 +56,7 @@ def cut_segments(
     warps = batch.line_count * batch.segment_count * chunks
     in_two_passes = p.trend is not Trend.NONE and chunks > 1
     moments = runtime.empty((warps, 2), np.dtype("c16")) if in_two_passes else None
-    job = signal_fields(x, lines) + segment_fields(p) + words(*batch, origin, chunks, chunk_length)
+    job = signal_fields(x, lines) + segment_fields(p) + words(*batch, p.origin, chunks, chunk_length)
     job += addresses(window, moments, rows)
     types = f"{cpp_type(p.real)}, {cpp_type(x.dtype)}, {cpp_type(dtype)}"
     for kernel in ("chunk_moments", "cut_segments") if in_two_passes else ("cut_segments",):

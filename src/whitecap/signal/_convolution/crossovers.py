@@ -42,14 +42,14 @@ def quicker_method(pair: Pair, window: Window) -> str:
     if library.backend == "dask" and dtype.kind in "iu":
         return "fft"  # direct sums of integers cannot reach across chunks
     on_gpu = library.gpu(like) is not None
-    gain = _gain_by_fft((first.shape, second.shape), (dtype_of(first), dtype_of(second)), window, on_gpu)
+    gain = gain_by_fft((first.shape, second.shape), (dtype_of(first), dtype_of(second)), window, on_gpu)
     if gain > 1 and dtype.kind in "iu":
         gain /= len(digits_of(pair).products())
     return "fft" if gain > 1 else "direct"
 
 
 @functools.lru_cache(maxsize=512)
-def _gain_by_fft(shapes: Shapes, dtypes: tuple[DType, DType], window: Window, on_gpu: bool) -> float:
+def gain_by_fft(shapes: Shapes, dtypes: tuple[DType, DType], window: Window, on_gpu: bool) -> float:
     dtype, costs = np.promote_types(*dtypes), _GPU if on_gpu else _CPU
     if dtype.kind == "O":
         return 0

@@ -1,14 +1,14 @@
 """Spectra averaged over segments."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array, Shape, checked_axis, cut
+from ..._core.arrays import Array, DType, Shape, checked_axis, cut
 from ..._core.segments import Output, batches
 from ..._interop import accepted, library_of
-from ..._ops.frame import stretch
 from ..._ops.segment_spectra import doubled
 from .._design import scipy_design
 from .operands import accepted_pair, adopted, has_no_kernel
@@ -157,31 +157,30 @@ def _estimate(
     if average not in _AVERAGES:
         raise ValueError(f"average is {average!r}, but the choices are {', '.join(_AVERAGES)}")
     window, length = checked_window(window, nperseg, max(lengths))
-    one_sided = bool(one_sided) and all(dtype.kind != "c" for dtype in dtypes)
-    overlap = length // 2 if noverlap is None else noverlap
-    detrend = _one_at_a_time(detrend) if callable(detrend) else detrend
     with library.working_on(like):
-        if not is_named(window) and library_of(window).dtype(window).kind == "c":
-            if one_sided:
-                raise ValueError("a complex window has no one-sided spectrum; pass return_onesided=False")
-            window = library_of(window).xp.conj(window)  # as in ShortTimeFFT
-        plan = segmenting(
-            like,
-            precision_of(*dtypes),
-            max(lengths),
-            window,
-            length,
-            overlap,
-            nfft,
-            detrend,
-            one_sided,
-            scaling,
-            fs,
+        plan = welch_plan(
+            like, dtypes, max(lengths), fs, window, length, noverlap, nfft, detrend, one_sided, scaling
         )
         if y is not None:
             signals = [xp.broadcast_to(each, (*outer, each.shape[-1])) for each in signals]
-        powers = _median(plan, *signals) if average == "median" else _mean(plan, *signals)
+        powers = _median(plan, *signals) if average == "median" else mean_power(plan, *signals)
         return plan.frequencies(like), powers if axis == len(outer) else xp.moveaxis(powers, -1, axis)
+
+
+def welch_plan(
+    like: Array, dtypes: list[DType], samples: int, fs: float, window: Any, length: int, noverlap: Any,
+    nfft: Any, detrend: Any, one_sided: bool, scaling: str,
+) -> Segmenting:  # fmt: skip
+    """For a window and a length from `checked_window`."""
+    one_sided = bool(one_sided) and all(dtype.kind != "c" for dtype in dtypes)
+    overlap = length // 2 if noverlap is None else noverlap
+    detrend = functools.partial(_one_at_a_time, detrend) if callable(detrend) else detrend
+    if not is_named(window) and library_of(window).dtype(window).kind == "c":
+        if one_sided:
+            raise ValueError("a complex window has no one-sided spectrum; pass return_onesided=False")
+        window = library_of(window).xp.conj(window)  # as in ShortTimeFFT
+    real = precision_of(*dtypes)
+    return segmenting(like, real, samples, window, length, overlap, nfft, detrend, one_sided, scaling, fs)
 
 
 def _outer_shape(signals: list[Array]) -> Shape:
@@ -194,12 +193,9 @@ def _outer_shape(signals: list[Array]) -> Shape:
         ) from None
 
 
-def _one_at_a_time(detrend: Callable[[Array], Array]) -> Callable[[Array], Array]:
-    def each_segment(segments: Array) -> Array:
-        detrended = [detrend(segments[..., number, :]) for number in range(segments.shape[-2])]
-        return library_of(detrended[0]).xp.stack(detrended, axis=-2)
-
-    return each_segment
+def _one_at_a_time(detrend: Callable[[Array], Array], segments: Array) -> Array:
+    detrended = [detrend(segments[..., number, :]) for number in range(segments.shape[-2])]
+    return library_of(detrended[0]).xp.stack(detrended, axis=-2)
 
 
 def _each_segments_power(plan: Segmenting, x: Array, y: Array | None = None) -> Array:
@@ -210,14 +206,13 @@ def _each_segments_power(plan: Segmenting, x: Array, y: Array | None = None) -> 
     )
 
 
-def _mean(plan: Segmenting, *signals: Array) -> Array:
+def mean_power(plan: Segmenting, *signals: Array) -> Array:
     if plan.is_fused:
         return plan.run(Output.MEAN_POWER if len(signals) == 1 else Output.MEAN_CROSS, *signals)
     params, total = plan.params, 0
     for batch in batches(1, params.total, _UNFUSED_POINTS // params.size):
-        first, stop = batch.first_segment * params.hop, (batch.segments.stop - 1) * params.hop + params.length
-        part = plan._replace(params=params._replace(total=batch.segment_count))
-        powers = _each_segments_power(part, *(stretch(each, each.ndim - 1, first, stop) for each in signals))
+        part = plan.over(batch.segment_count, params.origin + batch.first_segment * params.hop)
+        powers = _each_segments_power(part, *signals)
         total = total + library_of(powers).xp.sum(powers, axis=-2)
     return total / params.total
 

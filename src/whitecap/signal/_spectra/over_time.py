@@ -1,5 +1,6 @@
 """Spectra of consecutive segments."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +13,7 @@ from ..._core.warning import warn
 from ..._interop import accepted, library_of
 from .._design import scipy_design
 from .operands import has_no_kernel
-from .segmenting import axis_last, precision_of, segmenting
+from .segmenting import Segmenting, axis_last, precision_of, segmenting
 from .tapers import checked_window
 
 _MODES = {
@@ -46,48 +47,58 @@ def spectrogram(
     if has_no_kernel(x):
         options = noverlap, nfft, detrend, return_onesided, scaling, axis, mode
         return scipy_design().spectrogram(x, fs, window, nperseg, *options)
-    if mode not in list(_MODES):
-        raise ValueError(f"mode is {mode!r}, but the choices are {', '.join(_MODES)}")
-    x, dtype = accepted(x, "x")
+    output_of(mode)
+    x, _ = accepted(x, "x")
     library, axis = library_of(x), checked_axis(int(axis), x.ndim)
     xp, samples = library.xp, x.shape[axis]
     if 0 in x.shape:
         frequencies, times, spectra = (library.adopt(np.empty(tuple(x.shape)), x) for _ in range(3))
         return frequencies, times, spectra
     window, length = checked_window(window, nperseg, samples)
-    if return_onesided and dtype.kind == "c":
-        warn("x is complex, so the spectra are two-sided (return_onesided=False)")
-    if callable(detrend) and axis != x.ndim - 1:
-        detrend = with_samples_along(axis, detrend)
-    overlap, one_sided = length // 8 if noverlap is None else noverlap, return_onesided and dtype.kind != "c"
     with library.working_on(x):
-        plan = segmenting(
-            x,
-            precision_of(dtype),
-            samples,
-            window,
-            length,
-            overlap,
-            nfft,
-            detrend,
-            bool(one_sided),
-            scaling,
-            fs,
+        plan = spectrogram_plan(
+            x, axis, samples, fs, window, length, noverlap, nfft, detrend, return_onesided, scaling
         )
-        spectra = plan.run(_MODES[mode], axis_last(x, axis))
-        if mode in ("angle", "phase"):
-            spectra = xp.atan2(xp.imag(spectra), xp.real(spectra))
-        if mode == "phase":
-            spectra = _unwrapped(spectra)
+        spectra = spectra_in_mode(plan, axis_last(x, axis), mode)
         return plan.frequencies(x), plan.times(x), xp.moveaxis(spectra, -1, axis)
 
 
-def with_samples_along(axis: int, detrend: Callable[[Array], Array]) -> Callable[[Array], Array]:
-    def moved(segments: Array) -> Array:
-        detrended = detrend(library_of(segments).xp.moveaxis(segments, -1, axis))
-        return library_of(detrended).xp.moveaxis(detrended, axis, -1)
+def output_of(mode: str) -> Output:
+    if mode not in list(_MODES):
+        raise ValueError(f"mode is {mode!r}, but the choices are {', '.join(_MODES)}")
+    return _MODES[mode]
 
-    return moved
+
+def spectrogram_plan(
+    x: Array, axis: int, samples: int, fs: float, window: Any, length: int, noverlap: Any, nfft: Any,
+    detrend: Any, one_sided: bool, scaling: str,
+) -> Segmenting:  # fmt: skip
+    """For a window and a length from `checked_window`."""
+    dtype = library_of(x).dtype(x)
+    if one_sided and dtype.kind == "c":
+        warn("x is complex, so the spectra are two-sided (return_onesided=False)")
+    if callable(detrend) and axis != x.ndim - 1:
+        detrend = with_samples_along(axis, detrend)
+    overlap, one_sided = length // 8 if noverlap is None else noverlap, bool(one_sided) and dtype.kind != "c"
+    real = precision_of(dtype)
+    return segmenting(x, real, samples, window, length, overlap, nfft, detrend, one_sided, scaling, fs)
+
+
+def spectra_in_mode(plan: Segmenting, x: Array, mode: str) -> Array:
+    """Shaped (..., segments, bins), for time along the last axis."""
+    spectra, xp = plan.run(_MODES[mode], x), library_of(x).xp
+    if mode in ("angle", "phase"):
+        spectra = xp.atan2(xp.imag(spectra), xp.real(spectra))
+    return _unwrapped(spectra) if mode == "phase" else spectra
+
+
+def with_samples_along(axis: int, detrend: Callable[[Array], Array]) -> Callable[[Array], Array]:
+    return functools.partial(_moved, axis, detrend)  # unlike a closure, a stream can pickle it
+
+
+def _moved(axis: int, detrend: Callable[[Array], Array], segments: Array) -> Array:
+    detrended = detrend(library_of(segments).xp.moveaxis(segments, -1, axis))
+    return library_of(detrended).xp.moveaxis(detrended, axis, -1)
 
 
 def _unwrapped(angles: Array) -> Array:

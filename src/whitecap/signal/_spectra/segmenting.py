@@ -42,7 +42,12 @@ class Segmenting(NamedTuple):
             segments, window = segments * adopted(window[: params.length], x, _dtype(window)), None
         if params.one_sided and _dtype(segments).kind == "c":
             segments = library.xp.real(segments)
-        return segment_spectra(segments, None, window, params._replace(total=1, trend=Trend.NONE))[..., 0, :]
+        alone = params._replace(total=1, trend=Trend.NONE, origin=0)
+        return segment_spectra(segments, None, window, alone)[..., 0, :]
+
+    def over(self, total: int, origin: int = 0) -> "Segmenting":
+        """The same for another number of segments."""
+        return self._replace(params=self.params._replace(total=total, origin=origin))
 
     def frequencies(self, like: Array) -> Array:
         size = self.params.size
