@@ -1,6 +1,3 @@
-import copy
-import pickle
-
 import numpy as np
 import pytest
 import scipy.signal
@@ -9,10 +6,7 @@ from tests import kinds
 from tests.oracle import assert_same, noise
 from whitecap import stream
 
-
-def streamed(kind, block, chunks, axis=-1):
-    parts = [kind.call(block, chunk) for chunk in chunks]
-    return np.concatenate([*parts, kind.unwrap(block.flush())], axis)
+from .splitting import streamed
 
 
 @pytest.mark.parametrize(("up", "down"), [(2, 3), (6, 4), (1, 10), (7, 1), (160, 147), (5, 5)])
@@ -56,16 +50,6 @@ def test_delay_is_how_late_a_pulse_comes_out(up, down, window):
     assert np.arange(len(out)) @ out / out.sum() == pytest.approx(300 * up / down + block.delay, abs=1e-3)
 
 
-def test_reset_copy_and_pickle():
-    x, block = noise(200), stream.Resampler(2, 3)
-    assert block.flush().shape == (0,)
-    block(noise((2, 77), "c8"))
-    block.reset()
-    head = block(x[:91])
-    for twin in (copy.copy(block), copy.deepcopy(block), pickle.loads(pickle.dumps(block)), block):
-        assert_same(np.concatenate([head, twin(x[91:]), twin.flush()]), scipy.signal.resample_poly(x, 2, 3))
-
-
 def test_caller_may_reuse_its_buffers():
     x, window = noise((4, 50)), noise(15)
     expected = scipy.signal.resample_poly(x.ravel(), 3, 2, window=window)
@@ -104,3 +88,12 @@ def test_a_bad_chunk_leaves_the_stream_whole():
 def test_bad_arguments_fail_at_once(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         stream.Resampler(*arguments)
+
+
+@kinds.on("numpy", "cupy")
+def test_upsampled_index_past_32_bits(kind):
+    """Sample 5,368,709 is where 400 times the index passes 2**31."""
+    block = stream.Resampler(400, 1333)
+    out = streamed(kind, block, np.split(np.ones(6_000_000, "f4"), [100, 5_500_000]))
+    assert len(out) == 1_800_451
+    np.testing.assert_allclose(out[20:-20], 1, atol=1e-3)

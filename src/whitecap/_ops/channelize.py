@@ -2,6 +2,8 @@
 
 import itertools
 
+import numpy as np
+
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.channels import Channels
@@ -15,8 +17,10 @@ def channelize(x: Array, taps: Array, params: Channels, history: Array | None = 
 
     The taps are in the result's precision. `history`, of x's dtype, holds the samples just before x.
     """
-    flat = run(_CHANNELIZE, (x, taps, history), params)
-    return flat.reshape((*x.shape[:-1], params.rows, params.width)).swapaxes(-1, -2)
+    shape = (*x.shape[:-1], params.rows, params.width)
+    if 0 in shape:  # Dask cannot reshape an empty array
+        return library_of(x).adopt(np.empty(shape, params.dtype), x).swapaxes(-1, -2)
+    return run(_CHANNELIZE, (x, taps, history), params).reshape(shape).swapaxes(-1, -2)
 
 
 class _Channelize(Primitive[Channels]):
@@ -38,8 +42,6 @@ class _Channelize(Primitive[Channels]):
         x, taps, _ = operands
         library, last, width, depth = library_of(grad), grad.ndim - 1, params.width, params.depth
         xp, outer = library.xp, tuple(x.shape[:-1])
-        if 0 in grad.shape:
-            return xp.zeros_like(operands[index])
         spectra = xp.reshape(grad, (*outer, params.rows, width))
         sums = xp.roll(library.fft("ifft", spectra, axis=-1, norm="forward"), -1, axis=-1)
         first, stop = params.window(0, params.rows)
@@ -60,7 +62,7 @@ class _Channelize(Primitive[Channels]):
         ends = list(itertools.accumulate(chunks[-1]))
         cuts = {0, *(min(max((end - params.start) // params.width, 0), params.rows) for end in ends)}
         pieces = []
-        for first, stop in list(itertools.pairwise(sorted(cuts))) or [(0, 0)]:
+        for first, stop in itertools.pairwise(sorted(cuts)):
             oldest, end = (min(max(index, 0), ends[-1]) for index in params.window(first, stop))
             local = params._replace(start=params.start + first * params.width - oldest, rows=stop - first)
             pieces.append(Piece(oldest, end, local.rows * params.width, local))

@@ -1,7 +1,10 @@
 """The latest samples of a stream, which later outputs still need."""
 
+from typing import Any
+
 from .._core.arrays import Array, cut
 from .._interop import library_of
+from . import _tuning as tuning
 
 
 def recalled(history: Array | None, chunk: Array) -> Array | None:
@@ -21,3 +24,22 @@ def latest(history: Array | None, chunk: Array, count: int, axis: int) -> Array 
     if history is None or length >= count:
         return library.copy(cut(chunk, axis, max(0, length - count), None))
     return library.xp.concat([cut(history, axis, length - count, None), chunk], axis=axis)
+
+
+def joined(history: Array | None, chunk: Array, axis: int) -> Array:
+    return chunk if history is None else library_of(chunk).xp.concat([history, chunk], axis=axis)
+
+
+def is_read_in_place(chunk: Array, axis: int, reach: int, *others: Any) -> bool:
+    """Whether to work on the chunk where it lies, and then once more on the `reach` samples around its start.
+
+    Dask and autograd, which may also follow the `others`, cannot have outputs overwritten.
+    """
+    library = library_of(chunk)
+    least = tuning.LEAST_IN_PLACE_BYTES if library.gpu(chunk) is None else tuning.LEAST_IN_PLACE_GPU_BYTES
+    return (
+        chunk.nbytes >= least
+        and chunk.shape[axis] >= tuning.LEAST_IN_PLACE_REACHES * reach
+        and library.backend != "dask"
+        and not any(library_of(each).tracks_gradient(each) for each in (chunk, *others))
+    )

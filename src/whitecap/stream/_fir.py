@@ -1,0 +1,86 @@
+"""Streaming convolution."""
+
+from typing import Any, NamedTuple
+
+from .._core.arrays import Array, DType, cut, filtered_dtype, operand_dtype, resized
+from .._core.overlap import Overlap
+from .._core.polyphase import Polyphase
+from .._interop import beside, library_of
+from .._ops.overlap_save import overlap_save
+from .._ops.upfirdn import upfirdn
+from ..signal._convolution.crossovers import gain_by_fft
+from ..signal._convolution.direct import convolve_directly
+from ..signal._convolution.pair import Pair, Window, dtype_of
+from ._block import Block, Step
+from ._history import is_read_in_place, joined, latest, recalled
+from ._taps import centre_of_energy, is_trained, kept_taps
+
+
+class _State(NamedTuple):
+    history: Array | None
+    dtype: DType  # of the outputs
+    taps: Array  # in that precision, beside the chunks
+
+
+class FIR(Block[_State]):
+    """Filters a signal that arrives in chunks of any length, with a finite impulse response.
+
+    Each call returns one output a sample, which is `signal.lfilter(taps, 1, x)`, and `flush()` the last
+    `len(taps) - 1` of the full convolution. Sums or transforms are chosen for each chunk, as
+    `signal.convolve` chooses. The dtype is the common type of the taps, the signal and float32.
+
+    Parameters
+    ----------
+    taps : 1-D list or array
+        The impulse response.
+    axis : int
+        The axis of time.
+    """
+
+    def __init__(self, taps: Any, axis: int = -1) -> None:
+        self._taps, self._axis = kept_taps(taps, "taps"), axis
+
+    @property
+    def delay(self) -> float:
+        """The centre of the taps' energy, which is `(len(taps) - 1) / 2` for a linear phase."""
+        return centre_of_energy(self._taps)
+
+    def _advance(self, state: _State | None, chunk: Array, step: Step) -> tuple[Array, _State]:
+        tap_dtype, axis = dtype_of(self._taps), step.axis
+        dtype = filtered_dtype(tap_dtype, dtype_of(chunk))
+        if state and state.dtype == dtype and not is_trained(self._taps):
+            taps = state.taps
+        else:
+            taps = beside(self._taps, chunk, operand_dtype(tap_dtype, dtype))
+        history, length = recalled(state.history, chunk) if state else None, chunk.shape[axis]
+        tail = taps.shape[0] - 1 if step.final and step.consumed + length else 0
+        out = _filtered(history, chunk, taps, Overlap(axis, 0, length + tail, taps.shape[0], dtype))
+        return out, _State(latest(history, chunk, taps.shape[0] - 1, axis), dtype, taps)
+
+
+def _filtered(history: Array | None, chunk: Array, taps: Array, wanted: Overlap) -> Array:
+    """The part of the convolution that begins with the chunk."""
+    axis, _, outputs, tap_count, dtype = wanted
+    before = 0 if history is None else history.shape[axis]
+    shape, tap_shape = tuple(chunk.shape), resized((1,) * chunk.ndim, axis, tap_count)
+    window = Window(resized((0,) * chunk.ndim, axis, before), resized(shape, axis, outputs))
+    shapes, on_gpu = (resized(shape, axis, before + shape[axis]), tap_shape), library_of(chunk).gpu(chunk)
+    dtypes = operand_dtype(dtype_of(chunk), dtype), dtype_of(taps)
+    by_fft = 0 not in window.outputs and gain_by_fft(shapes, dtypes, window, on_gpu is not None) > 1
+    if not is_read_in_place(chunk, axis, tap_count, history, taps):
+        if by_fft:
+            return overlap_save(
+                joined(history, chunk, axis), taps.reshape(tap_shape), wanted._replace(start=before)
+            )
+        return upfirdn(chunk, taps, Polyphase(1, 1, 0, outputs, tap_count, axis, dtype), history=history)
+
+    if by_fft:
+        out = overlap_save(chunk, taps.reshape(tap_shape), wanted)
+    else:
+        pair = Pair(chunk, taps.reshape(tap_shape), chunk, dtype)
+        out = convolve_directly(pair, window._replace(start=(0,) * chunk.ndim), correlates=False)
+    if history is not None:
+        first = wanted._replace(outputs=tap_count - 1)
+        head = _filtered(history, cut(chunk, axis, 0, first.outputs), taps, first)
+        cut(out, axis, 0, first.outputs)[...] = head
+    return out
