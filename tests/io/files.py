@@ -1,7 +1,11 @@
 """Build WAV and SigMF files byte by byte, without the code under test."""
 
+import io
 import json
 import struct
+import tarfile
+import zipfile
+import zlib
 
 import numpy as np
 
@@ -79,3 +83,51 @@ def all_frames(recording):
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def noise(datatype, shape):
+    """Stored components over the whole range of their type."""
+    dtype, rng = component_dtype(datatype), np.random.default_rng(0)
+    if dtype.kind == "f":
+        return rng.uniform(-1, 1, shape).astype(dtype)
+    limits = np.iinfo(dtype)
+    return rng.integers(limits.min, limits.max, shape, endpoint=True).astype(dtype)
+
+
+def meaning(stored, datatype):
+    """What (frames, columns) components stand for, as (channels, frames) in double precision."""
+    scale = 1 if stored.dtype.kind == "f" else 2.0 ** (8 * stored.itemsize - 1)
+    values = stored.astype(np.float64) / scale - (stored.dtype.kind == "u")
+    return (values[:, ::2] + 1j * values[:, 1::2] if datatype[0] == "c" else values).T
+
+
+def auxi(centre):
+    return chunk(
+        b"auxi", struct.pack("<8H8HII", *[2024, 5, 1, 6, 12, 0, 0, 0] * 2, centre, 2_000_000) + bytes(124)
+    )
+
+
+def sdriq(data, rate=250_000, centre=5_800_000_000, time=1_700_000_000_500, bits=16):
+    fields = struct.pack("<IQQII", rate, centre, time, bits, 0)
+    return fields + struct.pack("<I", zlib.crc32(fields)) + bytes(data)
+
+
+def pair_members(name, data, **fields):
+    document = {"global": {"core:datatype": "ri8", "core:sample_rate": 8} | fields}
+    return {f"{name}.sigmf-data": bytes(data), f"{name}.sigmf-meta": json.dumps(document).encode()}
+
+
+def write_archive(path, members):
+    """A zip or a tar, compressed as the name says."""
+    suffix = path.suffix.lower()
+    if suffix == ".zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, body in members.items():
+                archive.writestr(name, body)
+        return path
+    with tarfile.open(path, {".gz": "w:gz", ".xz": "w:xz"}.get(suffix, "w")) as archive:
+        for name, body in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(body)
+            archive.addfile(entry, io.BytesIO(body))
+    return path

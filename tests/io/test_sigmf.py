@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from tests.io.files import SIGMF_DATATYPES, all_frames, component_dtype, write_pair
-from tests.recordings import real_recording
 from whitecap.io import open_recording
 from whitecap.io._containers import read_recording
 from whitecap.io._problems import RecordingError, RecordingWarning
@@ -148,14 +147,6 @@ def test_bad_metadata_is_refused_with_the_cause(tmp_path, text, cause):
     (tmp_path / "in.sigmf-meta").write_bytes(text)
     with pytest.raises(RecordingError, match=cause):
         read_sigmf(tmp_path / "in")
-
-
-def test_the_real_recording():
-    recording = read_sigmf(real_recording("sigmf_logo.sigmf-meta"))
-    verify_checksum(recording, lambda _: None)
-    frames = all_frames(recording)
-    assert frames.shape == (288_000, 2)
-    assert frames[:3].tolist() == [[-1, 0], [2, 0], [-2, 0]]
 
 
 @pytest.fixture

@@ -85,7 +85,7 @@ def _metadata_rows(recording: StoredRecording) -> Rows:
 def _capture_note(capture: Segment, before: Segment | None) -> str:
     notes = [_hertz(capture.fields["core:frequency"])] if "core:frequency" in capture.fields else []
     if "core:datetime" in capture.fields:
-        notes.append(capture.fields["core:datetime"])
+        notes.append(str(capture.fields["core:datetime"]))
     if before and (lost := samples_lost(before, capture.fields)) > 0:
         notes.append(f"after {lost:,} lost samples")
     return ", ".join(notes)

@@ -27,5 +27,5 @@ def auxi_body(centre: float | None, rate: int) -> bytes:
     if centre is None or (centre == int(centre) and 0 < centre < 2**32):
         return _BINARY.pack(int(centre or 0), rate)
     hertz = f"{centre:.6f}".rstrip("0").rstrip(".")
-    definition = f'<Definition RadioCenterFreq="{hertz}" SampleRate="{rate}"/>'
+    definition = f'<Definition RadioCenterFreq="{hertz}"/>'
     return f'<?xml version="1.0"?><SDR-XML-Root>{definition}</SDR-XML-Root>'.encode("utf-16-le")

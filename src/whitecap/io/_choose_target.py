@@ -4,13 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ._auxi import AUXI
-from ._names import RAW_DATATYPES, UNTYPED_SUFFIXES, raw_hints
+from ._names import FOREIGN_SUFFIXES, RAW_DATATYPES, UNTYPED_SUFFIXES, raw_hints
 from ._problems import RecordingError, option, warn
 from ._rates import plain_number
 from ._sample_format import SampleFormat, parse_datatype
 from ._sdriq import SDRIQ_FORMATS, SDRIQ_SUFFIX, sdriq_header
 from ._sigmf import DATA_SUFFIX, META_SUFFIX, SigmfRecording
-from ._sigmf_archive import ARCHIVE_SUFFIX, COMPRESSED_SUFFIXES
+from ._sigmf_archive import ARCHIVE_SUFFIX
 from ._sigmf_collection import COLLECTION_SUFFIX
 from ._sigmf_metadata import new_metadata, sigmf_at_rate
 from ._sigmf_writer import SigmfArchive, SigmfPair
@@ -19,9 +19,6 @@ from ._target import Signal, Target
 from ._wav import WAV_SUFFIXES, WavRecording, iq_advice
 from ._wav_writer import WavFile
 
-_OTHER_AUDIO = (".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".w64")
-_OTHER_DATA = (".csv", ".gz", ".h5", ".hdf5", ".json", ".mat", ".npy", ".npz", ".png", ".tar", ".txt", ".zip")
-_NEVER_WRITTEN = (*COMPRESSED_SUFFIXES, COLLECTION_SUFFIX, *_OTHER_AUDIO, *_OTHER_DATA)
 _CHOICES = f"end the name in {META_SUFFIX}, {ARCHIVE_SUFFIX}, .wav, or a raw type such as .cf32"
 
 
@@ -34,7 +31,7 @@ def choose_target(
     """
     if path.is_dir():  # as a SigMF base name it would put the pair beside the directory, not in it
         raise RecordingError(path, "this is a directory; name a file to write")
-    if path.name.lower().endswith(_NEVER_WRITTEN):
+    if path.suffix.lower() in (COLLECTION_SUFFIX, *FOREIGN_SUFFIXES):
         raise RecordingError(path, f"whitecap does not write this kind of file; {_CHOICES}")
     asked = None if datatype is None else parse_datatype(path, datatype)
     suffix = path.suffix.lower()

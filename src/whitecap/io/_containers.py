@@ -14,7 +14,7 @@ from ._sigmf_archive import ARCHIVE_SUFFIX, COMPRESSED_SUFFIXES, read_archive
 from ._sigmf_collection import COLLECTION_SUFFIX, read_collection
 from ._sigmf_document import load_document
 from ._stored_samples import StoredRecording
-from ._wav import WAV_SUFFIXES, is_audio_file, read_wav
+from ._wav import WAV_SUFFIXES, read_wav, starts_as_wav
 
 
 def read_recording(
@@ -46,7 +46,7 @@ def _read(path: Path, datatype: str | None) -> StoredRecording:
     regular_file_size(path)
     if suffix == SDRIQ_SUFFIX:
         return read_sdriq(path, datatype)
-    if is_audio_file(path, trust_short_marks=datatype is None) or (suffix in WAV_SUFFIXES and not datatype):
+    if starts_as_wav(path) or (suffix in WAV_SUFFIXES and not datatype):
         return read_wav(path, datatype)
     meta_path = _metadata_that_names(path)
     return read_sigmf(meta_path, datatype) if meta_path else read_raw(path, datatype)

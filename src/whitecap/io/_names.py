@@ -35,14 +35,19 @@ UNTYPED_SUFFIXES = dict.fromkeys((".raw", ".bin", ".iq", ".dat")) | {
     ".s16": "i16_le",
     ".u8": "u8",
 }
+_OTHER_AUDIO = (".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".w64")
+_OTHER_DATA = (".csv", ".h5", ".hdf5", ".json", ".mat", ".npy", ".npz", ".png", ".txt")
+_PACKED = (".7z", ".bz2", ".gz", ".tar", ".xz", ".zip", ".zst")
+FOREIGN_SUFFIXES = (*_OTHER_AUDIO, *_OTHER_DATA, *_PACKED)
 
 _GQRX = re.compile(r"(?:^|[\W_])gqrx_(\d{8}_\d{6})_(\d+)_(\d+)_fc(?: ?\(\d+\))?$", re.I)
 # Universal Radio Hacker writes its decimal points as underscores.
-_URH = re.compile(r"-(\d+(?:_\d+)?)([kmg]?)hz-(\d+(?:_\d+)?)([kmg]?)sps", re.I)
-_QUANTITY = re.compile(r"(?<![^\W_])(?<!\d[.,])(\d+(?:\.\d+)?) ?([kmg]?)(hz|sps|)(?![^\W_])", re.I)
+_URH = re.compile(r"-(\d+(?:_\d+)?)([kmg]?)hz-(\d+(?:_\d+)?)([kmg]?)sps", re.I | re.A)
+_QUANTITY = re.compile(r"(?<![^\W_])(?<!\d[.,])(\d+(?:\.\d+)?) ?([kmg]?)(hz|sps|)(?![^\W_])", re.I | re.A)
 _UTC_TIME = re.compile(r"(?<!\d)(\d{8}_\d{6})Z", re.I)
-_IQ_WAV = re.compile(r"(?<![^\W_])IQ(?![^\W_])|^HDSDR_.*_RF|^SDRuno_|^baseband_\d+Hz", re.I)
-_AUDIO_WAV = re.compile(r"Hz_AF(?![^\W_])|^audio_\d+Hz", re.I)
+_TUNED_IQ_WAV = re.compile(r"(?:SDRSharp|HDSDR|HackRF)_.*Hz_(?:IQ|RF)|SDRuno_|baseband_\d+Hz_\d\d-", re.I)
+_IQ_WAV = re.compile(r"[_.-]IQ$", re.I)
+_AUDIO_WAV = re.compile(r"Hz_AF(?![^\W_])|(?<![^\W_])audio_\d+Hz_\d\d-", re.I)
 
 
 class Hints(NamedTuple):
@@ -64,23 +69,29 @@ def raw_hints(path: Path) -> Hints:
         centre, rate = (in_hertz(urh[at].replace("_", "."), urh[at + 1]) for at in (1, 3))
         return Hints(datatype, rate or None, float(centre))
     # To rtl_433 a bare M is the centre and a bare k the rate. Alone, either could be the other.
-    centres, stated_rates = _quantities(path, "hz", bare="m"), _quantities(path, "sps")
-    rates = stated_rates or (_quantities(path, "sps", bare="k") if len(centres) == 1 else set())
+    centres, stated_rates = _quantities(path, "hz", bare=("M",)), _quantities(path, "sps")
+    rates = stated_rates or (_quantities(path, "sps", bare=("k", "K")) if len(centres) == 1 else set())
     if len(rates) != 1:
         return Hints(datatype)
     return Hints(datatype, rates.pop(), _only(centres), _utc_in(path))
 
 
 def wav_hints(path: Path) -> Hints:
-    is_iq = False if _AUDIO_WAV.search(path.stem) else True if _IQ_WAV.search(path.stem) else None
-    return Hints(center_frequency=_only(_quantities(path, "hz")), start_time=_utc_in(path), is_iq=is_iq)
+    """Only in a radio program's name is a frequency the centre: elsewhere it may be the rate, or a tone."""
+    if _AUDIO_WAV.search(path.stem):
+        return Hints(start_time=_utc_in(path), is_iq=False)
+    if _TUNED_IQ_WAV.search(path.stem):
+        return Hints(center_frequency=_only(_quantities(path, "hz")), start_time=_utc_in(path), is_iq=True)
+    return Hints(is_iq=True if _IQ_WAV.search(path.stem) else None)
 
 
-def _quantities(path: Path, unit: str, bare: str | None = None) -> set[Fraction]:
-    """The numbers in the name that have this unit, or only the prefix `bare`."""
-    found = _QUANTITY.findall(path.stem.lower())
-    chosen = (each for each in found if each[2] == unit or each[1:] == (bare, ""))
-    return {in_hertz(digits, prefix) for digits, prefix, _ in chosen} - {Fraction(0)}
+def _quantities(path: Path, wanted_unit: str, bare: tuple[str, ...] = ()) -> set[Fraction]:
+    """The numbers in the name that have this unit, or no unit and one of the prefixes in `bare`."""
+    return {
+        in_hertz(digits, prefix)
+        for digits, prefix, unit in _QUANTITY.findall(path.stem)
+        if (unit.lower() == wanted_unit if unit else prefix in bare)
+    } - {Fraction(0)}
 
 
 def _only(frequencies: set[Fraction]) -> float | None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ._dataset import Dataset
-from ._names import raw_hints
+from ._names import FOREIGN_SUFFIXES, raw_hints
 from ._problems import RecordingError, option
 from ._sample_format import parse_datatype
 from ._stored_samples import StoredRecording, one_run
@@ -11,6 +11,10 @@ from ._stored_samples import StoredRecording, one_run
 
 def read_raw(path: Path, datatype: str | None) -> StoredRecording:
     dataset, hints = Dataset(path), raw_hints(path)
+    if path.suffix.lower() in FOREIGN_SUFFIXES:
+        raise RecordingError(
+            path, "whitecap does not read this kind of file; make it SigMF, WAV or raw first"
+        )
     datatype = datatype or hints.datatype
     if datatype is None:
         raise RecordingError(

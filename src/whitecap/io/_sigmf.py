@@ -103,15 +103,14 @@ def describe_sigmf(
         dataset, sample_format, channels, _runs(dataset, metadata, first_index, frame_bytes)
     )
     first_capture = captures_of(metadata, first_index, samples.frames)[0].fields
+    centre, start_time = first_capture.get("core:frequency"), first_capture.get("core:datetime")
     return SigmfRecording(
         container=container,
         path=meta_path,
         samples=samples,
         sample_rate=exact_rate(fields["core:sample_rate"]) if "core:sample_rate" in fields else None,
-        center_frequency=float(first_capture["core:frequency"])
-        if "core:frequency" in first_capture
-        else None,
-        start_time=first_capture.get("core:datetime"),
+        center_frequency=None if centre is None else float(centre),
+        start_time=start_time if isinstance(start_time, str) else None,
         metadata=metadata,
         first_index=first_index,
     )

@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+import math
 import shutil
 import tarfile
 import zipfile
@@ -20,11 +21,22 @@ from ._stored_samples import MOST_METADATA_BYTES
 
 ARCHIVE_SUFFIX = ".sigmf"
 COMPRESSED_SUFFIXES = (".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
-_MOST_MEMBERS = 200_000
+_MOST_MEMBERS = 100_000
+_MOST_LISTING_BYTES = 3 * MOST_METADATA_BYTES  # every header, and two recordings' metadata
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # zipfile expands the others without a bound
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7": lzma.open}
-# zipfile raises RuntimeError for a password, and its subclass for an unknown method.
-_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error, EOFError)
-_DAMAGE_OR_REFUSAL = (*_DAMAGE, RuntimeError, UnicodeDecodeError)
+# For a password, zipfile raises RuntimeError. Both libraries let ValueError out of a damaged header.
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    lzma.LZMAError,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    OverflowError,
+)
 
 
 class _Member(NamedTuple):
@@ -43,18 +55,18 @@ class _Archive(NamedTuple):
 def read_archive(path: Path, wanted: str | None, datatype: str | None) -> SigmfRecording:
     members: dict[str, _Member] = {}
     metas: dict[str, _Member] = {}
-    first_text = b""
-    with _opened(path) as archive:
+    texts: dict[_Member, bytes] = {}
+    with _opened(path, _MOST_LISTING_BYTES) as archive:
         for member in _safe_members(path, archive.members):
             members[comparable(member.name)] = member
             if member.name.lower().endswith(META_SUFFIX):
                 check_metadata_size(path / member.name, member.size)
                 metas[member.name[: -len(META_SUFFIX)]] = member
-                if len(metas) == 1:  # coming back to it would decompress everything before it again
-                    first_text = archive.open(member.entry).read(member.size)
+                if not texts:  # coming back to it would decompress everything before it again
+                    texts[member] = archive.open(member.entry).read(member.size)
         name = chosen_name(path, list(metas), wanted)
         meta = metas[name]
-        text = first_text if name == next(iter(metas)) else archive.open(meta.entry).read(meta.size)
+        text = texts.get(meta) or archive.open(meta.entry).read(meta.size)
 
     def dataset_named(file_name: str | None) -> Dataset:
         full_name = str(PurePosixPath(name).parent / file_name) if file_name else name + DATA_SUFFIX
@@ -89,12 +101,12 @@ def _dataset(path: Path, member: _Member) -> Dataset:
 
 
 def _unpack(path: Path, entry: Any, target: IO[bytes]) -> None:
-    with _opened(path) as archive:
+    with _opened(path, math.inf) as archive:
         shutil.copyfileobj(archive.open(entry), target, 2**20)
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[_Archive]:
+def _opened(path: Path, most_bytes: float) -> Iterator[_Archive]:
     """The first bytes say how it is packed, since browsers decompress files without renaming them."""
     file_size = regular_file_size(path)
     try:
@@ -105,14 +117,20 @@ def _opened(path: Path) -> Iterator[_Archive]:
                     yield _Archive(map(_zip_member, zipped.infolist()), zipped.open)
                 return
             decompress = _DECOMPRESSORS.get(magic[:2])
-            stream: Any = _BoundedReads(path, decompress(file) if decompress else file)
+            stream: Any = _BoundedReads(path, decompress(file) if decompress else file, most_bytes)
             with tarfile.open(fileobj=stream, mode="r:") as tar:
                 yield _Archive(_tar_members(tar, None if decompress else file_size), tar.extractfile)
-    except _DAMAGE_OR_REFUSAL as error:
+    except RecordingError:
+        raise
+    except _DAMAGE as error:
         raise RecordingError(path, f"this SigMF archive is damaged or cannot be unpacked: {error}") from None
 
 
 def _zip_member(entry: zipfile.ZipInfo) -> _Member:
+    if entry.header_offset < 0:
+        raise zipfile.BadZipFile("a member starts before the file does")
+    if entry.compress_type not in _ZIP_METHODS:
+        raise zipfile.BadZipFile("only the Deflate method is supported")
     return _Member(entry.filename, entry.file_size, not entry.is_dir(), None, entry)
 
 
@@ -124,15 +142,20 @@ def _tar_members(tar: tarfile.TarFile, plain_size: int | None) -> Iterator[_Memb
         )
         if plain_size is not None and tar.offset > plain_size:  # cut short, but what is there can be read
             return
+    while plain_size is None and tar.fileobj.read(tarfile.RECORDSIZE):
+        pass  # a decompressor verifies its CRC only at the end
 
 
 class _BoundedReads:
-    """tarfile loads a long name or an extended header whole, whatever size it claims."""
+    """tarfile loads long names and extended headers whole, whatever size they claim, and keeps them."""
 
-    def __init__(self, path: Path, stream: IO[bytes]) -> None:
-        self._path, self._stream = path, stream
+    def __init__(self, path: Path, stream: IO[bytes], most_bytes: float) -> None:
+        self._path, self._stream, self._left = path, stream, most_bytes
         self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
 
     def read(self, size: int) -> bytes:
-        check_metadata_size(self._path, size if size >= 0 else MOST_METADATA_BYTES + 1)
+        check_metadata_size(self._path, size)
+        self._left -= size
+        if size < 0 or self._left < 0:
+            raise tarfile.ReadError(f"its headers and metadata pass {_MOST_LISTING_BYTES // 2**20} MiB")
         return self._stream.read(size)

@@ -54,7 +54,6 @@ _RULES: dict[str, _Rule] = {
     "core:metadata_only": (lambda value: isinstance(value, bool), "true or false"),
     "core:extensions": _OBJECTS,
     "core:sha512": _TEXT,
-    "core:datetime": _TEXT,
     "core:offset": _COUNT,
     "core:trailing_bytes": _COUNT,
     "core:header_bytes": _COUNT,

@@ -1,5 +1,6 @@
 """Read a WAV file's header: how its samples are stored, where they are, and what else it holds."""
 
+import itertools
 import struct
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -16,6 +17,7 @@ from ._stored_samples import MOST_METADATA_BYTES, StoredRecording, one_run
 
 WAV_SUFFIXES = (".wav", ".wave", ".rf64", ".bwf")
 PCM, FLOAT, _EXTENSIBLE = 0x0001, 0x0003, 0xFFFE
+_MOST_CHUNKS = 10_000
 _HIGHEST_AUDIO_RATE = 192_000
 _COMPRESSED = {
     0x0002: "Microsoft ADPCM",
@@ -54,11 +56,9 @@ class WavRecording(StoredRecording):
     marked_as: tuple[bool, float | None]  # whether its auxi chunk alone makes it IQ, and with which centre
 
 
-def is_audio_file(path: Path, trust_short_marks: bool) -> bool:
-    """Whether it starts as WAV does, or as one of the formats that `read_wav` refuses by name."""
+def starts_as_wav(path: Path) -> bool:
     with path.open("rb") as file:
-        header = file.read(FILE_HEADER_BYTES)
-    return _is_wav(header) or (trust_short_marks and header.startswith(tuple(_OTHER_FILE_TYPES)))
+        return _is_wav(file.read(FILE_HEADER_BYTES))
 
 
 def read_wav(path: Path, datatype: str | None = None) -> WavRecording:
@@ -66,7 +66,9 @@ def read_wav(path: Path, datatype: str | None = None) -> WavRecording:
     with path.open("rb") as file:
         byte_order = _byte_order(path, file.read(FILE_HEADER_BYTES))
         riff = RiffReader(path, file, dataset.size, byte_order)
-        spans = list(riff.chunks())
+        spans = list(itertools.islice(riff.chunks(), _MOST_CHUNKS + 1))
+        if len(spans) > _MOST_CHUNKS:
+            raise RecordingError(path, f"this WAV file has more than {_MOST_CHUNKS:,} chunks")
         data = _only_chunk(path, spans, b"data")
         format_span = _only_chunk(path, spans, b"fmt ")
         if not 16 <= format_span.size <= MOST_METADATA_BYTES:
