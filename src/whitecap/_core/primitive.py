@@ -13,7 +13,7 @@ Operands = Sequence[Array]  # the data, then coefficients and optional arrays (N
 
 def is_empty(out: Array) -> bool:
     """Whether a result, or every array of a tuple of them, has nothing to fill."""
-    return all(each.size == 0 for each in out) if isinstance(out, tuple) else out.size == 0
+    return bool(out) and all(each.size == 0 for each in out) if isinstance(out, tuple) else out.size == 0
 
 
 class Piece(NamedTuple):
@@ -39,7 +39,10 @@ class Primitive(abc.ABC, Generic[Params]):
 
     @abc.abstractmethod
     def result(self, shape: Shape, params: Params) -> Result | list[Result]:
-        """Shape and dtype of the result, for data of this shape; a list if the result is a tuple."""
+        """Shape and dtype of the result, for data of this shape; a list if the result is a tuple.
+
+        An empty list means that the primitive works in place, on operands that its caller owns.
+        """
 
     def results(self, shape: Shape, params: Params) -> list[Result]:
         described = self.result(shape, params)

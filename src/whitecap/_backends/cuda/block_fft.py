@@ -129,10 +129,12 @@ def block_fft(
     copies: float = 1,
     *,
     wide: bool = False,
+    run_bytes: int = _SECTOR_BYTES,
 ) -> BlockFft | None:
     """A plan for a kernel that keeps `copies` of its points in registers, or None if no team can hold it.
 
     A `wide` kernel does little else, so it can afford more points a thread where that saves a pass.
+    Where lines interleave, teams go abreast until they read `run_bytes` together.
     """
     choice, chirped = _choice(size, real, wide), 0
     if choice is None:  # half of a chirp's points are padding, of which no copy is kept
@@ -140,7 +142,7 @@ def block_fft(
     if choice is None or BlockFft(real, *choice).shared_bytes > limits.shared_bytes:
         return None
     plan = BlockFft(real, *choice, chirped=chirped)
-    interleaved = 1 if lines is None else min(lines.bundle, _SECTOR_BYTES // itemsize)
+    interleaved = 1 if lines is None else min(lines.bundle, run_bytes // itemsize)
     while 2 * plan.abreast <= interleaved and 2 * plan.abreast * plan.team <= tuning.MOST_TEAM:
         wider = plan._replace(abreast=2 * plan.abreast)
         if wider.shared_bytes > limits.shared_bytes:

@@ -38,19 +38,24 @@ def overlap_save(out: Array, x: Array, taps: Array, p: Overlap) -> None:
     runtime.launch(plan.for_signal, signal_fields(x, lines) + plan.fields + addresses(twiddles, spectra, out))
 
 
-@functools.lru_cache(maxsize=512)
-def _plan(lines: Lines, stored: DType, filters: int, tap: DType, p: Overlap, limits: Limits) -> _Plan | None:
-    real, paired = real_dtype(p.dtype), p.dtype.kind == "f"
-    together = 2 if paired else 1
+def cheapest_block(lines: Lines, stored: DType, p: Overlap, limits: Limits) -> BlockFft | None:
+    """The transform for each block, or None if the taps are too long for a team."""
+    real = real_dtype(p.dtype)
     most = max(tuning.USUAL_BLOCK_BYTES // complex_dtype(real).itemsize, 4 * (p.tap_count - 1) - 1)
     plans = {
         size: block_fft(size, real, lines, stored.itemsize, limits, wide=True)
         for size in p.sizes_between(tuning.LEAST_BLOCK, min(most, tuning.MOST_BLOCK))
     }
     fitting = {size: fft for size, fft in plans.items() if fft is not None}
-    if not fitting:
+    return fitting[p.cheapest_size(fitting, 2 if p.dtype.kind == "f" else 1)] if fitting else None
+
+
+@functools.lru_cache(maxsize=512)
+def _plan(lines: Lines, stored: DType, filters: int, tap: DType, p: Overlap, limits: Limits) -> _Plan | None:
+    fft, paired = cheapest_block(lines, stored, p, limits), p.dtype.kind == "f"
+    if fft is None:
         return None
-    fft = fitting[p.cheapest_size(fitting, together)]
+    together = 2 if paired else 1
     wrapped = -(-(p.tap_count - 1) // _WARP) * _WARP  # so that warps store whole cache lines
     if p.outputs <= together * (fft.size - p.tap_count + 1):
         wrapped = p.tap_count - 1

@@ -1,0 +1,111 @@
+// The covariance of a matrix's rows in one pass over it, in double precision. A block takes a share of the
+// samples for one square of pairs of rows, on or below the diagonal. It widens a stage of those rows into
+// shared memory, less each one's first sample, so that a large mean costs no digits. SIDE x SIDE threads
+// cover the square with 4 x 4 pairs each, and a block's several such groups take the samples in turn.
+// `join_shares` then adds the shares in a fixed order, and takes off the rest of the mean.
+#include "block_fft.cuh"
+
+template <class Stored, class Wide> struct CovarianceJob {
+    Signal<Stored, double, false> x;
+    i64 sensors, squares, shares, share_length;
+    Wide* partial; // [matrix][share][row][column], with each row's plain sum in one more column
+    Wide* out;
+};
+
+template <class Stored, class Wide, int THREADS, int SIDE, int STAGE>
+__global__ void __launch_bounds__(THREADS, 2)
+    sum_products(const __grid_constant__ CovarianceJob<Stored, Wide> job) {
+    constexpr int EACH = 4, ROWS = EACH * SIDE, GROUP = SIDE * SIDE, LENGTH = STAGE / ROWS,
+                  PITCH = LENGTH + 1;
+    constexpr int LOADERS = THREADS / ROWS; // threads that stage one row
+    const unsigned squares = job.squares, shares = job.shares, piece = blockIdx.x / squares;
+    int down = 0, across = blockIdx.x % squares;
+    while (across > down) across -= ++down;
+    const i64 first = piece % shares * job.share_length,
+              stop = lesser(first + job.share_length, job.x.length);
+    const int sensors = job.sensors, i = threadIdx.x % GROUP / SIDE, j = threadIdx.x % SIDE;
+    Wide *upper = (Wide*)shared_memory(), *lower = upper + (down == across ? 0 : ROWS * PITCH);
+
+    // Rows past the last repeat it, and are never stored.
+    const int staged = threadIdx.x / LOADERS, place = threadIdx.x % LOADERS;
+    const auto row_of = [&](int square) {
+        return job.x.start_of(i64(piece / shares) * sensors + lesser(square * ROWS + staged, sensors - 1));
+    };
+    const Stored *upper_row = row_of(down), *lower_row = row_of(across);
+    const auto stage = [&](Wide* to, const Stored* row, i64 start) {
+        const Stored level = row[0];
+        Stored stored[LENGTH / LOADERS];
+#pragma unroll
+        for (int k = 0; k < LENGTH / LOADERS; ++k) {
+            const i64 n = start + place + k * LOADERS;
+            stored[k] = row[n < stop ? n * job.x.step : 0];
+        }
+#pragma unroll
+        for (int k = 0; k < LENGTH / LOADERS; ++k)
+            to[staged * PITCH + place + k * LOADERS] = widened<Wide>(stored[k]) - widened<Wide>(level);
+    };
+
+    Wide sums[EACH][EACH + 1] = {};
+    for (i64 start = first; start < stop; start += LENGTH) {
+        stage(upper, upper_row, start);
+        if (down != across) stage(lower, lower_row, start);
+        __syncthreads();
+#pragma unroll 1
+        for (int n = threadIdx.x / GROUP; n < LENGTH; n += THREADS / GROUP) {
+            Wide others[EACH];
+#pragma unroll
+            for (int b = 0; b < EACH; ++b) others[b] = conjugate(lower[(j + SIDE * b) * PITCH + n]);
+#pragma unroll
+            for (int a = 0; a < EACH; ++a) {
+                const Wide sample = upper[(i + SIDE * a) * PITCH + n];
+                sums[a][EACH] = sums[a][EACH] + sample;
+#pragma unroll
+                for (int b = 0; b < EACH; ++b) multiply_add(sums[a][b], sample, others[b]);
+            }
+        }
+        __syncthreads();
+    }
+
+    // Groups add up within each warp, and then hand their sums down the block.
+    constexpr int CREW = greater(GROUP, 32);
+    const auto each_sum = [&](auto visit) {
+#pragma unroll
+        for (int k = 0; k < EACH * (EACH + 1); ++k)
+            visit(k / (EACH + 1), k % (EACH + 1), upper[k * GROUP + threadIdx.x % GROUP]);
+    };
+#pragma unroll 1
+    for (int mask = GROUP; mask < 32; mask *= 2)
+        each_sum([&](int a, int b, Wide&) { sums[a][b] = sums[a][b] + from_partner(sums[a][b], mask); });
+#pragma unroll 1
+    for (int crew = 0; crew < THREADS / CREW; ++crew) {
+        if (threadIdx.x / CREW == crew && threadIdx.x % CREW < GROUP)
+            each_sum([&](int a, int b, Wide& total) { total = crew ? total + sums[a][b] : sums[a][b]; });
+        __syncthreads();
+    }
+    if (threadIdx.x >= GROUP) return;
+    each_sum([&](int a, int b, Wide& total) {
+        const int row = down * ROWS + i + SIDE * a,
+                  column = b < EACH ? across * ROWS + j + SIDE * b : sensors;
+        if (row < sensors && (b < EACH ? column <= row : down == across && j == 0))
+            job.partial[(i64(piece) * sensors + row) * (sensors + 1) + column] = total;
+    });
+}
+
+// A thread takes one element of the result.
+template <class Stored, class Wide>
+__global__ void join_shares(const __grid_constant__ CovarianceJob<Stored, Wide> job) {
+    const i64 at = i64(blockIdx.x) * blockDim.x + threadIdx.x, line = at / job.sensors,
+              pitch = job.sensors + 1;
+    if (line >= job.x.lines) return;
+    const i64 i = line % job.sensors, j = at % job.sensors, row = greater(i, j), column = lesser(i, j);
+    const Wide* share = job.partial + (line - i) * job.shares * pitch;
+    Wide products{}, row_sum{}, column_sum{};
+#pragma unroll 8
+    for (int n = 0; n < int(job.shares); ++n, share += job.sensors * pitch) {
+        products = products + share[row * pitch + column];
+        row_sum = row_sum + share[row * pitch + job.sensors];
+        column_sum = column_sum + share[column * pitch + job.sensors];
+    }
+    multiply_add(products, -1.0 / job.x.length * row_sum, conjugate(column_sum));
+    job.out[at] = 1.0 / (job.x.length - 1) * (i < j ? conjugate(products) : products);
+}

@@ -1,0 +1,52 @@
+"""What the radar functions ask of their arguments."""
+
+import math
+import numbers
+from typing import Any
+
+import numpy as np
+
+from .._core.arrays import Array, DType, filtered_dtype
+from .._core.precision import DOUBLE
+from .._interop import NUMPY, accepted, library_of
+from .._interop.host import on_host
+from ..signal._spectra.operands import accepted_pair
+
+
+def common_dtype(*arrays: Array) -> DType:
+    """Their common type, and at least float32."""
+    dtypes = [library_of(each).dtype(each) for each in arrays]
+    if any(dtype.char in "gG" for dtype in dtypes):
+        raise TypeError("the radar functions take no long double; convert the arrays to double precision")
+    return filtered_dtype(*dtypes)
+
+
+def data_and_operand(data: Any, operand: Any, names: tuple[str, str]) -> tuple[Array, Array]:
+    """Both as arrays. The data takes the result's kind, and the operand that or NumPy's."""
+    data, operand, like = accepted_pair(data, operand, names)
+    if library_of(data) is NUMPY and data is not like:
+        data = library_of(like).adopt(data.astype(data.dtype.newbyteorder("="), copy=False), like)
+    return data, operand
+
+
+def check_pulse(pulse: Array, name: str) -> None:
+    if pulse.ndim != 1 or pulse.shape[0] == 0:
+        raise ValueError(f"{name} must be 1-D and not empty, but its shape is {tuple(pulse.shape)}")
+
+
+def finite_number(value: Any, name: str) -> float:
+    if not isinstance(value, numbers.Real):
+        value = on_host(accepted(value, name)[0])[()]
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be one real number, not {value!r}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, but is {value}")
+    return float(value)
+
+
+def with_unit_energy(pulse: Array) -> Array:
+    """In double precision, where no square of a single-precision sample overflows or vanishes."""
+    library = library_of(pulse)
+    pulse = library.astype(pulse, np.promote_types(library.dtype(pulse), DOUBLE))
+    with library.working_on(pulse):
+        return pulse / library.xp.linalg.vector_norm(pulse)
