@@ -41,7 +41,7 @@ def test_libraries_are_imported_only_when_needed():
 import sys, whitecap
 heavy = {"numpy", "numba", "scipy.signal", "cupy", "torch", "dask"}
 print(sorted(heavy & set(sys.modules)))
-whitecap.ndimage, whitecap.signal, whitecap.stream
+whitecap.ndimage, whitecap.radar, whitecap.signal, whitecap.stream
 print(sorted(heavy & set(sys.modules)))
 whitecap.signal.resample_poly([1.0, 2.0], 2, 3)
 print(sorted(heavy & set(sys.modules)))
@@ -52,6 +52,6 @@ print(sorted(heavy & set(sys.modules)))
     assert lines == ["[]", "['numpy']", "['numba', 'numpy']"]
 
 
-@pytest.mark.parametrize("module", [whitecap.ndimage, whitecap.signal, whitecap.stream])
+@pytest.mark.parametrize("module", [whitecap.ndimage, whitecap.radar, whitecap.signal, whitecap.stream])
 def test_only_promised_names_are_public(module):
     assert [name for name in dir(module) if not name.startswith("_")] == sorted(module.__all__)

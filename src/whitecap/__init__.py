@@ -7,6 +7,7 @@ if _typing.TYPE_CHECKING:
     from . import io as io
     from . import memory as memory
     from . import ndimage as ndimage
+    from . import radar as radar
     from . import signal as signal
     from . import stream as stream
     from ._interop.exchange.conversion import convert as convert
@@ -14,7 +15,7 @@ if _typing.TYPE_CHECKING:
 
 __version__ = "0.1.0"
 _HOMES = dict.fromkeys(("convert", "convert_many"), "._interop.exchange.conversion")
-__all__ = ["convert", "convert_many", "io", "memory", "ndimage", "signal", "stream"]
+__all__ = ["convert", "convert_many", "io", "memory", "ndimage", "radar", "signal", "stream"]
 
 
 def __getattr__(name: str) -> _typing.Any:

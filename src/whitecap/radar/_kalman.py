@@ -9,6 +9,7 @@ from .._core.arrays import Array, DType
 from .._core.precision import DOUBLE, SINGLE
 from .._core.radar import Kalman
 from .._interop import NUMPY, accepted, beside, library_of
+from .._interop.any_array import foreign_kind, viewed
 from .._ops.kalman import kalman_predict, kalman_update
 from ..signal._fourier.arguments import positive_count
 
@@ -92,9 +93,9 @@ class KalmanFilter:
             raise ValueError("u needs the control matrix B; assign it, or pass it too")
         given = self._arguments(u=u, B=B, F=F, Q=Q)
         now = self._arrays | given
-        control = (None, None) if u is None else (now["B"], now["u"])
+        B, u = (None, None) if u is None else (now["B"], now["u"])
         params = Kalman(self._points, self.dim_x, 0 if u is None else self.dim_u, self._dtype)
-        kalman_predict(now["x"], now["P"], now["F"], now["Q"], now["_alpha_sq"], *control, params)
+        kalman_predict(now["x"], now["P"], now["F"], now["Q"], now["_alpha_sq"], B, u, params)
 
     def update(self, z: Any, R: Any = None, H: Any = None) -> None:
         """Correct `x` and `P`, in place and in Joseph's form, by a measurement for each filter.
@@ -137,7 +138,8 @@ class KalmanFilter:
         return {name: beside(array, self._arrays["x"], self._dtype) for name, array in arrays.items()}
 
     def _checked(self, name: str, value: Any) -> Array:
-        array, dtype = accepted(value, name)
+        kind = foreign_kind(value)
+        array, dtype = accepted(viewed(value, kind) if kind else value, name)
         library, shape, (rows, columns) = library_of(array), tuple(array.shape), self._shapes[name]
         if dtype.kind == "c":
             raise TypeError(f"{name} must be real, but its dtype is {dtype}")

@@ -44,12 +44,11 @@ def cfar(out: tuple[NDArray[Any], NDArray[Any]], x: NDArray[Any], p: Cfar) -> No
     planes = x.reshape(-1, *p.plane_of(x.shape))
     if planes.dtype != p.real or planes.strides[2] != p.real.itemsize or not planes.flags.aligned:
         planes = planes.astype(p.real, order="C")
-    count, rows, columns = planes.shape
+    (count, rows, columns), (plane_stride, row_stride, _) = planes.shape, planes.strides
     strip = even_share(columns, max(radar_tuning.STRIP_COLUMNS, 8 * p.reach_columns))
     strips, window = ceil_div(columns, strip), (p.guard_rows, p.reach_rows, p.guard_columns, p.reach_columns)
-    job = _Job(
-        address_of(planes), *planes.strides[:2], rows, columns, *window, strip, strips, *map(address_of, out)
-    )
+    results = address_of(out[0]), address_of(out[1])
+    job = _Job(address_of(planes), plane_stride, row_stride, rows, columns, *window, strip, strips, *results)
     pitch = (ceil_div((strip + 2 * p.reach_columns) * p.real.itemsize, VECTOR_BYTES) + 2) * VECTOR_BYTES
 
     def work(first: int, stop: int) -> None:

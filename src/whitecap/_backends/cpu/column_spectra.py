@@ -64,7 +64,8 @@ def _in_lanes(
     abreast = min(max(tuning.PANEL_BYTES // (p.size * POINT_BYTES), 1), tuning.MOST_TILES_ABREAST)
     panels = ceil_div(planes.shape[2] * real.itemsize, abreast * REGISTER_BYTES)
     parts = 2 if dtype.kind == "c" else 1
-    job = _Planes(address_of(planes), *planes.strides[:2], *planes.shape[1:], parts, abreast, panels)
+    (_, rows, columns), (plane_stride, row_stride, _) = planes.shape, planes.strides
+    job = _Planes(address_of(planes), plane_stride, row_stride, rows, columns, parts, abreast, panels)
 
     def work(first: int, stop: int) -> None:
         tiles = new_tile(2 * abreast * (p.size + 1))

@@ -15,7 +15,7 @@ from .lines import address_of, zero_like
 from .memory import read, size_of, write
 from .registers import REGISTER_BYTES, everywhere, get, put
 
-Matrix = tuple[int, int, int]  # its address, and the registers from one row and one column to the next
+Matrix = tuple[Any, Any, Any]  # its address, and the registers from one row and one column to the next
 
 
 def in_lanes(
@@ -52,7 +52,7 @@ def place(table: Any, operand: int, work: int) -> int:
 
 @helper
 def _rows_of(table: Any, operand: int) -> Rows:
-    return Rows(table[operand, 0], table[operand, 1], np.int64(1), np.int64(0), table[operand, 3])
+    return Rows(table[operand, 0], table[operand, 1], 1, 0, table[operand, 3])
 
 
 @helper
