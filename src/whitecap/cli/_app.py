@@ -10,12 +10,14 @@ from .. import __version__
 from ..io._problems import RecordingError, RecordingWarning
 from ._convert import convert
 from ._demo import demo
+from ._fm import fm
 from ._info import info
 from ._messages import CommandError, report, show_warning
 from ._resample import resample
+from ._spectrogram import spectrogram
 
 _app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
-for _command in (convert, demo, info, resample):
+for _command in (convert, demo, fm, info, resample, spectrogram):
     _app.command()(_command)
 
 

@@ -26,7 +26,7 @@ DeviceOption = Annotated[
 
 
 class Cpu:
-    name = "CPU"
+    name, argument = "CPU", "cpu"
 
     def upload(self, host_array: Any) -> Any:
         return host_array
@@ -39,7 +39,7 @@ class Cpu:
 
 
 class Gpu:
-    name = "GPU"
+    name, argument = "GPU", "cuda"
 
     def __init__(self) -> None:
         import cupy

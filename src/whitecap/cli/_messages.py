@@ -25,14 +25,15 @@ def show_warning(message: Warning | str, *_origin: object, **_destination: objec
 
 
 @contextmanager
-def progress(activity: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(activity: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Show a bar if standard error is a terminal. Yields the function that advances it."""
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress, TimeElapsedColumn
 
     console = Console(stderr=True, soft_wrap=True)
     if not console.is_interactive:
         yield lambda _done: None
         return
-    with Progress(console=console, transient=True) as bar:
+    columns = [*Progress.get_default_columns(), *([TimeElapsedColumn()] if total is None else [])]
+    with Progress(*columns, console=console, transient=True) as bar:
         yield partial(bar.advance, bar.add_task(activity, total=total))

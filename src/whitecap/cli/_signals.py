@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 
 
-class _Stopped(BaseException):
+class Stopped(BaseException):
     def __init__(self, number: int) -> None:
         self.number = number
 
 
 def _stop(number: int, _frame: FrameType | None) -> None:
-    raise _Stopped(number)
+    raise Stopped(number)
 
 
 @contextmanager
@@ -24,7 +24,7 @@ def unwinding_on_signals() -> Iterator[None]:
             signal.signal(number, _stop)
     try:
         yield
-    except _Stopped as stopped:
+    except Stopped as stopped:
         # Dying of the signal, unlike any exit status, also stops a shell loop around the command.
         signal.signal(stopped.number, signal.SIG_DFL)
         with suppress(OSError):

@@ -1,5 +1,6 @@
 """The arguments and options that name a recording, and say what its file does not."""
 
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
@@ -12,9 +13,18 @@ from ._rate_option import parse_frequency, parse_rate
 if TYPE_CHECKING:
     from ..io._recording import Recording
 
+_LARGEST_NUMBER = 1e9
+
 
 def parse_datatype_name(text: str) -> str:
     return text.strip().lower()
+
+
+def parse_positive(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) <= _LARGEST_NUMBER:
+            return float(text)
+    raise typer.BadParameter(f"{text!r} is not a number above 0 and at most {_LARGEST_NUMBER:.0e}")
 
 
 RECORDING_HELP = "A SigMF, WAV, .sdriq or raw recording."
@@ -61,6 +71,10 @@ CenterOption = Annotated[
         help="The input's centre frequency, such as 100.3M.",
     ),
 ]
+ChannelOption = Annotated[
+    int | None,
+    typer.Option("--channel", min=0, metavar="N", help="One of a recording's channels, counted from 0."),
+]
 
 
 class Source(NamedTuple):
@@ -78,6 +92,23 @@ class Source(NamedTuple):
         if recording.sample_rate is None:
             raise unknown_rate(self.path)
         return recording
+
+
+def chosen_channels(source: Source, recording: "Recording", channel: int | None, most: int) -> range:
+    """The one that was asked for, or all if they are few enough. Each has samples."""
+    if not len(recording):
+        raise RecordingError(source.path, "there are no samples")
+    if channel is None and recording.channels <= most:
+        return range(recording.channels)
+    if channel is None or channel >= recording.channels:
+        choices = f"--channel 0 to {recording.channels - 1}" if recording.channels > 1 else "only channel 0"
+        raise RecordingError(source.path, f"there are {recording.channels:,} channel(s); give {choices}")
+    return range(channel, channel + 1)
+
+
+def is_retuned(source: Source, recording: "Recording") -> bool:
+    centres = {capture.fields.get("core:frequency") for capture in recording.captures}
+    return source.center_frequency is None and len(centres - {None}) > 1
 
 
 def unknown_rate(path: Path) -> RecordingError:

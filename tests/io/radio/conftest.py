@@ -1,9 +1,17 @@
+import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests import emulator
+
+
+@pytest.fixture
+def refusing_port():
+    with socket.socket() as bound_but_not_listening:
+        bound_but_not_listening.bind(("127.0.0.1", 0))
+        yield bound_but_not_listening.getsockname()[1]
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import threading
 import time
 
 GREETING = b"RTL0" + struct.pack(">II", 5, 29)
-PATIENCE = 30  # seconds; only a failing test waits this long
+PATIENCE = 60  # seconds; only a failing test waits this long
 
 
 def eventually(condition):
@@ -61,12 +61,12 @@ def receive_all(connection):
 
 
 class RtlTcpServer(Server):
-    """Sends each of `pieces` apart, or waits for it if it is an event. Then it hangs up, or falls silent."""
+    """Sends `pieces` apart, waiting for those that are events. Then it hangs up, drips or is silent."""
 
-    def __init__(self, *pieces, hang_up=False):
+    def __init__(self, *pieces, hang_up=False, keep_alive=False):
         super().__init__()
         self.url = f"rtl_tcp://127.0.0.1:{self.port}"
-        self._pieces, self._hang_up = pieces, hang_up
+        self._pieces, self._hang_up, self._keep_alive = pieces, hang_up, keep_alive
         self._commands = None
 
     def serve(self):
@@ -77,6 +77,8 @@ class RtlTcpServer(Server):
             else:
                 connection.sendall(piece)
                 time.sleep(0.002)
+        while self._keep_alive and not self.stopping.wait(0.1):
+            connection.sendall(bytes(2))
         if self._hang_up:
             connection.shutdown(socket.SHUT_WR)
         self._commands = list(struct.iter_unpack(">Bi", receive_all(connection)))

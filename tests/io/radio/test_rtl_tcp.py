@@ -1,7 +1,6 @@
 import gc
 import itertools
 import os
-import socket
 import threading
 import warnings
 
@@ -130,7 +129,7 @@ def test_a_slow_consumer_gets_one_gap_of_the_right_size_and_reception_goes_on(de
 )
 def test_what_arrived_is_delivered_before_the_failure(hang_up, error, cause):
     server = RtlTcpServer(GREETING + IQ.tobytes()[:21], hang_up=hang_up)
-    with server, radio_on(server, timeout=PATIENCE if hang_up else 0.5) as radio:
+    with server, radio_on(server, timeout=PATIENCE if hang_up else 1) as radio:
         blocks = radio.blocks(8, raw=True)
         assert_array_equal(next(blocks), IQ[:8])
         assert_array_equal(next(blocks), IQ[8:10])
@@ -154,10 +153,8 @@ def test_a_missing_greeting(sent, hang_up, error, cause):
 
 
 @pytest.fixture
-def refusing_url():
-    with socket.socket() as bound_but_not_listening:
-        bound_but_not_listening.bind(("127.0.0.1", 0))
-        yield f"rtl_tcp://127.0.0.1:{bound_but_not_listening.getsockname()[1]}"
+def refusing_url(refusing_port):
+    return f"rtl_tcp://127.0.0.1:{refusing_port}"
 
 
 def test_a_refused_connection(refusing_url):

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tests.io.radio.servers import PATIENCE, RedPitayaServer
+from whitecap.cli._app import run
 from whitecap.io import open_radio
 
 NOISE = np.random.default_rng(0).standard_normal(2 * 100 * 1024, np.float32).view(np.complex64)
@@ -47,6 +48,12 @@ def test_a_silent_red_pitaya_is_a_stall():
             next(blocks)
 
 
+@pytest.mark.usefixtures("red_pitaya")
+def test_a_red_pitaya_that_refuses_the_connection(refusing_port):
+    with pytest.raises(ConnectionError, match="cannot start receiving"):
+        open_radio(f"soapy:driver=redpitaya,addr=127.0.0.1,port={refusing_port}", 250e3, 7.1e6)
+
+
 @pytest.mark.usefixtures("soapy")
 def test_a_driver_that_is_not_installed():
     with pytest.raises(ConnectionError, match="no driver module of that name"):
@@ -83,6 +90,14 @@ def test_endless_gaps_are_all_listed_but_stop_warning(scripted, recwarn):
     with open_radio(f"{scripted},script={'-4/1/' * 30}", 1e6, 1e8, timeout=PATIENCE) as radio:
         next(radio.blocks(30))
     assert (len(radio.gaps), len(recwarn)) == (30, 10)
+
+
+def test_the_fm_command_counts_a_gap_and_goes_on(scripted, tmp_path, capsys):
+    url, out = f"{scripted},script=30000/s500/-4/20000,stamps=each", str(tmp_path / "out.wav")
+    assert run(["fm", url, out, "--frequency", "98M", "--sample-rate", "250k", "--duration", "0.2"]) == 0
+    printed = capsys.readouterr()
+    assert "0.20 s of stereo at 48,000 Hz, with 1 gap(s)" in printed.out
+    assert f"whitecap: warning: {url}: a gap at sample 30,000: 500 samples" in printed.err
 
 
 def test_a_stream_error_follows_the_samples_before_it(scripted):

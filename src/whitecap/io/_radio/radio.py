@@ -150,7 +150,7 @@ class Radio:
                 ended = len(block) < n
                 for loss in self._ring.losses_before(self._position + ended):
                     self._report(loss)
-                if not raw and block.ndim == 2:
+                if not raw and block.ndim == 2 and len(block):
                     widening = SampleFormat(block.dtype.kind, block.itemsize).widening
                     block = widen(block, widening).view(np.complex64)[:, 0]
             if len(block):
