@@ -1,5 +1,6 @@
 """How one sample is stored, and its way from bytes to floats and back."""
 
+import functools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,11 +62,11 @@ class SampleFormat:
         """What to divide centred samples by for the range -1 to 1."""
         return 1 if self.kind == "f" else full_scale.full_scale(self.bits)
 
-    @property
+    @functools.cached_property
     def native_dtype(self) -> np.dtype[Any]:
         return np.dtype(f"{self.kind}{4 if self.component_bytes == 3 else self.component_bytes}")
 
-    @property
+    @functools.cached_property
     def widening(self) -> Widening:
         """The usual scaling, into the narrowest float that loses nothing."""
         is_narrow = self.bits <= (32 if self.kind == "f" else _FLOAT32_BITS)
@@ -106,7 +107,7 @@ class SampleFormat:
             limited += zero
         return limited.astype(self.native_dtype), clipped
 
-    @property
+    @functools.cached_property
     def _stored_dtype(self) -> np.dtype[Any]:
         return self.native_dtype.newbyteorder(self.byte_order)
 
