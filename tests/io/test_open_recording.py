@@ -93,6 +93,15 @@ def test_a_dask_array_is_lazy_and_outlives_the_recording(opened, kind, channels,
     np.testing.assert_array_equal(kind.unwrap(pickle.loads(pickle.dumps(lazy))), expected)
 
 
+@pytest.mark.parametrize("channels", [1, 2])
+@pytest.mark.parametrize("n", [1, 3, 10, 11, 99])
+def test_blocks_of_any_length_tile_the_recording(opened, monkeypatch, channels, n):
+    monkeypatch.setattr(_decoding, "_LEAST_READ_COMPONENTS", 40)
+    recording = opened(noise("ci8", (31, 2 * channels)).tobytes(), "ci8", num_channels=channels)
+    expected = [recording.read(start, n, raw=True).tolist() for start in range(0, 31, n)]
+    assert [block.tolist() for block in recording.blocks(n, raw=True)] == expected
+
+
 def test_16384_is_a_half_by_every_route(opened):
     recording = opened(np.array([16384], "<i2").tobytes(), "ri16_le")
     pytest.importorskip("dask")
@@ -214,12 +223,12 @@ def test_oversized_metadata_is_refused_unread(tmp_path):
 
 @pytest.mark.usefixtures("small_maps")
 def test_a_shrinking_file_is_an_error_and_spares_what_was_read(opened, tmp_path):
-    blocks = opened(np.ones(9000, "<f4").tobytes(), "rf32_le").blocks(1200)
+    blocks = opened(np.ones(2**19, "<f4").tobytes(), "rf32_le").blocks(1200)
     first = next(blocks)
     os.truncate(tmp_path / "in.sigmf-data", 0)
     assert first.sum() == 1200
     with pytest.raises(ValueError, match="became shorter"):
-        next(blocks)
+        list(blocks)
 
 
 @pytest.mark.usefixtures("small_maps")

@@ -92,6 +92,20 @@ def test_samples_keep_their_type(samples, datatype, expected):
     assert (open_recording("a").datatype, read("a").tolist()) == (datatype, expected)
 
 
+def test_arrays_of_other_libraries():
+    class OnlyDlpack:
+        __dlpack__, __dlpack_device__ = IQ.__dlpack__, IQ.__dlpack_device__
+
+    for samples in (OnlyDlpack(), iter([OnlyDlpack()]), memoryview(IQ)):
+        write_recording("a", samples, 1)
+        np.testing.assert_array_equal(read("a"), IQ)
+
+
+def test_a_tensor_with_a_gradient_and_a_lazy_conjugate():
+    write_recording("a", pytest.importorskip("torch").tensor(IQ, requires_grad=True).conj(), 1)
+    np.testing.assert_array_equal(read("a"), IQ.conj())
+
+
 def test_a_real_datatype_makes_pairs_of_integers_channels():
     write_recording("a", np.int8([[64, 0], [0, -64]]), 1, datatype="ri8")
     assert read("a").tolist() == [[0.5, 0], [0, -0.5]]

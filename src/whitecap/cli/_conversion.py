@@ -9,7 +9,7 @@ import numpy as np
 from .._ops.widen import widen
 from ..io._choose_target import choose_target
 from ..io._containers import read_recording
-from ..io._rates import plain_number, rescale_position
+from ..io._rates import plain_number, rate_text, rescale_position
 from ..io._sigmf import recorded_checksum, verify_checksum
 from ..io._stored_samples import StoredRecording, StoredSamples
 from ..io._target import Signal
@@ -42,7 +42,7 @@ def convert_file(
         resampler = _resampler(old_rate, rate) if rate and old_rate and ratio != 1 else None
         check_with_progress(recording)
         origin = _copy(samples, sink) if resampler is None else _resample(recording, sink, resampler, device)
-    made = f"{sink.frames:,} frames of {target.signal.format.datatype} at {_rate_text(signal.sample_rate)}"
+    made = f"{sink.frames:,} frames of {target.signal.format.datatype} at {rate_text(signal.sample_rate)}"
     return f"Wrote {target.paths[0]}: {made}, {origin}"
 
 
@@ -72,7 +72,7 @@ def _resample(recording: StoredRecording, sink: Sink, resampler: Any, device: De
             _write(sink, resampler(widen(device.upload(stored), widening)), device)
             advance(len(stored))
         _write(sink, resampler.flush(), device)
-    return f"from {samples.frames:,} at {_rate_text(old_rate)}, on the {device.name}"
+    return f"from {samples.frames:,} at {rate_text(old_rate)}, on the {device.name}"
 
 
 def _block_frames(samples: StoredSamples, ratio: Fraction) -> int:
@@ -99,7 +99,3 @@ def _write(sink: Sink, values: Any, device: Device) -> None:
         stored, clipped = sink.target.signal.format.quantise(values)
         sink.clipped += clipped
         sink.write(device.download(stored))
-
-
-def _rate_text(rate: Fraction | None) -> str:
-    return "an unknown rate" if rate is None else f"{plain_number(rate):,} Hz"

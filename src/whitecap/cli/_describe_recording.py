@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
 from ..io._containers import read_recording
 from ..io._problems import RecordingError, SeveralRecordingsError
+from ..io._rates import hertz_text
 from ..io._segments import Segment, annotations_of, captures_of, samples_lost
 from ..io._sigmf import recorded_checksum
 from ..io._sigmf_metadata import as_sigmf
@@ -48,13 +48,13 @@ def _signal_rows(recording: StoredRecording) -> Rows:
     yield "Datatype", f"{stored.datatype} ({field}, {stored.bits - stored.padding_bits}-bit {numbers})"
     yield "Channels", f"2 ({iq_advice(stored)})" if is_stereo else f"{samples.channels:,}"
     yield "Samples", f"{samples.frames:,}"
-    yield "Rate", "unknown" if rate is None else _hertz(rate)
+    yield "Rate", "unknown" if rate is None else hertz_text(rate)
     if rate is not None:
         yield "Duration", _duration(samples.frames / rate)
     if recording.center_frequency is not None or stored.is_complex:
         yield (
             "Centre",
-            "unknown" if recording.center_frequency is None else _hertz(recording.center_frequency),
+            "unknown" if recording.center_frequency is None else hertz_text(recording.center_frequency),
         )
     if recording.start_time:
         yield "Start", recording.start_time
@@ -83,7 +83,7 @@ def _metadata_rows(recording: StoredRecording) -> Rows:
 
 
 def _capture_note(capture: Segment, before: Segment | None) -> str:
-    notes = [_hertz(capture.fields["core:frequency"])] if "core:frequency" in capture.fields else []
+    notes = [hertz_text(capture.fields["core:frequency"])] if "core:frequency" in capture.fields else []
     if "core:datetime" in capture.fields:
         notes.append(str(capture.fields["core:datetime"]))
     if before and (lost := samples_lost(before, capture.fields)) > 0:
@@ -98,10 +98,6 @@ def _listed(label: str, segments: list[Segment], notes: list[str]) -> Rows:
     )
     for segment, note in zip(segments, notes, strict=False):
         yield "", f"{segment.count:,} samples from {segment.start:,}{': ' * bool(note)}{note}"
-
-
-def _hertz(value: Any) -> str:
-    return f"{float(value):,.13g} Hz"
 
 
 def _duration(seconds: Fraction) -> str:

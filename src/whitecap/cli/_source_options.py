@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _LARGEST_NUMBER = 1e9
 
 
-def parse_datatype_name(text: str) -> str:
+def _datatype_name(text: str) -> str:
     return text.strip().lower()
 
 
@@ -41,7 +41,7 @@ DatatypeOption = Annotated[
     str | None,
     typer.Option(
         "--datatype",
-        parser=parse_datatype_name,
+        parser=_datatype_name,
         metavar="TYPE",
         help="How the input's samples are stored, if its file does not say: cu8, ci16_le, cf32_le...",
     ),
@@ -50,7 +50,7 @@ OutDatatypeOption = Annotated[
     str | None,
     typer.Option(
         "--out-datatype",
-        parser=parse_datatype_name,
+        parser=_datatype_name,
         metavar="TYPE",
         help="How to store the output's samples. By default, as its extension says or like the input's.",
     ),

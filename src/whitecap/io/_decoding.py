@@ -1,5 +1,6 @@
 """Read stored samples into an array on either device."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,8 @@ from .._core.arrays import Array, DType, Shape
 from .._interop import gpu, library_of
 from .._ops.widen import Widening, widen
 from ._stored_samples import StoredSamples
+
+_LEAST_READ_COMPONENTS = 2**18
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,17 @@ class Decoder:
             done += len(piece)
         with library.working_on(frames):
             return self._by_channel(frames)
+
+    def blocks(self, n: int) -> Iterator[Array]:
+        """Short blocks are cut from one longer read, since a read costs as much as thousands of samples."""
+        frames, channels = self.samples.frames, (slice(None),) * (self.samples.channels > 1)
+        step = n * max(1, _LEAST_READ_COMPONENTS // (n * self.samples.columns))
+        for start in range(0, frames, step):
+            count = min(step, frames - start)
+            batch = self.read(start, count)
+            for first in range(0, count, n):
+                yield batch if count <= n else batch[(*channels, slice(first, first + n))]
+            del batch  # or two would be in memory at once
 
     def _by_channel(self, frames: Array) -> Array:
         shape: Shape = (len(frames), self.samples.channels)

@@ -24,6 +24,14 @@ def plain_number(rate: Fraction) -> int | float:
     return rate.numerator if rate.denominator == 1 else float(rate)
 
 
+def hertz_text(hertz: float | Fraction) -> str:
+    return f"{float(hertz):,.13g} Hz"
+
+
+def rate_text(rate: float | Fraction | None) -> str:
+    return "an unknown rate" if rate is None else hertz_text(rate)
+
+
 def rescale_position(position: int, ratio: Fraction) -> int:
     """The first output frame at or after input frame `position`. Of a length, the output's length."""
     return math.ceil(position * ratio)

@@ -13,6 +13,7 @@ from ._arguments import as_path, checked_centre, checked_datatype, checked_rate,
 from ._containers import read_recording
 from ._decoding import Decoder
 from ._problems import RecordingError
+from ._rates import rate_text
 from ._segments import Segment, annotations_of, captures_of
 from ._sigmf import verify_checksum
 from ._sigmf_metadata import as_sigmf
@@ -119,8 +120,7 @@ class Recording:
 
     def blocks(self, n: int, *, device: Any = None, raw: bool = False) -> Iterator[Array]:
         """The whole recording as `read` gives it, `n` samples at a time. The last block may be shorter."""
-        n, decoder = whole_number(n, "n", 1), self._decoder(device, raw)
-        return (decoder.read(start, count) for start, count in self._spans(n))
+        return self._decoder(device, raw).blocks(whole_number(n, "n", 1))
 
     def to_dask(self, n: int | None = None, *, device: Any = None) -> Array:
         """What `read` gives, as a lazy Dask array in chunks of `n` samples; by default, of 64 MiB."""
@@ -131,7 +131,8 @@ class Recording:
         decoder = self._decoder(device, raw=False)
         meta = decoder.read(0, 0)
         usual = max(1, _DASK_CHUNK_BYTES // (meta.itemsize * self.channels))
-        spans = list(self._spans(usual if n is None else whole_number(n, "n", 1))) or [(0, 0)]
+        n = usual if n is None else whole_number(n, "n", 1)
+        spans = [(start, min(n, self._frames - start)) for start in range(0, self._frames or 1, n)]
         name, leading = f"recording-{uuid.uuid4().hex}", meta.shape[:-1]
         graph = {(name, *[0] * len(leading), at): (decoder.read, *span) for at, span in enumerate(spans)}
         chunks = (*((length,) for length in leading), tuple(count for _, count in spans))
@@ -149,13 +150,10 @@ class Recording:
 
     def __repr__(self) -> str:
         channels = f"{self.channels} x " if self.channels > 1 else ""
-        rate = "an unknown rate" if self.sample_rate is None else f"{self.sample_rate:,.10g} Hz"
+        rate = rate_text(self.sample_rate)
         return (
             f"<recording {str(self._path)!r}: {channels}{self._frames:,} {self.datatype} samples at {rate}>"
         )
-
-    def _spans(self, n: int) -> Iterator[tuple[int, int]]:
-        return ((start, min(n, self._frames - start)) for start in range(0, self._frames, n))
 
     def _decoder(self, device: Any, raw: bool) -> Decoder:
         if (stored := self._stored) is None:

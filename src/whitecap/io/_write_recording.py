@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from .._core.arrays import Array, DType
 from .._interop import accepted, library_of
+from .._interop.any_array import foreign_kind, viewed
+from .._interop.exchange.kinds import kind_of
 from ._arguments import as_path, checked_centre, checked_datatype, checked_rate
 from ._choose_target import choose_target
 from ._dataset import WINDOW_BYTES
@@ -20,7 +22,6 @@ from ._target import Signal
 from ._writing import all_or_nothing, keeping_what_arrives
 
 _FEW_CHANNELS = 64
-_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__cuda_array_interface__", "__dlpack__")
 
 
 def write_recording(
@@ -50,9 +51,9 @@ def write_recording(
     an exception, Ctrl-C or a killed process keeps the samples so far. An existing recording is replaced only
     by a complete one; an incomplete one stays beside it, with "partial-" before its name.
     """
-    as_path(path), checked_rate(sample_rate), checked_centre(center_frequency)  # before a block is taken
+    checked_rate(sample_rate)  # before waiting for a radio's first block
     if _is_one_array(samples):
-        first, _ = accepted(samples, "samples")
+        first, _ = _accepted(samples, "samples")
         blocks, is_whole = iter(()), True
     else:
         blocks, is_whole = iter(samples), False
@@ -80,7 +81,7 @@ def writing_blocks(
     The files are valid after each block, unless `is_whole` says that the example is all that will come.
     """
     datatype = checked_datatype(datatype)
-    example, dtype = accepted(example, "samples")
+    example, dtype = _accepted(example, "samples")
     layout = _layout_of(example.shape, dtype, datatype)
     frames = example.shape[layout.time_axis] if is_whole else None
     if layout.channels > MOST_CHANNELS or (
@@ -106,7 +107,12 @@ def writing_blocks(
 def _is_one_array(samples: Any) -> bool:
     if isinstance(samples, list | tuple):  # of numbers, or of blocks
         return not (samples and len(getattr(samples[0], "shape", ())))
-    return any(hasattr(samples, name) for name in _ARRAY_PROTOCOLS) or not isinstance(samples, Iterable)
+    return not isinstance(samples, Iterable) or kind_of(samples) is not None or hasattr(samples, "__array__")
+
+
+def _accepted(x: Any, name: str) -> tuple[Array, DType]:
+    kind = None if isinstance(x, np.ndarray) else foreign_kind(x)  # mapped memory is on the host already
+    return accepted(viewed(x, kind) if kind else x, name)
 
 
 class _Layout(NamedTuple):
@@ -124,7 +130,7 @@ class _Layout(NamedTuple):
 
     def pieces(self, block: Array) -> Iterator[tuple[NDArray[Any], SampleFormat]]:
         """The block as (frames, columns) arrays of bounded size on the host, each with its format."""
-        block, dtype = accepted(block, "a block")
+        block, dtype = _accepted(block, "a block")
         shape, axis = tuple(block.shape), self.time_axis
         held_as = _format_of(dtype, bool(self.trailing))
         if len(shape) <= axis or (shape[:axis], shape[axis + 1 :]) != (self.leading, self.trailing):
