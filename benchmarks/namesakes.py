@@ -24,7 +24,7 @@ class Data:
         if (dtype, shape) not in self._made:
             rest = self._size // abs(math.prod(shape))
             self._made[dtype, shape] = self._put(
-                gaussian(tuple(rest if n == -1 else n for n in shape), dtype)
+                gaussian(tuple(rest if n == -1 else n for n in shape), dtype, seed=len(self._made))
             )
         return self._made[dtype, shape]
 

@@ -40,8 +40,8 @@ class Row:
         return replace(self, name=f"{self.name}: {label}", targets=targets, **changes)
 
 
-def gaussian(shape: tuple[int, ...], dtype: str) -> Array:
-    rng, parts = np.random.default_rng(), 2 if np.dtype(dtype).kind == "c" else 1
+def gaussian(shape: tuple[int, ...], dtype: str, seed: int | None = None) -> Array:
+    rng, parts = np.random.default_rng(seed), 2 if np.dtype(dtype).kind == "c" else 1
     if np.dtype(dtype).kind == "u":
         return rng.integers(0, np.iinfo(dtype).max, shape, dtype, endpoint=True)
     if np.dtype(dtype).kind == "i":

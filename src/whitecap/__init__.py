@@ -10,12 +10,17 @@ if _typing.TYPE_CHECKING:
     from . import radar as radar
     from . import signal as signal
     from . import stream as stream
+    from ._backends.offload import offload as offload
     from ._interop.exchange.conversion import convert as convert
     from ._interop.exchange.conversion import convert_many as convert_many
 
 __version__ = "0.1.0"
-_HOMES = dict.fromkeys(("convert", "convert_many"), "._interop.exchange.conversion")
-__all__ = ["convert", "convert_many", "io", "memory", "ndimage", "radar", "signal", "stream"]
+_HOMES = {
+    "convert": "._interop.exchange.conversion",
+    "convert_many": "._interop.exchange.conversion",
+    "offload": "._backends.offload",
+}
+__all__ = ["convert", "convert_many", "io", "memory", "ndimage", "offload", "radar", "signal", "stream"]
 
 
 def __getattr__(name: str) -> _typing.Any:

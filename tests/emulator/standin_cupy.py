@@ -6,6 +6,7 @@ shows nothing of how the real library behaves.
 
 import collections
 import contextlib
+import contextvars
 import ctypes
 import itertools
 import threading
@@ -15,7 +16,10 @@ import numpy as np
 
 from tests import emulator, kinds
 from whitecap import _interop
+from whitecap._backends import cuda as cuda_backend
+from whitecap._backends import load
 from whitecap._backends.cuda import runtime
+from whitecap._backends.offload import pieces
 from whitecap._interop import gpu
 from whitecap._interop.exchange import kinds as exchange_kinds
 
@@ -77,21 +81,37 @@ class StandInGpu:
         kinds.kind_named("emulated", monkeypatch)
         module, library = self._module(), _interop.library_of(self.array([]))
         monkeypatch.setattr(gpu, "cupy", lambda purpose=None: module)
+        monkeypatch.setattr(pieces, "_this_thread", threading.local())
         monkeypatch.setattr(gpu, "problem", lambda: None)
         classes = {("tests", "EmulatedArray"): "cupy", **exchange_kinds._CLASSES}
         monkeypatch.setattr(exchange_kinds, "_CLASSES", classes)
         monkeypatch.setattr(exchange_kinds, "kind_of_class", exchange_kinds.kind_of_class.__wrapped__)
         for home, name in ((runtime, "launch"), (runtime, "compact"), (library, "store"), (library, "fft")):
             monkeypatch.setattr(home, name, self._in_stream(getattr(home, name)))
-        monkeypatch.setattr(runtime, "empty", self._limited(runtime.empty))
+        monkeypatch.setattr(runtime, "empty", self._in_stream(self._limited(runtime.empty)))
         for name, member in self._array_members().items():
             monkeypatch.setattr(emulator.EmulatedArray, name, member, raising=False)
         return self
 
+    def borrow_cpu_kernels(self, monkeypatch):
+        """For tests of what moves where, which need not compile each CUDA kernel."""
+
+        def launcher(name):
+            def launch(out, *arguments):
+                plain = [np.asarray(each) if isinstance(each, np.ndarray) else each for each in arguments]
+                outs = tuple(map(np.asarray, out)) if isinstance(out, tuple) else np.asarray(out)
+                contextvars.Context().run(load(f"cpu.{name}", name), outs, *plain)
+
+            return self._in_stream(launch)
+
+        monkeypatch.setattr(cuda_backend, "_launcher", launcher)
+        return self
+
     def _in_stream(self, function):
         def call(*args, **kwargs):
-            self.drain(self.stream)
-            return function(*args, **kwargs)
+            with self._lock:  # the emulator saves and restores all memory around a launch
+                self.drain(self.stream)
+                return function(*args, **kwargs)
 
         return call
 

@@ -56,7 +56,7 @@ LAYOUTS = {
     "off by an element": lambda x: placed(x, x.itemsize),
     "off by a byte": lambda x: placed(x, 1),
     "field": _field,
-    "swapped": lambda x: x.astype(x.dtype.newbyteorder()),
+    "swapped": lambda x: placed(x.astype(x.dtype.newbyteorder())),
     "line": lambda x: x[0],
     "0-d": lambda x: x[0, 0, ...],
     "empty": lambda x: x[:0],

@@ -2,9 +2,10 @@
 
 import abc
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from .arrays import Array, DType, Shape
+from .tiling import Chunks, Tiling
 
 Params = TypeVar("Params")
 Result = tuple[Shape, DType]
@@ -14,22 +15,6 @@ Operands = Sequence[Array]  # the data, then coefficients and optional arrays (N
 def is_empty(out: Array) -> bool:
     """Whether a result, or every array of a tuple of them, has nothing to fill."""
     return bool(out) and all(each.size == 0 for each in out) if isinstance(out, tuple) else out.size == 0
-
-
-class Piece(NamedTuple):
-    """A run of outputs that the same primitive computes from samples `first` up to `stop` alone."""
-
-    first: int
-    stop: int
-    outputs: int
-    params: Any
-
-
-class Halo(NamedTuple):
-    """The reach of a primitive whose every output needs a bounded run of samples along one axis."""
-
-    axis: int
-    pieces: list[Piece]
 
 
 class Primitive(abc.ABC, Generic[Params]):
@@ -67,10 +52,17 @@ class Primitive(abc.ABC, Generic[Params]):
     def unfused(self, operands: Operands, params: Params) -> Array | None:
         """The result by way of array code and a plain call, or None if this call is plain already.
 
-        Kernels fuse extras such as boundary modes. `gradient` and `reach` need to cover only plain calls.
+        Kernels fuse extras such as boundary modes. `gradient` needs to cover only plain calls.
         """
         return None
 
-    def reach(self, chunks: tuple[Shape, ...], params: Params) -> Halo:
-        """How to compute the result from data in these chunks."""
-        raise NotImplementedError(f"whitecap's {self.name} cannot run on a Dask array; call .compute() first")
+    def reach(self, operands: Operands, chunks: Chunks, params: Params) -> Tiling | None:
+        """How to compute the result from data in these chunks, or None if only an `unfused` call can be cut.
+
+        It reads no more of the operands than their shapes and dtypes.
+        """
+        return None
+
+    @property
+    def has_reach(self) -> bool:
+        return type(self).reach is not Primitive.reach

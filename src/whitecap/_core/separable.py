@@ -46,6 +46,13 @@ class Separable(NamedTuple):
     fill: complex = 0
     is_norm: bool = False  # the root of the sum of the terms' squares instead, for real data
 
+    def may_run_sums(self, stored: DType) -> bool:
+        """Whether a box's result may depend on the roundings of a sum that runs along the whole line."""
+        is_exact = stored.kind in "biu" and max(stored.itemsize, self.dtype.itemsize) < 8
+        return self.dtype.kind in "iu" and not (
+            is_exact and float(self.fill.real).is_integer() and abs(self.fill) < 2**32
+        )
+
 
 class Form(enum.IntEnum):
     """The order of a filter's sum: SciPy's, but for a box. kernels/line_filter.cuh has the twin."""

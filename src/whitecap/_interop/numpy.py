@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array
+from .._core.detour import detour
 from .._core.settings import cpu_threads
 from .library import Library
 
@@ -24,6 +25,8 @@ class _NumPy(Library):
     namespace_module = "numpy"
 
     def fft(self, name: str, x: Array, *, spare: bool = False, **options: Any) -> Array:
+        if x.size and x.dtype.char in "fdFD" and (elsewhere := detour.get()):
+            return elsewhere.fft(name, x, options)
         import scipy.fft
 
         workers = cpu_threads() if x.size >= _LEAST_THREADED_FFT else 1

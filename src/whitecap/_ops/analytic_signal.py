@@ -6,6 +6,7 @@ from .._backends import run
 from .._core.analytic import Analytic
 from .._core.arrays import Array, DType, Shape, real_dtype, resized
 from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
 from .whole_lines import transformed
 
@@ -28,6 +29,9 @@ class _AnalyticSignal(Primitive[Analytic]):
         spectrum = transformed("rfft", library.astype(x, weights.dtype), axis, length)
         spectrum = spectrum * library.adopt(weights.reshape(resized((1,) * x.ndim, axis, -1)), x)
         return library.astype(transformed("ifft", spectrum, axis, length), dtype)
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Analytic) -> Tiling | None:
+        return whole_lines(chunks, [params.axis], self.result(operands[0].shape, params)[0], params)
 
 
 _ANALYTIC_SIGNAL = _AnalyticSignal()

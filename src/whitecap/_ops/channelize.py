@@ -1,13 +1,12 @@
 """A filter bank's polyphase sums and its FFT in one primitive."""
 
-import itertools
-
 import numpy as np
 
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.channels import Channels
-from .._core.primitive import Halo, Operands, Piece, Primitive
+from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Span, Tiling, along, clipped, cut_where_complete
 from .._interop import library_of
 from .frame import stretch
 
@@ -57,16 +56,18 @@ class _Channelize(Primitive[Channels]):
         reversed_taps = xp.concat([xp.sum(xp.reshape(each, (-1, width)), axis=0) for each in products])
         return xp.flip(reversed_taps, axis=0)[: params.tap_count]
 
-    def reach(self, chunks: tuple[Shape, ...], params: Channels) -> Halo:
+    def reach(self, operands: Operands, chunks: Chunks, params: Channels) -> Tiling | None:
         """Each chunk yields the rows that it completes."""
-        ends = list(itertools.accumulate(chunks[-1]))
-        cuts = {0, *(min(max((end - params.start) // params.width, 0), params.rows) for end in ends)}
-        pieces = []
-        for first, stop in itertools.pairwise(sorted(cuts)):
-            oldest, end = (min(max(index, 0), ends[-1]) for index in params.window(first, stop))
+        if operands[2] is not None:
+            return None
+        spans = []
+        for first, stop in cut_where_complete(
+            chunks[-1], params.rows, lambda n: (n - params.start) // params.width
+        ):
+            oldest, end = clipped(*params.window(first, stop), chunks[-1])
             local = params._replace(start=params.start + first * params.width - oldest, rows=stop - first)
-            pieces.append(Piece(oldest, end, local.rows * params.width, local))
-        return Halo(len(chunks) - 1, pieces)
+            spans.append(Span(oldest, end, local.rows * params.width, 0, local))
+        return along(chunks, len(chunks) - 1, spans)
 
 
 _CHANNELIZE = _Channelize()

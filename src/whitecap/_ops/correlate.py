@@ -11,6 +11,7 @@ from .._core.boundary import Boundary, boundary_terms
 from .._core.polyphase import Polyphase
 from .._core.primitive import Operands, Primitive
 from .._core.stencil import Stencil
+from .._core.tiling import Chunks, Span, Tiling, around, clipped, cut_where_complete, margin_of
 from .._interop import library_of
 from .extend import constant_margin
 from .upfirdn import upfirdn
@@ -80,6 +81,39 @@ class _Correlate(Primitive[Stencil]):
             x = _extended(x, axis, first, first + params.outputs[axis] + taps.shape[axis] - 1, params)
         origin = tuple(max(first, 0) for first in params.origin)
         return correlate(x, taps, params._replace(origin=origin, boundary=Boundary.CONSTANT, fill=0))
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Stencil) -> Tiling | None:
+        if params.outputs != tuple(map(sum, chunks)) or not all(
+            -n < first <= 0 for first, n in zip(params.origin, operands[1].shape, strict=True)
+        ):
+            return (
+                _moving_stencil(chunks, tuple(operands[1].shape), params) if params.is_zero_outside else None
+            )
+        margins = [
+            margin_of(count, -first) for count, first in zip(operands[1].shape, params.origin, strict=True)
+        ]
+        tiling = around(chunks, margins, [params.boundary is Boundary.WRAP] * len(chunks), params)
+        return tiling._replace(
+            params_of=lambda tile: params._replace(outputs=tuple(s.stop - s.first for s in tile))
+        )
+
+
+def _moving_stencil(chunks: Chunks, tap_shape: Shape, params: Stencil) -> Tiling:
+    """For any stretch of the full result, with zeros outside. Each span's detail is its origin."""
+
+    def spans(sizes: Shape, origin: int, count: int, outputs: int) -> list[Span]:
+        found = []
+        for first, stop in cut_where_complete(sizes, outputs, lambda n: n - origin - count + 1):
+            oldest, end = clipped(
+                min(origin + first, sum(sizes) - 1), max(origin + stop + count - 1, 1), sizes
+            )
+            found.append(Span(oldest, end, stop - first, 0, origin + first - oldest))
+        return found
+
+    def params_of(tile: tuple[Span, ...]) -> Stencil:
+        return params._replace(origin=tuple(s.detail for s in tile), outputs=tuple(s.outputs for s in tile))
+
+    return Tiling(tuple(map(spans, chunks, params.origin, tap_shape, params.outputs)), params_of)
 
 
 def _extended(x: Array, axis: int, first: int, stop: int, params: Stencil) -> Array:

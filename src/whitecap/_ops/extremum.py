@@ -5,7 +5,8 @@ import numpy as np
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.extremes import Extremum
-from .._core.primitive import Primitive
+from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Tiling, under_window
 from .._core.window import reordered
 from .long_rows import better_order, turned, turned_back
 
@@ -26,6 +27,9 @@ class _Extremum(Primitive[Extremum]):
 
     def result(self, shape: Shape, params: Extremum) -> tuple[Shape, DType]:
         return shape, np.dtype(np.float64) if params.in_doubles else params.dtype
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Extremum) -> Tiling | None:
+        return under_window(chunks, params.window, params.boundaries, params)
 
 
 _EXTREMUM = _Extremum()

@@ -1,6 +1,5 @@
 """Frequency shifts, alone or fused with the conversion of raw IQ and a decimating filter."""
 
-import itertools
 import math
 
 import numpy as np
@@ -9,7 +8,8 @@ from numpy.typing import NDArray
 from .._backends import run
 from .._core.arrays import Array, DType, Shape, real_dtype
 from .._core.mixing import TURN, Mixing
-from .._core.primitive import Halo, Operands, Piece, Primitive
+from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Span, Tiling, along, bounds
 from .._interop import library_of
 from .upfirdn import upfirdn
 
@@ -59,10 +59,11 @@ class _Mix(Primitive[Mixing]):
     def gradient(self, index: int, grad: Array, operands: Operands, params: Mixing) -> Array:
         return mix(grad, params._replace(turns=-params.turns))
 
-    def reach(self, chunks: tuple[Shape, ...], params: Mixing) -> Halo:
-        spans = itertools.pairwise(itertools.accumulate(chunks[-1], initial=0))
-        pieces = [Piece(a, b, b - a, params._replace(first=params.first + a)) for a, b in spans]
-        return Halo(len(chunks) - 1, pieces)
+    def reach(self, operands: Operands, chunks: Chunks, params: Mixing) -> Tiling | None:
+        if operands[1] is not None or params.raw:
+            return None
+        spans = [Span(a, b, b - a, 0, params._replace(first=params.first + a)) for a, b in bounds(chunks[-1])]
+        return along(chunks, len(chunks) - 1, spans)
 
 
 class _MixDecimate(Primitive[Mixing]):

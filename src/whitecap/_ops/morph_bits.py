@@ -5,7 +5,8 @@ import numpy as np
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.packed_bits import Morphing, Rule
-from .._core.primitive import Primitive
+from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Tiling, around, margin_of
 from .long_rows import better_order, turned, turned_back
 
 _BOOL = np.dtype(bool)
@@ -29,6 +30,20 @@ class _MorphBits(Primitive[Morphing]):
 
     def result(self, shape: Shape, params: Morphing) -> tuple[Shape, DType]:
         return shape, _BOOL
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Morphing) -> Tiling | None:
+        """Errors at a tile's cut edge move inward by one window in each iteration."""
+        margins = [0] * len(chunks)
+        for rule in params.rules:
+            if rule.iterations is None:
+                return None
+            for axis in range(len(chunks)):
+                farthest = max(
+                    margin_of(each.extents[axis], each.centres[axis]) for each, _ in rule.windows()
+                )
+                margins[axis] += rule.iterations * farthest
+        follows = {} if operands[1] is None else {1: tuple(range(len(chunks)))}
+        return around(chunks, margins, [False] * len(chunks), params, follows=follows)
 
 
 _MORPH_BITS = _MorphBits()

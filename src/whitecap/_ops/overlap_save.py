@@ -1,9 +1,12 @@
 """Convolution along one axis with a much shorter filter, block by block through the FFT."""
 
+import math
+
 from .._backends import run
 from .._core.arrays import Array, DType, Shape, cut, operand_dtype, resized
 from .._core.overlap import Overlap
 from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Span, Tiling, along, clipped, cut_where_complete
 from .._interop import library_of
 from .frame import frames, stretch
 from .whole_lines import transformed
@@ -40,6 +43,16 @@ class _OverlapSave(Primitive[Overlap]):
         return library.astype(
             xp.moveaxis(cut(joined, last, 0, params.outputs), -1, params.axis), params.dtype
         )
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Overlap) -> Tiling | None:
+        sizes, spans = chunks[params.axis], []
+        for first, stop in cut_where_complete(sizes, params.outputs, lambda n: n - params.start):
+            oldest, end = clipped(params.start + first - params.tap_count + 1, params.start + stop, sizes)
+            local = params._replace(start=params.start + first - oldest, outputs=stop - first)
+            spans.append(Span(oldest, end, stop - first, 0, local))
+        lines = tuple(None if axis == params.axis else axis for axis in range(len(chunks)))
+        is_shared = math.prod(operands[1].shape) == params.tap_count
+        return along(chunks, params.axis, spans, follows={} if is_shared else {1: lines})
 
 
 _OVERLAP_SAVE = _OverlapSave()

@@ -1,11 +1,11 @@
 """The angle from each complex sample to the next."""
 
-import itertools
 from typing import NamedTuple
 
 from .._backends import run
 from .._core.arrays import Array, DType, Shape, cut, resized
-from .._core.primitive import Halo, Operands, Piece, Primitive
+from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Span, Tiling, along, clipped, cut_where_complete
 from .._interop import library_of
 
 
@@ -42,12 +42,14 @@ class _PhaseSteps(Primitive[Steps]):
         pull = xp.concat([edge, grad], axis=axis) - xp.concat([grad, edge], axis=axis)
         return xp.where(x == 0, 0, 1j * pull / xp.conj(xp.where(x == 0, 1, x)))
 
-    def reach(self, chunks: tuple[Shape, ...], params: Steps) -> Halo:
+    def reach(self, operands: Operands, chunks: Chunks, params: Steps) -> Tiling | None:
         """Each chunk yields the steps that end in it."""
-        ends = itertools.accumulate(chunks[params.axis])
-        spans = list(itertools.pairwise(sorted({0, *(max(end - 1, 0) for end in ends)})))
-        pieces = [Piece(a, b + 1, b - a, params._replace(outputs=b - a)) for a, b in spans]
-        return Halo(params.axis, pieces or [Piece(0, 0, 0, params)])
+        if operands[1] is not None:
+            return None
+        sizes = chunks[params.axis]
+        ranges = cut_where_complete(sizes, params.outputs, lambda n: n - 1)
+        spans = [Span(*clipped(a, b + 1, sizes), b - a, 0, params._replace(outputs=b - a)) for a, b in ranges]
+        return along(chunks, params.axis, spans)
 
 
 _PHASE_STEPS = _PhaseSteps()

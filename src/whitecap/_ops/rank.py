@@ -2,8 +2,9 @@
 
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
-from .._core.primitive import Primitive
+from .._core.primitive import Operands, Primitive
 from .._core.ranking import Ranking
+from .._core.tiling import Chunks, Tiling, under_window
 
 
 def rank(x: Array, params: Ranking, into: Array | None = None) -> Array:
@@ -16,6 +17,9 @@ class _Rank(Primitive[Ranking]):
 
     def result(self, shape: Shape, params: Ranking) -> tuple[Shape, DType]:
         return shape, params.dtype
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Ranking) -> Tiling | None:
+        return under_window(chunks, params.window, [params.boundary] * len(chunks), params)
 
 
 _RANK = _Rank()

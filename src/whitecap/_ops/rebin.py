@@ -6,6 +6,7 @@ from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive
 from .._core.rebinning import Rebinning
+from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
 from .frame import stretch
 
@@ -38,6 +39,9 @@ class _Rebin(Primitive[Rebinning]):
             is_real = library.adopt(np.isin(np.arange(params.length), params.real_bins), x)
             total = xp.where(is_real, library.astype(xp.real(total), params.dtype), total)
         return total
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Rebinning) -> Tiling | None:
+        return whole_lines(chunks, [len(chunks) - 1], self.result(operands[0].shape, params)[0], params)
 
 
 _REBIN = _Rebin()

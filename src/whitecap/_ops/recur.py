@@ -3,7 +3,8 @@
 from .._backends import run
 from .._core.arrays import Array, Shape
 from .._core.cascade import Recursion, RoundTrip
-from .._core.primitive import Primitive, Result
+from .._core.primitive import Operands, Primitive, Result
+from .._core.tiling import Carry, Chunks, Span, Tiling, along, bounds, whole_lines
 
 
 def recur(x: Array, params: Recursion, state: Array | None = None) -> tuple[Array, Array]:
@@ -25,12 +26,23 @@ class _Recur(Primitive[Recursion]):
     def result(self, shape: Shape, params: Recursion) -> list[Result]:
         return [(shape, params.dtype), (params.state_shape(shape), params.dtype)]
 
+    def reach(self, operands: Operands, chunks: Chunks, params: Recursion) -> Tiling | None:
+        spans = [
+            Span(first, stop, stop - first, 0, params)
+            for first, stop in bounds(filter(None, chunks[params.axis]))
+        ]
+        lines = (*(axis for axis in range(len(chunks)) if axis != params.axis), None)
+        return along(chunks, params.axis, spans, follows={1: lines}, carry=Carry(params.axis, params.reverse))
+
 
 class _RecurBothWays(Primitive[RoundTrip]):
     name = "recur_both_ways"
 
     def result(self, shape: Shape, params: RoundTrip) -> Result:
         return shape, params.forward.dtype
+
+    def reach(self, operands: Operands, chunks: Chunks, params: RoundTrip) -> Tiling | None:
+        return whole_lines(chunks, [params.forward.axis], operands[0].shape, params)
 
 
 _RECUR, _RECUR_BOTH_WAYS = _Recur(), _RecurBothWays()

@@ -6,6 +6,7 @@ from .._backends import run
 from .._core.arrays import Array, DType, Shape, real_dtype, resized
 from .._core.detrending import Detrending
 from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
 
 
@@ -30,6 +31,9 @@ class _RemoveTrend(Primitive[Detrending]):
         shaped = offsets.astype(real_dtype(params.dtype)).reshape(resized((1,) * x.ndim, axis, length))
         unit = library.adopt(shaped, x)
         return centred - unit * library.xp.sum(centred * unit, axis=axis, keepdims=True)
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Detrending) -> Tiling | None:
+        return whole_lines(chunks, [params.axis], self.result(operands[0].shape, params)[0], params)
 
 
 _REMOVE_TREND = _RemoveTrend()

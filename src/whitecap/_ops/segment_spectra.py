@@ -6,6 +6,7 @@ from .._backends import run
 from .._core.arrays import Array, DType, Shape, operand_dtype
 from .._core.primitive import Operands, Primitive
 from .._core.segments import Output, Segments, Trend, complex_dtype
+from .._core.tiling import Chunks, Span, Tiling, along, clipped, cut_where_complete
 from .._interop import library_of
 from .frame import frames, stretch
 from .whole_lines import transformed
@@ -73,6 +74,22 @@ class _SegmentSpectra(Primitive[Segments]):
             )
             values = doubled(xp.mean(values, axis=-2) if params.output.is_mean else values, params)
         return library.astype(params.scale * values, params.dtype)
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Segments) -> Tiling | None:
+        """Each chunk yields the segments that it completes, or their share of the mean."""
+        x, y, _ = operands
+        if y is not None and y.shape != x.shape:
+            return None
+        is_mean, spans = params.output.is_mean, []
+        for first, stop in cut_where_complete(
+            chunks[-1], params.total, lambda n: (n - params.length) // params.hop + 1
+        ):
+            samples = clipped(first * params.hop, (stop - 1) * params.hop + params.length, chunks[-1])
+            scale = params.term_scale * (stop - first) if is_mean else params.scale
+            local = params._replace(total=stop - first, scale=scale)
+            spans.append(Span(*samples, params.bins if is_mean else stop - first, 0, local))
+        follows = {} if y is None else {1: tuple(range(x.ndim))}
+        return along(chunks, x.ndim - 1, spans, follows=follows, is_summed=is_mean)
 
 
 _SEGMENT_SPECTRA = _SegmentSpectra()

@@ -7,6 +7,7 @@ import numpy as np
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
 
 
@@ -37,6 +38,10 @@ def _apply(primitive: Primitive[Windows], operands: Operands, count: int) -> Arr
 class _Elementwise(Primitive[Windows]):
     def result(self, shape: Shape, params: Windows) -> tuple[Shape, DType]:
         return shape, params.dtype
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Windows) -> Tiling | None:
+        alike = (index for index, operand in enumerate(operands) if index and operand.ndim)
+        return whole_lines(chunks, (), (), params, follows=dict.fromkeys(alike, tuple(range(len(chunks)))))
 
 
 class _LocalVariance(_Elementwise):

@@ -2,8 +2,9 @@
 
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
-from .._core.primitive import Primitive
+from .._core.primitive import Operands, Primitive
 from .._core.splines import Prefilter, Sampling
+from .._core.tiling import Chunks, Tiling, whole_lines
 
 
 def prefilter(x: Array, params: Prefilter, into: Array | None = None) -> Array:
@@ -20,6 +21,9 @@ class _Prefilter(Primitive[Prefilter]):
 
     def result(self, shape: Shape, params: Prefilter) -> tuple[Shape, DType]:
         return params.padded(shape, params.axes), params.dtype
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Prefilter) -> Tiling | None:
+        return whole_lines(chunks, params.axes, self.result(operands[0].shape, params)[0], params)
 
 
 class _Sample(Primitive[Sampling]):

@@ -1,12 +1,11 @@
 """Polyphase FIR filtering, and the lag products that are its gradient for the taps."""
 
-import itertools
-
 from .._backends import run
 from .._core.arrays import Array, DType, Shape, operand_dtype, resized
 from .._core.boundary import Boundary
 from .._core.polyphase import Polyphase
-from .._core.primitive import Halo, Operands, Piece, Primitive
+from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Span, Tiling, along, clipped, cut_where_complete
 from .._interop import library_of
 from .extend import constant_margin, margin
 
@@ -75,17 +74,21 @@ class _Upfirdn(Primitive[Polyphase]):
         extended = library.xp.concat(parts, axis=axis)
         return upfirdn(extended, taps, plain._replace(start=params.start + before * params.up))
 
-    def reach(self, chunks: tuple[Shape, ...], params: Polyphase) -> Halo:
+    def reach(self, operands: Operands, chunks: Chunks, params: Polyphase) -> Tiling | None:
         """Each chunk yields the outputs that it completes; the last one also yields the tail."""
-        ends = list(itertools.accumulate(chunks[params.axis]))
-        cuts = {0, params.outputs, *(min(params.outputs_before(end), params.outputs) for end in ends[:-1])}
-        pieces = []
-        for first, stop in list(itertools.pairwise(sorted(cuts))) or [(0, 0)]:
-            oldest, end = (min(max(index, 0), ends[-1]) for index in params.window(first, stop))
+        _, _, level, history = operands
+        if history is not None or params.boundary is not Boundary.CONSTANT:
+            return None
+        sizes, spans = chunks[params.axis], []
+        for first, stop in cut_where_complete(sizes, params.outputs, params.outputs_before):
+            oldest, end = clipped(*params.window(first, stop), sizes)
             start = params.start + first * params.down - oldest * params.up
-            local = params._replace(start=start, outputs=stop - first)
-            pieces.append(Piece(oldest, max(oldest, end), stop - first, local))
-        return Halo(params.axis, pieces)
+            spans.append(
+                Span(oldest, end, stop - first, 0, params._replace(start=start, outputs=stop - first))
+            )
+        return along(
+            chunks, params.axis, spans, follows={} if level is None else {2: tuple(range(len(chunks)))}
+        )
 
 
 class _LagProducts(Primitive[Polyphase]):

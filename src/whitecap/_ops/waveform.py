@@ -8,6 +8,7 @@ import numpy as np
 from .._backends import prepared, run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive, Result
+from .._core.tiling import Chunks, Tiling, whole_lines
 from .._core.waveforms import MOST_CONSTANTS, Waveform, evaluate
 from .._interop import library_of
 
@@ -46,6 +47,12 @@ class _Waveform(Primitive[Waveform]):
         setting = setting if np.isscalar(setting) else library.adopt(setting, t)
         results = evaluate(library.xp, library.astype(t, params.dtype), setting, params)
         return tuple(results) if len(results) > 1 else results[0]
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Waveform) -> Tiling | None:
+        if params.points is not None:
+            return None
+        follows = {1: tuple(range(len(chunks)))} if hasattr(operands[1], "shape") and operands[1].ndim else {}
+        return whole_lines(chunks, (), (), params, follows=follows)
 
 
 _WAVEFORM = _Waveform()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..._core.arrays import Array
+from ..._core.detour import detour
 from ..._core.host_memory import allocator
 from ..._core.primitive import Operands, Params, Primitive, is_empty
 from .. import load
@@ -17,7 +18,11 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Arr
 
 
 def fill(primitive: Primitive[Params], out: Array, operands: Operands, params: Params) -> None:
-    if not is_empty(out):
+    if is_empty(out):
+        return
+    if elsewhere := detour.get():
+        elsewhere.fill(primitive, out, operands, params)
+    else:
         load(f"cpu.{primitive.name}", primitive.name)(out, *operands, params)
 
 

@@ -1,0 +1,81 @@
+"""Host arrays by way of the GPU: removes the host from the data and dispatches again."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array, checked_axis, real_dtype, resized
+from ..._core.detour import detour
+from ..._core.primitive import Operands, Params, Primitive
+from ..._core.tiling import Chunks, Tiling, whole_lines
+from ..._core.warning import warn
+from ..._interop import gpu, library_of
+from .. import run
+from . import tuning
+from .pieces import in_pieces
+from .transfers import downloaded, uploaded
+
+
+@contextlib.contextmanager
+def offload() -> Iterator[None]:
+    """Within the block, whitecap's work on host arrays goes through the current GPU, and returns host arrays.
+
+    Filters, resampling and spectra go in overlapped pieces, so the arrays need not fit on the GPU.
+    It holds for this thread or asyncio task. Without a usable GPU it warns, and the CPU does the work.
+    """
+    if problem := gpu.problem():
+        warn(f"offload() leaves the work on the CPU: {problem}", RuntimeWarning)
+    token = detour.set(None if problem else _ThroughGpu(gpu.current()))
+    try:
+        yield
+    finally:
+        detour.reset(token)
+
+
+class _ThroughGpu:
+    def __init__(self, number: int) -> None:
+        self._number = number
+
+    def fill(self, primitive: Primitive[Params], out: Array, operands: Operands, params: Params) -> None:
+        outs = out if isinstance(out, tuple) else (out,)
+        compute, reach = (
+            functools.partial(run, primitive),
+            lambda chunks: primitive.reach(operands, chunks, params),
+        )
+        x = operands[0]
+        if max(x.nbytes, outs[0].nbytes) > tuning.PIECE_BYTES and primitive.has_reach:
+            if reach(tuple((length,) for length in x.shape)) is not None:
+                in_pieces(self._number, compute, reach, operands, outs)
+                return
+            # A plain call can be cut, and array code on the host leads to one.
+            unfused = primitive.unfused(operands, params) if x.nbytes > tuning.PIECE_BYTES else None
+            if unfused is not None:
+                out[...] = unfused
+                return
+        with gpu.cupy().cuda.Device(self._number):
+            found = compute([uploaded(each, self._number) for each in operands], params)
+            for host, result in zip(outs, found if isinstance(found, tuple) else (found,), strict=True):
+                downloaded(result, host)
+
+    def fft(self, name: str, x: Array, options: dict[str, Any]) -> Array:
+        def compute(operands: Operands, _: None) -> Array:
+            return library_of(operands[0]).fft(name, operands[0], spare=True, **options)
+
+        if x.nbytes <= tuning.PIECE_BYTES or name not in ("fft", "ifft", "rfft", "irfft"):
+            with gpu.cupy().cuda.Device(self._number):
+                found = compute([uploaded(x, self._number)], None)
+                return downloaded(found, np.empty(found.shape, found.dtype))
+        axis = checked_axis(options.get("axis", -1), x.ndim)
+        size = options.get("n") or (2 * (x.shape[axis] - 1) if name == "irfft" else x.shape[axis])
+        dtype = np.result_type(x.dtype, np.complex64)
+        shape = resized(x.shape, axis, size // 2 + 1 if name == "rfft" else size)
+        out = np.empty(shape, real_dtype(dtype) if name == "irfft" else dtype)
+
+        def reach(chunks: Chunks) -> Tiling:
+            return whole_lines(chunks, [axis], shape, None)
+
+        in_pieces(self._number, compute, reach, [x], (out,))
+        return out

@@ -1,0 +1,131 @@
+"""How a primitive's result is put together from calls on tiles of its data. Dask and `offload` follow it."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .arrays import Shape
+from .boundary import Boundary
+from .window import Window
+
+Chunks = tuple[Shape, ...]  # for each axis, the lengths of its parts
+
+
+class Span(NamedTuple):
+    """Along one axis, a call on samples `first` up to `stop` gives the next `outputs`, after `skip` others.
+
+    Samples past either end of the axis come from its other end.
+    """
+
+    first: int
+    stop: int
+    outputs: int
+    skip: int = 0
+    detail: Any = None  # for `Tiling.params_of`
+
+    def runs(self, length: int) -> Iterator[tuple[int, int]]:
+        """The samples as consecutive ranges within an axis of this length. There is always one."""
+        if self.first == self.stop:
+            yield 0, 0
+            return
+        for lap in range(self.first // length, (self.stop - 1) // length + 1):
+            yield max(self.first - lap * length, 0), min(self.stop - lap * length, length)
+
+
+class Carry(NamedTuple):
+    """Along an axis, each call's second result is the next call's second operand."""
+
+    axis: int
+    reverse: bool
+
+
+class Tiling(NamedTuple):
+    """Tiles are the products of each axis's spans. The result's axes match the data's as far as both go."""
+
+    spans: tuple[Sequence[Span], ...]
+    params_of: Callable[[tuple[Span, ...]], Any]
+    # For an operand that is not shared by all tiles, the data's axis along which each of its own is cut.
+    follows: Mapping[int, tuple[int | None, ...]] = {}
+    whole: tuple[int, ...] = ()  # axes that cannot be cut, however the data is chunked
+    carry: Carry | None = None
+    is_summed: bool = False  # the calls along the last axis add up, and each gives all of its outputs
+
+    def operand_spans(self, index: int, shape: Shape, tile: tuple[Span, ...]) -> tuple[Span, ...]:
+        """The part of an operand that a tile needs. An axis of length one is broadcast."""
+        axes = self.follows.get(index, (None,) * len(shape)) if index else range(len(shape))
+        pairs = zip(axes, shape, strict=True)
+        return tuple(Span(0, n, n) if axis is None or (index and n == 1) else tile[axis] for axis, n in pairs)
+
+
+def bounds(sizes: Iterable[int]) -> Iterator[tuple[int, int]]:
+    return itertools.pairwise(itertools.accumulate(sizes, initial=0))
+
+
+def apart(sizes: Shape) -> list[Span]:
+    """Along an axis whose positions have nothing to do with each other."""
+    return [Span(first, stop, stop - first) for first, stop in bounds(sizes)]
+
+
+def along(chunks: Chunks, axis: int, spans: Sequence[Span], **more: Any) -> Tiling:
+    """For work on lines along one axis. Each span's `detail` is its parameters."""
+    every = tuple(spans if each == axis else apart(sizes) for each, sizes in enumerate(chunks))
+    return Tiling(every, lambda tile: tile[axis].detail, **more)
+
+
+def whole_lines(chunks: Chunks, axes: Iterable[int], result: Shape, params: Any, **more: Any) -> Tiling:
+    """For work in which each output may need every sample along these axes."""
+    whole = tuple(axes)
+    every = tuple(
+        [Span(0, sum(sizes), result[axis])] if axis in whole else apart(sizes)
+        for axis, sizes in enumerate(chunks)
+    )
+    return Tiling(every, lambda tile: params, whole=whole, **more)
+
+
+def around(
+    chunks: Chunks, margins: Sequence[int | None], wraps: Sequence[bool], params: Any, **more: Any
+) -> Tiling:
+    """For a filter that keeps the shape, and looks no farther than a margin, or None, along each axis.
+
+    A tile that meets an end of the data stops there, so the call's own boundary mode does the rest.
+    """
+
+    def spans(sizes: Shape, margin: int | None, is_wrapped: bool) -> Iterator[Span]:
+        length = sum(sizes)
+        for first, stop in bounds((length,) if margin is None else sizes):
+            if margin is None or stop - first in (0, length):
+                yield Span(first, stop, stop - first)
+            elif is_wrapped:
+                yield Span(first - margin, stop + margin, stop - first, margin)
+            else:
+                yield Span(
+                    max(first - margin, 0), min(stop + margin, length), stop - first, min(first, margin)
+                )
+
+    every = tuple(list(spans(*each)) for each in zip(chunks, margins, wraps, strict=True))
+    whole = tuple(axis for axis, margin in enumerate(margins) if margin is None)
+    return Tiling(every, lambda tile: params, whole=whole, **more)
+
+
+def margin_of(extent: int, centre: int) -> int:
+    """The longer side, since a mirror shows the far side of a window to the near one."""
+    return max(abs(centre), abs(extent - 1 - centre))
+
+
+def under_window(chunks: Chunks, window: Window, boundaries: Iterable[Boundary], params: Any) -> Tiling:
+    margins = list(map(margin_of, window.extents, window.centres))
+    return around(chunks, margins, [boundary is Boundary.WRAP for boundary in boundaries], params)
+
+
+def cut_where_complete(sizes: Shape, total: int, complete: Callable[[int], int]) -> list[tuple[int, int]]:
+    """Of `total` outputs, the range that each chunk completes, if n samples complete `complete(n)`."""
+    ends = list(itertools.accumulate(sizes))[:-1]
+    cuts = {0, total, *(min(max(complete(end), 0), total) for end in ends)}
+    return list(itertools.pairwise(sorted(cuts))) or [(0, 0)]
+
+
+def clipped(first: int, stop: int, sizes: Shape) -> tuple[int, int]:
+    """The part of a range that lies within an axis of these chunks."""
+    length = sum(sizes)
+    first = min(max(first, 0), length)
+    return first, min(max(stop, first), length)
