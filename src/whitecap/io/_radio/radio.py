@@ -180,7 +180,7 @@ class Radio:
         if xp is np:
             target[...] = part
             return
-        page_locked.lend(part)
+        page_locked.lend(part, gpu.current())
         target.set(part)  # returns before the copy has run
         self._upload = xp.cuda.get_current_stream().record()
 
