@@ -34,7 +34,7 @@ def quantised(iq, dtype="u1"):
     """As raw IQ, of shape (n, 2)."""
     limits = np.iinfo(dtype)
     scale = 2.0 ** (limits.bits - 1)
-    parts = np.stack([iq.real, iq.imag], axis=-1) * scale + (scale if limits.min == 0 else 0)
+    parts = np.stack([iq.real, iq.imag], axis=-1, dtype=float) * scale + (scale if limits.min == 0 else 0)
     return np.clip(np.rint(parts), limits.min, limits.max).astype(dtype)
 
 

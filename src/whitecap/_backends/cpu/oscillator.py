@@ -36,7 +36,7 @@ def described(
     stored, real = signal.source.dtype, zero_like(p.dtype).dtype
     components = 2 if p.raw or x.dtype.kind == "c" else 1
     is_dense = signal.lines.step == components * stored.itemsize and x.flags.aligned
-    is_dense &= not p.raw or x.strides[-1] == x.itemsize
+    is_dense = x.size == 0 or (is_dense and (not p.raw or x.strides[-1] == x.itemsize))
     mixer = _mixer(stored, real, components, is_dense, planar)
     history_mixer = mixer if history is None else _mixer(stored, real, components, True, planar)
     zero, scale = p.levels(stored)
