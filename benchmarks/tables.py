@@ -27,7 +27,7 @@ def _heading(*columns: str) -> str:
     return f"{table_line(*columns)}\n|---|{'--:|' * (len(columns) - 1)}"
 
 
-def _if_it_works(name: str, attempt: Callable[[], Any]) -> Any:
+def if_it_works(name: str, attempt: Callable[[], Any]) -> Any:
     try:
         return attempt()
     except Exception as error:  # peers refuse what they lack in many ways
@@ -56,7 +56,7 @@ class RowTiming:
         ours, peers = self._calls()
         if not agrees(device, ours(), expected, row.roundings):
             raise AssertionError(f"the answer is not {'the reference' if row.reference else 'SciPy'}'s")
-        self._working = [name for name, call in peers.items() if _if_it_works(name, lambda c=call: [c()])]
+        self._working = [name for name, call in peers.items() if if_it_works(name, lambda c=call: [c()])]
 
     def _calls(self) -> tuple[Callable[[], Any], dict[str, Callable[[], Any]]]:
         row, device = self._row, self._device
@@ -65,7 +65,7 @@ class RowTiming:
         if row.in_cupy if device.name == "cuda" else row.reference is None:
             peers[device.peer_name] = functools.partial(row.call, device.peer_module(row.package), *inputs)
         for name, prepare in row.peers.get(device.name, {}).items():
-            if call := _if_it_works(name, functools.partial(prepare, *inputs)):
+            if call := if_it_works(name, functools.partial(prepare, *inputs)):
                 peers[name] = call
         return functools.partial(row.call, getattr(whitecap, row.package), *inputs), peers
 
@@ -102,7 +102,7 @@ class NamesakeTiming:
         self._ours()
         self._excuse = "not run"
         if (self._device.peer_name, self._name) not in _TOO_SLOW:
-            self._excuse = "" if _if_it_works(self._name, lambda: [self._theirs()]) else "none"
+            self._excuse = "" if if_it_works(self._name, lambda: [self._theirs()]) else "none"
 
     def line(self) -> str:
         ours = self._device.median_ms(self._ours)
