@@ -4,6 +4,7 @@ import importlib as _importlib
 import typing as _typing
 
 if _typing.TYPE_CHECKING:
+    from . import compat as compat
     from . import io as io
     from . import memory as memory
     from . import ndimage as ndimage
@@ -20,7 +21,18 @@ _HOMES = {
     "convert_many": "._interop.exchange.conversion",
     "offload": "._backends.offload",
 }
-__all__ = ["convert", "convert_many", "io", "memory", "ndimage", "offload", "radar", "signal", "stream"]
+__all__ = [
+    "compat",
+    "convert",
+    "convert_many",
+    "io",
+    "memory",
+    "ndimage",
+    "offload",
+    "radar",
+    "signal",
+    "stream",
+]
 
 
 def __getattr__(name: str) -> _typing.Any:

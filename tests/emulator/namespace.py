@@ -9,7 +9,7 @@ def __getattr__(name):
     member = getattr(np, name)
     if isinstance(member, type) or not callable(member):
         return member
-    return lambda *args, **kwargs: _emulated(member(*args, **kwargs))
+    return lambda *args, device=None, **kwargs: _emulated(member(*args, **kwargs))
 
 
 def _emulated(result):

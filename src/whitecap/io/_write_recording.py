@@ -132,7 +132,7 @@ class _Layout(NamedTuple):
         """The block as (frames, columns) arrays of bounded size on the host, each with its format."""
         block, dtype = _accepted(block, "a block")
         shape, axis = tuple(block.shape), self.time_axis
-        held_as = _format_of(dtype, bool(self.trailing))
+        held_as = format_of(dtype, bool(self.trailing))
         if len(shape) <= axis or (shape[:axis], shape[axis + 1 :]) != (self.leading, self.trailing):
             wanted = ", ".join(map(str, (*self.leading, "n", *self.trailing)))
             raise ValueError(f"a block has shape {shape}, but those before it had ({wanted})")
@@ -162,10 +162,10 @@ def _layout_of(shape: tuple[int, ...], dtype: DType, datatype: str | None) -> _L
     axes = len(shape) - is_pairs
     if axes not in (1, 2) or 0 in shape[: axes - 1]:
         raise ValueError(f"samples must have shape (n,) or (channels, n), not {shape}")
-    return _Layout(_format_of(dtype, is_pairs), shape[: axes - 1], shape[axes:])
+    return _Layout(format_of(dtype, is_pairs), shape[: axes - 1], shape[axes:])
 
 
-def _format_of(dtype: DType, is_pairs: bool) -> SampleFormat:
+def format_of(dtype: DType, is_pairs: bool) -> SampleFormat:
     width = dtype.itemsize // (2 if dtype.kind == "c" else 1)
     if dtype.kind == "b" or width > (8 if dtype.kind in "fc" else 4):
         raise TypeError(

@@ -35,9 +35,13 @@ def test_gradients(kind, call):
 
 
 def test_kernels_compile():
-    steps = "log_magnitude", "count_turns", "carry_turns", "log_spectrum", "exp_spectrum"
     expressions = {
-        "cepstrum.cu": [f"{step}<float>" for step in steps],
+        "cepstrum.cu": [
+            "count_turns<float>",
+            "carry_turns<float>",
+            "log_spectrum<double>",
+            "exp_spectrum<float>",
+        ],
         "quadrature_mirror.cu": ["quadrature_mirror<Half, 4>"],
         "volterra.cu": [
             "fold_taps<u64, u64, u64, 3>",

@@ -33,13 +33,13 @@ def decimate(
     precision = np.finfo(dtype).dtype  # the designs are real, even for a complex signal
 
     if isinstance(ftype, str) and ftype == "fir":
-        return _by_taps(x, _designed("fir", q, n, precision), q, axis, zero_phase)
+        return decimate_by_taps(x, designed("fir", q, n, precision), q, axis, zero_phase)
     if isinstance(ftype, str) and ftype == "iir":
-        y = (sosfiltfilt if zero_phase else sosfilt)(_designed("iir", q, n, precision), x, axis)
+        y = (sosfiltfilt if zero_phase else sosfilt)(designed("iir", q, n, precision), x, axis)
     elif isinstance(ftype, scipy_design().dlti):
         roots, ratio = ftype.to_zpk(), ftype.to_tf()
         if len(roots.poles) == 0:
-            return _by_taps(x, ratio.num / ratio.den, q, axis, zero_phase)
+            return decimate_by_taps(x, ratio.num / ratio.den, q, axis, zero_phase)
         if np.iscomplex(roots.poles).any() or np.iscomplex(roots.gain) or np.iscomplexobj(ratio.num):
             y = (filtfilt if zero_phase else lfilter)(ratio.num, ratio.den, x, axis)
         else:
@@ -50,14 +50,14 @@ def decimate(
     return library_of(y).copy(y[(slice(None),) * axis + (slice(None, None, q),)])  # a view would pin all of y
 
 
-def _by_taps(x: Array, taps: NDArray[Any], q: int, axis: int, zero_phase: bool) -> Array:
+def decimate_by_taps(x: Array, taps: NDArray[Any], q: int, axis: int, zero_phase: bool) -> Array:
     if zero_phase:
         return resample_poly(x, 1, q, axis, window=taps)
     return cut(upfirdn(taps, x, 1, q, axis), axis, 0, -(-x.shape[axis] // q))
 
 
 @functools.lru_cache(maxsize=32)
-def _designed(ftype: str, q: int, n: int | None, precision: DType) -> NDArray[Any]:
+def designed(ftype: str, q: int, n: int | None, precision: DType) -> NDArray[Any]:
     if ftype == "fir":
         return (
             scipy_design().firwin((20 * q if n is None else n) + 1, 1 / q, window="hamming").astype(precision)
