@@ -4,13 +4,18 @@ BIN := .venv/bin
 CUDA_EXTRA := $(shell $(PYTHON) -I src/whitecap/_interop/probe.py)
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint bench sanitize soapy
+.PHONY: demo test test-long lint bench sanitize soapy
 
 demo: .venv/installed-$(CUDA_EXTRA)
 	$(BIN)/whitecap demo
 
 test: .venv/installed-for-tests-$(CUDA_EXTRA) soapy
 	$(BIN)/pytest -q -n auto --maxprocesses 8
+
+# The exchange of arrays with two more libraries, which take over 2 GB. Open3D needs libusb and libGL.
+test-long: .venv/installed-for-tests-$(CUDA_EXTRA)
+	$(BIN)/pip install --quiet tensorflow-cpu open3d-cpu
+	$(BIN)/pytest -q tests/interop
 
 lint: .venv/installed-for-tests-$(CUDA_EXTRA)
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import sys
 from whitecap._interop import probe
 
 from .crew import Crew, device_named
+from .paths import path_table
 from .rows import FAMILIES, HEADLINE, NAMESAKES
 from .startup import startup_table
 from .tables import NamesakeTiming, RowTiming
@@ -21,6 +22,9 @@ def main() -> None:
     parser.add_argument("--families", action="store_true", help="also other sizes, ratios, dtypes and axes")
     parser.add_argument("--startup", action="store_true", help="also the import and the first call")
     parser.add_argument("--namesakes", action="store_true", help="instead, every function on 10**6 samples")
+    parser.add_argument(
+        "--paths", action="store_true", help="instead, whole paths from host memory and files"
+    )
     parser.add_argument("--jobs", type=int, default=1, help="processes that check answers before any timing")
     options = parser.parse_args()
 
@@ -29,12 +33,18 @@ def main() -> None:
         (NamesakeTiming, sorted(NAMESAKES, key=str.lower)) if options.namesakes else (RowTiming, rows)
     )
     names = [name for name in names if not options.rows or any(part in name for part in options.rows)]
-    if not names:
+    if not names and not options.paths:
         parser.error(f"no such row; the headline rows are {', '.join(row.name for row in HEADLINE)}")
     problem = None if options.device == "cpu" else probe.gpu_problem()
     if problem and options.device == "cuda":
         parser.error(problem)
     device = device_named("cpu" if problem or options.device == "cpu" else "cuda")
+
+    if options.paths:
+        print(f"{device.describe()}\n")
+        for line in path_table(device, options.rows):
+            print(line, flush=True)
+        return
 
     print(f"{device.describe()}\n\n{timing.heading(device)}", flush=True)
     at_once = options.jobs * _ROWS_IN_MEMORY if options.jobs > 1 else 1

@@ -42,7 +42,9 @@ def library(name):
 def slow_fill(address, count, value, stream):
     cupy = load("cupy")
     with stream:
-        cupy.RawKernel(_SLOW_FILL, "fill")((1,), (1,), (np.uint64(address), np.int32(count), np.float32(value)))
+        cupy.RawKernel(_SLOW_FILL, "fill")(
+            (1,), (1,), (np.uint64(address), np.int32(count), np.float32(value))
+        )
 
 
 class Handle:
@@ -115,7 +117,9 @@ def test_producer_busy_on_a_side_stream(source, to, copy):
         with busy(source) as x:
             y = wc.convert(x, to, copy=copy)
             assert (read(to, y) == 7).all()
-            is_view = source == to or not (source == "jax" or to in ("gpumat", "numpy") or (source, to) == ("gpumat", "jax"))
+            is_view = source == to or not (
+                source == "jax" or to in ("gpumat", "numpy") or (source, to) == ("gpumat", "jax")
+            )
             assert to == "numpy" or (address(source, x) == address(to, y)) == (is_view and not copy)
 
 
@@ -181,7 +185,9 @@ def test_region_of_a_gpumat_in_a_pitched_allocation(channels):
     cupy, cv2 = load("cupy"), load("cv2")
     values = np.random.default_rng(0).integers(0, 255, (6, 512), np.uint8)
     memory = cupy.asarray(values)
-    mat = cv2.cuda.createGpuMatFromCudaMemory(6, 9, cv2.CV_MAKETYPE(cv2.CV_8U, channels), memory.data.ptr, 512)
+    mat = cv2.cuda.createGpuMatFromCudaMemory(
+        6, 9, cv2.CV_MAKETYPE(cv2.CV_8U, channels), memory.data.ptr, 512
+    )
     region, inside = mat.rowRange(1, 5).colRange(2, 8), values[1:5, 2 * channels : 8 * channels]
     pixels = inside.reshape((4, 6, channels)[: 2 + (channels > 1)])
     np.testing.assert_array_equal(wc.convert(region, "numpy"), pixels, strict=True)
