@@ -59,4 +59,5 @@ def _call_costs(device: Any) -> Iterator[str]:
             array = whitecap.convert(x, name)
         except ImportError:
             continue
-        yield f"| small_resample on {name}'s GPU array | {microseconds(array):.0f} µs | {base:.0f} µs on CuPy's | {target} |"
+        times = f"{microseconds(array):.0f} µs | {base:.0f} µs on CuPy's"
+        yield f"| small_resample on {name}'s GPU array | {times} | {target} |"

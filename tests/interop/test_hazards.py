@@ -153,6 +153,14 @@ def test_types_and_arrays_as_targets():
     assert wc.convert(sample("uint8", (2, 2, 3)), hsv).mode == "HSV"
 
 
+def test_classes_of_the_same_name_are_told_apart():
+    tvm = load("tvm_ffi")
+    namesake = type(
+        "Tensor", (), {"__dlpack__": np.ones(2).__dlpack__, "__dlpack_device__": lambda _: (1, 0)}
+    )
+    assert type(wc.convert(namesake(), tvm.Tensor)) is tvm.Tensor
+
+
 REFUSALS = {
     "masked": (lambda: wc.convert(np.ma.masked_less([1, 2], 2), "torch"), TypeError, "mask"),
     "nulls": (lambda: wc.convert(load("pyarrow").array([1, None]), "numpy"), TypeError, "nulls"),

@@ -116,7 +116,7 @@ def consume(capsule: Any, producer: Any = None, stream: int | None = None) -> Bu
 
 def ask(producer: Any) -> Buffer:
     """The memory of any object with `__dlpack__`."""
-    device_type, device_id = map(int, producer.__dlpack_device__())
+    device_type, device_id = (int(getattr(each, "value", each)) for each in producer.__dlpack_device__())
     number = _gpu_of(device_type, device_id)
     stream = streams.current(number) if number is not None and device_type == _CUDA else None
     options = {} if stream is None else {"stream": stream}

@@ -35,19 +35,16 @@ def convert(x: Any, to: Any, device: Any = None, copy: bool | None = None) -> An
     target, imitated_device = _target(to)
     device = imitated_device if device is None else device
     source = kind_of(x) or kind_named("numpy")
-    if type(source) is type(target) and source.title == target.title:
-        same = target.own(x, device, copy)
-        if same is not None:
-            return same
+    is_own = source is target or source is kind_of_class(to if isinstance(to, type) else type(to))
+    if is_own and (same := target.own(x, device, copy)) is not None:
+        return same
     buffer = source.describe(x)
     number = _destination(buffer, target, device)
     can_view = target.views_mapped_memory and not copy and not target.obstacle(buffer)
     if number is not None and can_view and page_locked.is_mapped(x):
         buffer = seen_from_gpu(buffer, number)
-    if source is target and number == buffer.gpu and not copy and not buffer.copied_because:
-        same = target.own(x, None, copy)
-        if same is not None:
-            return same
+    if is_own and number == buffer.gpu and not copy and (same := target.own(x, None, copy)) is not None:
+        return same
     return delivered(buffer, target, number, copy)
 
 
