@@ -7,17 +7,10 @@ import scipy.signal
 
 import whitecap as wc
 from tests import every_function
+from tests.chunking import chunked, computed
 
-da = pytest.importorskip("dask.array")
 MODES = ["reflect", "mirror", "nearest", "wrap", "constant"]
 SOS = scipy.signal.butter(4, 0.1, output="sos")
-
-
-def chunked(x, rng):
-    cuts = [np.sort(rng.integers(0, length + 1, rng.integers(0, 4))) for length in x.shape]
-    return da.from_array(
-        x, tuple(tuple(np.diff([0, *at, n]).tolist()) for at, n in zip(cuts, x.shape, strict=True))
-    )
 
 
 def window(rng):
@@ -56,5 +49,5 @@ def test_random_chunks(case):
     for seed in range(15):
         x, cutter = np.random.default_rng(seed).standard_normal((7, 30)), np.random.default_rng(seed)
         lazy = case(wc, x, np.random.default_rng(seed), lambda x, cutter=cutter: chunked(x, cutter))
-        found = da.compute(lazy, scheduler="sync")[0]
+        found = computed(lazy)
         every_function.assert_alike(found, case(wc, x, np.random.default_rng(seed), np.asarray))
