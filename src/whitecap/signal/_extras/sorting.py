@@ -16,6 +16,8 @@ def cmplx_sort(p: Any) -> tuple[Array, Array]:
     """
     p, dtype = accepted_vector([p] if np.isscalar(p) else p, "p")
     library = library_of(p)
+    if library.backend == "dask":
+        raise NotImplementedError("a sort needs all of p at once; call .compute() first")
     with library.working_on(p):
         order = library.xp.argsort(abs(p) if dtype.kind == "c" else p, stable=True)
         return p[order], order

@@ -48,7 +48,7 @@ def common_dtype(*dtypes: DType) -> DType:
     dtype = np.result_type(*dtypes)
     if dtype.char not in "fdgFDGO":
         raise NotImplementedError(
-            f"the arguments' common dtype is {dtype}, but a recursive filter needs float32 or wider; "
+            f"the arguments' common dtype is {dtype}, but this filter needs float32 or wider; "
             "convert the coefficients or the signal"
         )
     return dtype
