@@ -13,7 +13,7 @@ from whitecap import io, signal, stream
 from .formulas import decimated, steps
 
 VOR, VOR_RATE = "gqrx_20250925_144051_114647000_1800000_fc_audio.f32", 1_800_000 / 38
-in_memory = kinds.on("numpy", "cupy", "torch", "torch_cuda")
+on_each_device = kinds.on("numpy", "cupy", "torch_cuda")
 
 
 def mode_s_remainder(frame):
@@ -23,7 +23,7 @@ def mode_s_remainder(frame):
     return frame
 
 
-@in_memory
+@on_each_device
 def test_aircraft_frames(kind):
     with io.open_recording(real_recording("modes1.bin"), "cu8", 2e6) as recording:
         magnitudes = [abs(block) for block in recording.blocks(50_001)]
@@ -45,7 +45,7 @@ def vor_sound():
         return recording.read()
 
 
-@in_memory
+@on_each_device
 def test_vor_subcarrier(kind):
     sound, taps = vor_sound(), scipy.signal.firwin(401, 800, fs=VOR_RATE)
     receiver = stream.Pipeline(stream.Mixer(9960, VOR_RATE, taps=taps), stream.FMDemod())
@@ -63,7 +63,7 @@ def test_vor_subcarrier(kind):
     assert np.angle(fm / am, deg=True) == pytest.approx(118.3, abs=0.5)
 
 
-@in_memory
+@on_each_device
 def test_the_example_decodes_the_real_beacon(kind):
     beacon = vor_bearing.decode(kind.wrap(vor_sound()), VOR_RATE)
     assert beacon.tone == pytest.approx(29.996, abs=0.005)

@@ -15,6 +15,7 @@ from .splitting import splits, streamed
 TAPS, SOS = noise(40, "f4"), scipy.signal.butter(4, 0.4, output="sos").astype("f4")
 BLOCKS = {
     "Resampler": lambda: stream.Resampler(2, 3),
+    "Mixer": lambda: stream.Mixer(1, 7, down=3),
     "FIR": lambda: stream.FIR(TAPS),
     "SOS": lambda: stream.SOS(SOS),
     "Channelizer": lambda: stream.Channelizer(TAPS, 3),

@@ -12,6 +12,7 @@ from .._core.primitive import Operands, Primitive
 from .._core.tiling import Chunks, Span, Tiling, along, bounds
 from .._interop import library_of
 from .upfirdn import upfirdn
+from .widen import Widening, widen
 
 
 def mix(x: Array, params: Mixing, increments: NDArray[np.int64] | None = None) -> Array:
@@ -53,7 +54,7 @@ class _Mix(Primitive[Mixing]):
         if not params.raw:
             return None
         zero, scale = params.levels(library.dtype(x))
-        parts = (library.astype(x, real_dtype(params.dtype)) - float(zero)) / float(scale)
+        parts = widen(x, Widening(float(zero), 1 / scale, real_dtype(params.dtype)))
         return mix(parts[..., 0] + 1j * parts[..., 1], params._replace(raw=False))
 
     def gradient(self, index: int, grad: Array, operands: Operands, params: Mixing) -> Array:
