@@ -10,3 +10,4 @@ def either_way(request, monkeypatch):
         monkeypatch.setattr(_tuning, "LEAST_IN_PLACE_BYTES", 0)
         monkeypatch.setattr(_tuning, "LEAST_IN_PLACE_GPU_BYTES", 0)
         monkeypatch.setattr(_tuning, "LEAST_IN_PLACE_REACHES", 2)
+        monkeypatch.setattr(_tuning, "COPIES_PER_HISTORY_READ", 0)

@@ -13,10 +13,10 @@ from .splitting import splits, streamed
 EAGER = (*kinds.LEAVES, "torch", "torch_cuda")
 
 
-@pytest.mark.parametrize("gain_by_fft", [0, 2])
+@pytest.mark.parametrize("by_fft", [False, True])
 @pytest.mark.parametrize(("dtype", "axis"), [("f4", -1), ("i2", 0)])
-def test_fir_is_the_full_convolution(kind, either_way, monkeypatch, gain_by_fft, dtype, axis):
-    monkeypatch.setattr(_fir, "gain_by_fft", lambda *shapes: gain_by_fft)
+def test_fir_is_the_full_convolution(kind, either_way, monkeypatch, by_fft, dtype, axis):
+    monkeypatch.setattr(_fir, "_prefers_fft", lambda *shapes: by_fft)
     x, taps = np.moveaxis(noise((700, 2), dtype), 0, axis), noise(40, "f4")
     block, expected = stream.FIR(taps, axis), scipy.signal.upfirdn(taps, x, axis=axis)
     for cuts in splits(700)[1:]:

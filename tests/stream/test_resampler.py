@@ -24,7 +24,7 @@ def test_any_split_gives_the_one_shot_result(kind, up, down, dtype, axis):
 @kinds.on(*kinds.LEAVES)
 @pytest.mark.parametrize("taps", [1, 2, 5, 40])
 @pytest.mark.parametrize(("up", "down"), [(3, 2), (1, 7), (9, 1)])
-def test_one_sample_at_a_time_with_given_taps(kind, taps, up, down):
+def test_one_sample_at_a_time_with_given_taps(kind, either_way, taps, up, down):
     x, window = noise(31), noise(taps, "c16")
     actual = streamed(kind, stream.Resampler(up, down, window), np.split(x, 31))
     assert_same(actual, scipy.signal.resample_poly(x, up, down, window=window))

@@ -1,8 +1,9 @@
 """Streaming convolution."""
 
+import functools
 from typing import Any, NamedTuple
 
-from .._core.arrays import Array, DType, cut, filtered_dtype, operand_dtype, resized
+from .._core.arrays import Array, DType, Shape, cut, filtered_dtype, operand_dtype, resized
 from .._core.overlap import Overlap
 from .._core.polyphase import Polyphase
 from .._interop import beside, library_of
@@ -12,7 +13,7 @@ from ..signal._convolution.crossovers import gain_by_fft
 from ..signal._convolution.direct import convolve_directly
 from ..signal._convolution.pair import Pair, Window, dtype_of
 from ._block import Block, Step
-from ._history import is_read_in_place, joined, latest, recalled
+from ._history import for_upfirdn, is_read_in_place, joined, latest, recalled
 from ._taps import centre_of_energy, is_trained, kept_taps
 
 
@@ -61,26 +62,35 @@ class FIR(Block[_State]):
 def _filtered(history: Array | None, chunk: Array, taps: Array, wanted: Overlap) -> Array:
     """The part of the convolution that begins with the chunk."""
     axis, _, outputs, tap_count, dtype = wanted
-    before = 0 if history is None else history.shape[axis]
-    shape, tap_shape = tuple(chunk.shape), resized((1,) * chunk.ndim, axis, tap_count)
-    window = Window(resized((0,) * chunk.ndim, axis, before), resized(shape, axis, outputs))
-    shapes, on_gpu = (resized(shape, axis, before + shape[axis]), tap_shape), library_of(chunk).gpu(chunk)
-    dtypes = operand_dtype(dtype_of(chunk), dtype), dtype_of(taps)
-    by_fft = 0 not in window.outputs and gain_by_fft(shapes, dtypes, window, on_gpu is not None) > 1
-    if not is_read_in_place(chunk, axis, tap_count, history, taps):
-        if by_fft:
-            return overlap_save(
-                joined(history, chunk, axis), taps.reshape(tap_shape), wanted._replace(start=before)
-            )
-        return upfirdn(chunk, taps, Polyphase(1, 1, 0, outputs, tap_count, axis, dtype), history=history)
+    library, before = library_of(chunk), 0 if history is None else history.shape[axis]
+    dtypes, on_gpu = (library.dtype(chunk), dtype_of(taps)), library.gpu(chunk) is not None
+    by_fft = _prefers_fft(chunk.shape, before, wanted, dtypes, on_gpu)
+    in_place = is_read_in_place(chunk, axis, tap_count, history, taps)
+    if not (by_fft or in_place):
+        earlier, x, begins = for_upfirdn(history, chunk, axis)
+        return upfirdn(x, taps, Polyphase(1, 1, begins, outputs, tap_count, axis, dtype), history=earlier)
 
+    line = taps.reshape(resized((1,) * chunk.ndim, axis, tap_count))
+    if not in_place:
+        return overlap_save(joined(history, chunk, axis), line, wanted._replace(start=before))
     if by_fft:
-        out = overlap_save(chunk, taps.reshape(tap_shape), wanted)
+        out = overlap_save(chunk, line, wanted)
     else:
-        pair = Pair(chunk, taps.reshape(tap_shape), chunk, dtype)
-        out = convolve_directly(pair, window._replace(start=(0,) * chunk.ndim), correlates=False)
+        window = Window((0,) * chunk.ndim, resized(chunk.shape, axis, outputs))
+        out = convolve_directly(Pair(chunk, line, chunk, dtype), window, correlates=False)
     if history is not None:
         first = wanted._replace(outputs=tap_count - 1)
         head = _filtered(history, cut(chunk, axis, 0, first.outputs), taps, first)
         cut(out, axis, 0, first.outputs)[...] = head
     return out
+
+
+@functools.lru_cache(maxsize=512)
+def _prefers_fft(
+    shape: Shape, before: int, wanted: Overlap, dtypes: tuple[DType, DType], on_gpu: bool
+) -> bool:
+    axis, rank = wanted.axis, len(shape)
+    window = Window(resized((0,) * rank, axis, before), resized(shape, axis, wanted.outputs))
+    shapes = resized(shape, axis, before + shape[axis]), resized((1,) * rank, axis, wanted.tap_count)
+    summed = operand_dtype(dtypes[0], wanted.dtype), dtypes[1]
+    return 0 not in window.outputs and gain_by_fft(shapes, summed, window, on_gpu) > 1

@@ -30,6 +30,19 @@ def joined(history: Array | None, chunk: Array, axis: int) -> Array:
     return chunk if history is None else library_of(chunk).xp.concat([history, chunk], axis=axis)
 
 
+def for_upfirdn(history: Array | None, chunk: Array, axis: int) -> tuple[Array | None, Array, int]:
+    """The history and the samples to pass, and where in those the chunk begins.
+
+    The CPU's kernels read a history one sample at a time, so a short chunk is better joined to it.
+    """
+    library = library_of(chunk)
+    if history is None or library.backend == "cuda" or library.gpu(chunk) is not None:
+        return history, chunk, 0
+    if chunk.shape[axis] > tuning.COPIES_PER_HISTORY_READ * history.shape[axis]:
+        return history, chunk, 0
+    return None, joined(history, chunk, axis), history.shape[axis]
+
+
 def is_read_in_place(chunk: Array, axis: int, reach: int, *others: Any) -> bool:
     """Whether to work on the chunk where it lies, and then once more on the `reach` samples around its start.
 

@@ -11,7 +11,7 @@ from .._interop import library_of
 from .._ops.upfirdn import upfirdn
 from ..signal._resampling_filter import AlignedFilter, aligned_filter, is_taps, lowest_terms
 from ._block import Block, Step
-from ._history import latest, recalled
+from ._history import for_upfirdn, latest, recalled
 from ._taps import centre_of_energy, is_trained, kept_taps
 
 
@@ -65,7 +65,8 @@ class Resampler(Block[_State | None]):
         taps, consumed = aligned.taps, step.consumed + chunk.shape[axis]
         stream = Polyphase(up, down, aligned.start, 0, taps.shape[0], axis, aligned.dtype)
         produced = -(-consumed * up // down) if step.final else stream.outputs_before(consumed)
-        start = aligned.start + before * down - step.consumed * up
+        earlier, x, begins = for_upfirdn(history, chunk, axis)
+        start = aligned.start + before * down + (begins - step.consumed) * up
         params = Polyphase(up, down, start, produced - before, taps.shape[0], axis, aligned.dtype)
-        out = upfirdn(chunk, taps, params, history=history)
-        return out, _State(latest(history, chunk, stream.depth - 1, axis), produced, dtype, aligned)
+        out = upfirdn(x, taps, params, history=earlier)
+        return out, _State(latest(earlier, x, stream.depth - 1, axis), produced, dtype, aligned)
