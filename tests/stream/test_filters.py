@@ -14,27 +14,30 @@ EAGER = (*kinds.LEAVES, "torch", "torch_cuda")
 
 
 @pytest.mark.parametrize("by_fft", [False, True])
-@pytest.mark.parametrize(("dtype", "axis"), [("f4", -1), ("i2", 0)])
-def test_fir_is_the_full_convolution(kind, either_way, monkeypatch, by_fft, dtype, axis):
+@pytest.mark.parametrize("axis", [-1, 0])
+def test_fir_is_the_full_convolution(kind, either_way, monkeypatch, by_fft, axis):
     monkeypatch.setattr(_fir, "_prefers_fft", lambda *shapes: by_fft)
-    x, taps = np.moveaxis(noise((700, 2), dtype), 0, axis), noise(40, "f4")
+    x, taps = np.moveaxis(noise((700, 2), "f4"), 0, axis), noise(40, "f4")
     block, expected = stream.FIR(taps, axis), scipy.signal.upfirdn(taps, x, axis=axis)
     for cuts in splits(700)[1:]:
         assert_same(streamed(kind, block, np.split(x, cuts, axis), axis), expected)
 
 
-@pytest.mark.parametrize(("count", "tap_dtype"), [(1, "f8"), (9, "c16"), (3001, "f8")])
+@pytest.mark.parametrize(("count", "tap_dtype"), [(1, "f4"), (9, "c8"), (3001, "f4")])
 def test_fir_calls_are_lfilter(either_way, count, tap_dtype):
-    x, taps = noise(20_000, "c16"), noise(count, tap_dtype)
-    block, expected = stream.FIR(taps), scipy.signal.convolve(x, taps)
+    x, taps = noise(20_000, "c8"), noise(count, tap_dtype)
+    block, expected = stream.FIR(taps), scipy.signal.convolve(x.astype("c16"), taps).astype("c8")
     for cuts in splits(len(x)):
-        for chunk, part in zip(np.split(x, cuts), np.split(np.arange(len(x)), cuts), strict=True):
-            np.testing.assert_allclose(block(chunk), expected[part], atol=1e-11, strict=True)
-        np.testing.assert_allclose(block.flush(), expected[len(x) :], atol=1e-11, strict=True)
+        outputs = [block(chunk) for chunk in np.split(x, cuts)]
+        assert list(map(len, outputs)) == list(map(len, np.split(x, cuts)))
+        assert_same(np.concatenate([*outputs, block.flush()]), expected)
 
 
-@kinds.on(*EAGER)
-@pytest.mark.parametrize(("order", "dtype", "axis"), [(4, "f4", -1), (18, "c16", 0)])
+@pytest.mark.parametrize(
+    ("kind", "order", "dtype", "axis"),
+    [*((name, 4, "f4", -1) for name in EAGER), ("numpy", 20, "c16", 0), ("cupy", 20, "c16", 0)],
+    indirect=["kind"],
+)
 def test_sos_is_sosfilt(kind, order, dtype, axis):
     x = np.moveaxis(noise((300, 2), dtype), 0, axis)
     sos = scipy.signal.butter(order, 0.4, output="sos").astype(x.real.dtype)

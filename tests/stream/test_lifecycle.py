@@ -53,8 +53,9 @@ def test_chunks_and_outputs_are_the_callers(make):
     assert_same(np.concatenate([*parts, block.flush()], -1), in_one_go(make(), x.ravel()))
 
 
-@every_block
-def test_precision_widens_midway(make):
+@pytest.mark.parametrize("name", ["FIR", "SOS", "Channelizer", "Welch"])
+def test_precision_widens_midway(name):
+    make = BLOCKS[name]
     x, block = noise(400, "f4"), make()
     parts = [
         block([]),

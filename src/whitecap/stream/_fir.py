@@ -64,7 +64,7 @@ def _filtered(history: Array | None, chunk: Array, taps: Array, wanted: Overlap)
     axis, _, outputs, tap_count, dtype = wanted
     library, before = library_of(chunk), 0 if history is None else history.shape[axis]
     dtypes, on_gpu = (library.dtype(chunk), dtype_of(taps)), library.gpu(chunk) is not None
-    by_fft = _prefers_fft(chunk.shape, before, wanted, dtypes, on_gpu)
+    by_fft = outputs > 0 and _prefers_fft(chunk.shape, before, wanted, dtypes, on_gpu)
     in_place = is_read_in_place(chunk, axis, tap_count, history, taps)
     if not (by_fft or in_place):
         earlier, x, begins = for_upfirdn(history, chunk, axis)

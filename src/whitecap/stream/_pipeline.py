@@ -45,6 +45,7 @@ class Pipeline(Block[_Stages]):
     def reset(self) -> None:
         for block in self._blocks:
             block.reset()
+        super().reset()
 
     def copy(self) -> Self:
         twin = super().copy()

@@ -13,6 +13,7 @@ from .._core.integers import ceil_div
 from .._core.precision import DOUBLE
 from .._core.segments import complex_dtype
 from .._interop import library_of
+from .._interop.any_array import in_kind
 from ..signal._spectra.averages import mean_power, welch, welch_plan
 from ..signal._spectra.over_time import output_of, spectra_in_mode, spectrogram_plan
 from ..signal._spectra.segmenting import Segmenting, axis_last
@@ -197,7 +198,7 @@ class Welch(_Segmented):
         if progress is None or progress.state.sums is None:
             return None
         with library_of(progress.empty).working_on(progress.empty):
-            return self._mean(progress.state, progress.consumed, progress.axis)
+            return in_kind(self._mean(progress.state, progress.consumed, progress.axis), self._kind)
 
     def _plan(self, chunk: Array, axis: int, options: _Options) -> Segmenting:
         return welch_plan(chunk, [library_of(chunk).dtype(chunk)], options.length, *options)
