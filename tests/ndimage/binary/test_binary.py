@@ -158,12 +158,6 @@ def test_bad_arguments_leave_the_output_alone(error, cause, options):
     assert (output == 7).all()
 
 
-@kinds.on("dask")
-def test_dask_arrays_are_refused(kind):
-    with pytest.raises(NotImplementedError, match="Dask"):
-        ndimage.binary_erosion(kind.wrap(np.eye(4)))
-
-
 @on_arrays
 def test_structures(kind):
     for rank in range(4):

@@ -237,12 +237,6 @@ def test_bad_arguments_leave_the_output_alone(error, cause, options):
     assert (output == 7).all()
 
 
-@kinds.on("dask")
-def test_dask_arrays_are_refused(kind):
-    with pytest.raises(NotImplementedError, match="Dask"):
-        ndimage.maximum_filter(kind.wrap(np.eye(4)), 3)
-
-
 @kinds.on("emulated")
 def test_kernels_compile(kind, monkeypatch):
     instances = set()

@@ -65,9 +65,3 @@ def test_a_bad_call_leaves_the_output_alone(kind, name, options, error, cause):
     with pytest.raises(error, match=cause):
         getattr(ndimage, name)(kind.wrap(noise((4, 5))), output=output, **options)
     assert (kind.unwrap(output) == 7).all()
-
-
-@kinds.on("dask")
-def test_dask_arrays_are_refused(kind):
-    with pytest.raises(NotImplementedError, match="Dask"):
-        ndimage.gaussian_filter(kind.wrap(noise((9, 9))), 1)

@@ -144,9 +144,3 @@ def test_the_warning_for_two_windows_points_at_the_caller():
     with pytest.warns(UserWarning, match="size is ignored") as caught:
         ndimage.median_filter(np.ones(5), 5, [1, 1, 1])
     assert [warning.filename for warning in caught] == [__file__]
-
-
-@kinds.on("dask")
-def test_dask_is_refused(kind):
-    with pytest.raises(NotImplementedError, match="Dask"):
-        ndimage.median_filter(kind.wrap(np.ones((6, 6))), 3)

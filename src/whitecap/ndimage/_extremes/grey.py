@@ -198,9 +198,12 @@ def _combined(name: str, left: Array, right: Array, spare: Array) -> Array:
         raise TypeError(f"the result has the dtype {common}, which an output of {wanted} cannot hold")
     xp = library.xp
     left, right, spare = (library.astype(each, common) for each in (left, right, spare))
-    # Signed integers wrap around to the same bits, and torch has arithmetic for them.
-    signed = getattr(xp, f"int{8 * common.itemsize}") if common.kind == "u" else spare.dtype
     function = getattr(xp, "logical_xor" if common.kind == "b" else name)
     with library.working_on(spare):
-        function(left.view(signed), right.view(signed), out=spare.view(signed))
+        if common.kind == "u" and library.backend == "torch":
+            # Signed integers wrap around to the same bits, and torch has arithmetic for them.
+            signed = getattr(xp, f"int{8 * common.itemsize}")
+            function(left.view(signed), right.view(signed), out=spare.view(signed))
+        else:
+            function(left, right, out=spare)
     return converted(spare, wanted)
