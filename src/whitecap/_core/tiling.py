@@ -61,6 +61,11 @@ def bounds(sizes: Iterable[int]) -> Iterator[tuple[int, int]]:
     return itertools.pairwise(itertools.accumulate(sizes, initial=0))
 
 
+def split(length: int, side: int) -> Shape:
+    """Parts of `side`, and a shorter one for the rest. There is always one."""
+    return (side,) * (length // side) + (length % side,) * (length % side > 0) if length else (0,)
+
+
 def apart(sizes: Shape) -> list[Span]:
     """Along an axis whose positions have nothing to do with each other."""
     return [Span(first, stop, stop - first) for first, stop in bounds(sizes)]

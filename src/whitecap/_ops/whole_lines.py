@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 
+from .._backends import load
 from .._core.arrays import Array
 from .._interop import library_of
 
 
 def with_whole_lines(x: Array, axes: Iterable[int]) -> Array:
     """x, rechunked if its lines along these axes span chunks."""
-    if not hasattr(x, "rechunk") or all(x.numblocks[axis] == 1 for axis in axes):
-        return x
-    return x.rechunk(dict.fromkeys(range(x.ndim), "auto") | {axis % x.ndim: -1 for axis in axes})
+    return load("dask.lines", "with_whole_lines")(x, axes) if hasattr(x, "rechunk") else x
 
 
 def transformed(name: str, x: Array, axis: int, size: int) -> Array:

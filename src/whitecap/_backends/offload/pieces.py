@@ -14,7 +14,7 @@ import numpy as np
 from ..._core.arrays import Array, Shape
 from ..._core.primitive import Operands
 from ..._core.settings import cpu_threads
-from ..._core.tiling import Chunks, Tiling, bounds
+from ..._core.tiling import Chunks, Tiling, bounds, split
 from ..._interop import gpu
 from . import tuning
 from .transfers import Lane, uploaded
@@ -40,7 +40,7 @@ def in_pieces(
     x = operands[0]
     bytes_a_sample = max(x.nbytes, outs[0].nbytes) / max(x.size, 1)
     sides = _sides(x.shape, reach, int(tuning.PIECE_BYTES / bytes_a_sample))
-    tiling = reach(tuple(map(_split, x.shape, sides)))
+    tiling = reach(tuple(map(split, x.shape, sides)))
     assert tiling is not None
     job = _Job(number, compute, tiling, operands, outs)
     room = int(tuning.MOST_BYTES_IN_FLIGHT / (max(math.prod(sides), 1) * bytes_a_sample))
@@ -54,13 +54,9 @@ def in_pieces(
         concurrent.futures.wait(workers)
 
 
-def _split(length: int, side: int) -> Shape:
-    return (side,) * (length // side) + (length % side,) * (length % side > 0) if length else (0,)
-
-
 def _sides(shape: Shape, reach: Reach, samples: int) -> Shape:
     """Cuts the first axes first, which keeps copies long, but no finer than their halos repay."""
-    halved = reach(tuple(_split(length, -(-length // 2)) for length in shape))
+    halved = reach(tuple(split(length, -(-length // 2)) for length in shape))
     assert halved is not None
     sides = list(shape)
     for axis, spans in enumerate(halved.spans):
