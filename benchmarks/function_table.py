@@ -10,7 +10,7 @@ import dask.array
 import torch
 
 import whitecap
-from whitecap import ndimage, signal
+from whitecap import ndimage, radar, signal
 
 from .checking import arrays_in
 from .namesakes import Data
@@ -66,7 +66,8 @@ def _has_gradient(call: Callable[[Data], Any]) -> bool:
 
 def function_table() -> str:
     lines = [_INTRODUCTION]
-    for package, prefix, names in (("ndimage", "ndimage.", ndimage.__all__), ("signal", "", signal._OURS)):
+    for package, names in (("ndimage", ndimage.__all__), ("radar", radar.__all__), ("signal", signal._OURS)):
+        prefix = "" if package == "signal" else f"{package}."
         lines.append(_HEADING.format(package))
         for name in sorted(names, key=str.lower):
             call = functools.partial(NAMESAKES[prefix + name], getattr(whitecap, package))

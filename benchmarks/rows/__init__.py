@@ -3,7 +3,7 @@
 Each has `HEADLINE` and `FAMILIES`, lists of rows, and `NAMESAKES`, which gives one ordinary call for each
 function: `lambda signal, data: ...`, where `data(dtype, *shape)` is noise on the device, made once for each
 distinct request, and a length of -1 fills up the size. `data.fixed(array)` puts coefficients there.
-The keys for image functions start with "ndimage.".
+The keys for image functions start with "ndimage.", and those for radar with "radar.".
 """
 
 import importlib

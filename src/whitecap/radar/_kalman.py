@@ -93,7 +93,7 @@ class KalmanFilter:
             raise ValueError("u needs the control matrix B; assign it, or pass it too")
         given = self._arguments(u=u, B=B, F=F, Q=Q)
         now = self._arrays | given
-        B, u = (None, None) if u is None else (now["B"], now["u"])
+        B, u = (None, None) if u is None else (now["B"], self._adopted(now["u"]))
         params = Kalman(self._points, self.dim_x, 0 if u is None else self.dim_u, self._dtype)
         kalman_predict(now["x"], now["P"], now["F"], now["Q"], now["_alpha_sq"], B, u, params)
 

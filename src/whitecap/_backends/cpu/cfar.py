@@ -15,13 +15,12 @@ from ..._core.radar import Cfar
 from . import pool, radar_tuning
 from .compiler import helper, keep_compact, kernel
 from .lines import address_of, zero_like
-from .memory import converted, read, size_of, write
+from .memory import converted, size_of, write
 from .pointers import pointer_to
-from .radar_tuning import MOST_DIRECT_TERMS
 from .tuning import MULTIPLIES_PER_MOVE, VECTOR_BYTES
-from .vectors import add, splat
+from .window_sums import Strip, add_rows, row_of, slide_along, slide_down
 
-_BUFFERS = 5
+_BUFFERS = 7  # before the states of the windows that slide down
 
 
 class _Job(NamedTuple):
@@ -52,59 +51,58 @@ def cfar(out: tuple[NDArray[Any], NDArray[Any]], x: NDArray[Any], p: Cfar) -> No
     pitch = (ceil_div((strip + 2 * p.reach_columns) * p.real.itemsize, VECTOR_BYTES) + 2) * VECTOR_BYTES
 
     def work(first: int, stop: int) -> None:
-        memory = np.zeros(_BUFFERS * pitch + VECTOR_BYTES, np.uint8)
+        memory = np.zeros((_BUFFERS + 2 * p.reach_rows + 4) * pitch + VECTOR_BYTES, np.uint8)
         buffers = address_of(memory) + -address_of(memory) % VECTOR_BYTES
         _detect(job, first, stop, buffers, pitch, p.rarity, zero_like(p.real))
 
-    threads = pool.threads_for(x.size * (2 * p.reach_rows + 3 * MULTIPLIES_PER_MOVE))
+    threads = pool.threads_for(x.size * 4 * MULTIPLIES_PER_MOVE)
     pool.over_range(work, count * strips * rows, threads)
 
 
-@helper
-def _within(centre: int, reach: int, length: int) -> int:
-    return min(centre + reach + 1, length) - max(centre - reach, 0)
-
-
 @kernel
-def _detect(job: _Job, first: int, stop: int, buffers: int, pitch: int, rarity: float, real: Any) -> None:
-    """Takes the rows of a strip in turn, so that those above are still in the cache."""
+def _detect(job: _Job, first: int, stop: int, zeros: int, pitch: int, rarity: float, real: Any) -> None:
+    """Takes the rows of a strip in turn. `zeros` is the first of the buffers, which lie `pitch` apart."""
     size, reach, guard = size_of(real), job.reach_columns, job.guard_columns
-    ring, whole, sums, halves, factors = (
-        buffers,
-        buffers + pitch,
-        buffers + 2 * pitch,
-        buffers + 3 * pitch,
-        buffers + 4 * pitch,
+    ring, whole, inner_sums, outer_sums = (
+        zeros + pitch,
+        zeros + 2 * pitch,
+        zeros + 3 * pitch,
+        zeros + 4 * pitch,
     )
-    total, factor, known = pointer_to(sums, real), pointer_to(factors, real), (-1, -1, -1, -1, -1)
+    spare, factors, states = zeros + 5 * pitch, zeros + 6 * pitch, zeros + _BUFFERS * pitch
+    known, twin = (-1, -1, -1, -1, -1), (reach + guard + 1) * size
     for number in range(first, stop):
         plane, row = number // (job.rows * job.strips), number % job.rows
         left = number // job.rows % job.strips * job.strip
-        count = min(job.strip, job.columns - left)
-        low, high = max(left - reach, 0), min(left + count + reach, job.columns)
-        before, centre = low - (left - reach), job.x + plane * job.plane_stride + row * job.row_stride
+        count, x = min(job.strip, job.columns - left), job.x + plane * job.plane_stride
+        low, high, width = max(left - reach, 0), min(left + count + reach, job.columns), count * size
+        strip, before = (
+            Strip(x + low * size, job.row_stride, job.rows, (high - low) * size, zeros),
+            low - left + reach,
+        )
 
         outer, inner = _within(row, job.reach_rows, job.rows), _within(row, job.guard_rows, job.rows)
         if known != (outer, inner, count, before, high - left):
             known = outer, inner, count, before, high - left
             _prepare(job, ring, whole, factors, left, count, outer, inner, rarity, real)
-        _sum_down(
-            job, ring + before * size, whole + before * size, centre + low * size, row, high - low, real
-        )
-        for column in range(count):
-            total[column] = 0
-        _add_windows(sums, ring + (reach - guard) * size, 2 * guard + 1, 0, count, halves, real)
-        _add_windows(sums, whole, reach - guard, reach + guard + 1, count, halves, real)
+        follows = row > 0 and number > first
+        _sum_down(job, strip, row, follows, ring + before * size, whole + before * size, states, pitch, real)
+        if job.reach_rows > job.guard_rows:
+            slide_along(inner_sums, ring + (reach - guard) * size, 2 * guard + 1, width, spare, zeros, real)
+        slide_along(outer_sums, whole, reach - guard, width + twin, spare, zeros, real)
+        add_rows(outer_sums, outer_sums, outer_sums + twin, width, real)
 
         cell = (plane * job.rows + row) * job.columns + left
-        power, threshold = (
-            pointer_to(centre + left * size, real),
-            pointer_to(job.thresholds + cell * size, real),
+        power, results = (
+            x + row * job.row_stride + left * size,
+            (job.thresholds + cell * size, job.detections + cell),
         )
-        detected = pointer_to(job.detections + cell, np.uint8(0))
-        for column in range(count):
-            level = factor[column] * total[column]
-            threshold[column], detected[column] = level, power[column] > level
+        _decide(results, power, factors, inner_sums, outer_sums, count, real)
+
+
+@helper
+def _within(centre: int, reach: int, length: int) -> int:
+    return min(centre + reach + 1, length) - max(centre - reach, 0)
 
 
 @helper
@@ -128,57 +126,41 @@ def _prepare(
 
 
 @helper
-def _sum_down(job: _Job, ring: int, whole: int, centre: int, row: int, count: int, real: Any) -> None:
+def _sum_down(
+    job: _Job,
+    strip: Strip,
+    row: int,
+    follows: bool,
+    ring: int,
+    whole: int,
+    states: int,
+    pitch: int,
+    real: Any,
+) -> None:
     keep_compact()
-    top, bottom = max(-job.reach_rows, -row), min(job.reach_rows + 1, job.rows - row)
-    guarded, below = max(-job.guard_rows, top), min(job.guard_rows + 1, bottom)
-    step, width, zero = job.row_stride, count * size_of(real), splat(real)
-    if width < VECTOR_BYTES:
-        for offset in range(0, width, size_of(real)):
-            outside = inside = real
-            for n in range(top, bottom):
-                if guarded <= n < below:
-                    inside += read(centre + n * step + offset, real)
-                else:
-                    outside += read(centre + n * step + offset, real)
-            write(ring + offset, outside)
-            write(whole + offset, outside + inside)
+    if not job.reach_rows:
+        add_rows(whole, row_of(strip, row), strip.zeros, strip.width, real)
         return
-    for start in range(0, width, VECTOR_BYTES):
-        offset = min(start, width - VECTOR_BYTES)
-        above_sum = _summed(centre + offset + top * step, step, guarded - top, zero)
-        ring_sum = add(above_sum, _summed(centre + offset + below * step, step, bottom - below, zero))
-        write(ring + offset, ring_sum)
-        write(
-            whole + offset,
-            add(ring_sum, _summed(centre + offset + guarded * step, step, below - guarded, zero)),
-        )
+    guard, terms = job.guard_rows, job.reach_rows - job.guard_rows
+    each = (terms + 1) * pitch
+    above = slide_down(strip, row - job.reach_rows, terms, follows, states, pitch, real)
+    below = slide_down(strip, row + guard + 1, terms, follows, states + each, pitch, real)
+    guarded = slide_down(strip, row - guard, 2 * guard + 1, follows, states + 2 * each, pitch, real)
+    add_rows(ring, above[0], above[1], strip.width, real)
+    add_rows(whole, below[0], below[1], strip.width, real)
+    add_rows(ring, ring, whole, strip.width, real)
+    add_rows(whole, guarded[0], guarded[1], strip.width, real)
+    add_rows(whole, whole, ring, strip.width, real)
 
 
 @helper
-def _summed(address: int, step: int, terms: int, total: Any) -> Any:
-    for term in range(terms):
-        total = add(total, read(address + term * step, total))
-    return total
-
-
-@helper
-def _add_windows(sums: int, source: int, terms: int, twin: int, count: int, halves: int, real: Any) -> None:
-    """Adds to each sum the `terms` cells from its own on, and unless `twin` is zero as many from that far on.
-
-    A long window is half as many pairs of cells, and so on. Buffers have a vector to spare at their end.
-    """
-    keep_compact()
-    step, width, zero = size_of(real), count * size_of(real), splat(real)
-    twin *= step
-    while terms:
-        taken = terms if terms <= MOST_DIRECT_TERMS else terms % 2
-        for offset in range(0, width if taken else 0, VECTOR_BYTES):
-            total = _summed(source + offset, step, taken, read(sums + offset, zero))
-            write(
-                sums + offset, add(total, _summed(source + twin + offset, step, taken if twin else 0, zero))
-            )
-        source, terms = source + taken * step, (terms - taken) // 2
-        for offset in range(0, width + twin + 2 * (terms - 1) * step if terms else 0, VECTOR_BYTES):
-            write(halves + offset, add(read(source + offset, zero), read(source + offset + step, zero)))
-        source, step = halves, 2 * step
+def _decide(
+    results: tuple[int, int], powers: int, factors: int, inner: int, outer: int, count: int, real: Any
+) -> None:
+    threshold, detected = pointer_to(results[0], real), pointer_to(results[1], np.uint8(0))
+    power, factor = pointer_to(powers, real), pointer_to(factors, real)
+    inner_sum, outer_sum = pointer_to(inner, real), pointer_to(outer, real)
+    for column in range(count):
+        threshold[column] = factor[column] * (inner_sum[column] + outer_sum[column])
+    for column in range(count):
+        detected[column] = power[column] > threshold[column]

@@ -112,18 +112,27 @@ def multiply(
     keep_compact()
     rows, terms, columns = shape
     factor, zero = get(scale, 0, real), everywhere(0, real)
-    for i in range(rows):
-        for j in range(columns):
-            total = zero
+    # Two rows by two columns hide the adder's latency. An odd one out is taken twice.
+    for i in range(0, rows, 2):
+        lower = min(i + 1, rows - 1)
+        for j in range(0, columns, 2):
+            later = min(j + 1, columns - 1)
+            a = b = c = d = zero
             for k in range(terms):
-                total = total + get(left[0], i * left[1] + k * left[2], real) * get(
-                    right[0], k * right[1] + j * right[2], real
-                )
-            put(
-                out[0],
-                i * out[1] + j * out[2],
-                get(base[0], i * base[1] + j * base[2], real) + factor * total,
-            )
+                up, down = _at(left, i, k, real), _at(left, lower, k, real)
+                near, far = _at(right, k, j, real), _at(right, k, later, real)
+                a, b, c, d = a + up * near, b + up * far, c + down * near, d + down * far
+            a, b = _at(base, i, j, real) + factor * a, _at(base, i, later, real) + factor * b
+            c, d = _at(base, lower, j, real) + factor * c, _at(base, lower, later, real) + factor * d
+            put(out[0], i * out[1] + j * out[2], a)
+            put(out[0], i * out[1] + later * out[2], b)
+            put(out[0], lower * out[1] + j * out[2], c)
+            put(out[0], lower * out[1] + later * out[2], d)
+
+
+@helper
+def _at(matrix: Matrix, i: int, j: int, real: Any) -> Any:
+    return get(matrix[0], i * matrix[1] + j * matrix[2], real)
 
 
 @helper

@@ -8,12 +8,11 @@ LEAST_PULSE_PER_TEMPLATE = 8
 PANEL_BYTES = 256 << 10
 MOST_TILES_ABREAST = 16
 
-# CFAR goes down strips of so many columns, and sums a window of more terms than this by halving it.
-STRIP_COLUMNS = 2048
-MOST_DIRECT_TERMS = 12
+# CFAR goes down strips of so many columns.
+STRIP_COLUMNS = 1024
 
 COVARIANCE_BLOCK_BYTES = 256 << 10
-LEAST_COVARIANCE_BLOCK = 256  # samples
+LEAST_COVARIANCE_BLOCK = 2048  # samples
 
 # Past this many states or inputs, a Kalman filter's products are faster in BLAS than in lanes.
 MOST_LANE_DIMENSION = 20

@@ -65,13 +65,12 @@ def _plan(lines: Lines, stored: DType, taps: int, tap: DType, p: Spectral, limit
 def _transform(
     lines: Lines, stored: DType, taps: int, p: Spectral, limits: Limits
 ) -> tuple[BlockFft | None, bool]:
-    """The plan, and whether it takes whole pulses: unless they need a chirp, or blocks would be smaller."""
+    """The plan, and whether it takes whole pulses: unless they need a chirp, or a processor each."""
     whole = None
     if is_worth_compiling(p.size, lines.total * p.size):
         whole = block_fft(p.size, real_dtype(p.dtype), lines, stored.itemsize, limits, wide=True)
     block = cheapest_block(lines, stored, Overlap(0, 0, p.size, taps, p.dtype), limits)
-    is_usual = p.size * p.dtype.itemsize <= fft_tuning.USUAL_BLOCK_BYTES
-    if whole and not whole.chirped and (is_usual or block is None or 2 * block.size > p.size):
+    if whole and not whole.chirped and (whole.resident > 1 or block is None or 2 * block.size > p.size):
         return whole, True
     return block, False
 
@@ -87,6 +86,8 @@ def _in_steps(out: Array, x: Array, lines: Lines, template: Array, p: Spectral) 
             if is_ready
             else cut_segments(x, lines, None, whole, batch, p.dtype)
         )
-        spectra = library.fft("fft", samples, spare=not is_ready)
-        spectra *= gains
-        rows[batch.lines] = library.fft("ifft", spectra, spare=True, norm="forward")
+        part = rows[batch.lines]
+        library.xp.multiply(library.fft("fft", samples, spare=not is_ready), gains, out=part)
+        correlated = library.fft("ifft", part, spare=True, norm="forward")
+        if correlated is not part:
+            part[...] = correlated

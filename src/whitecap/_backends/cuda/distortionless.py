@@ -17,7 +17,7 @@ def distortionless(out: Array, matrices: Array, steering: Array, dtype: DType) -
     matrices = runtime.compact(matrices[(0,) * (matrices.ndim - 2)] if is_shared else matrices)
     steering, stride = runtime.compact(steering), 0 if is_shared else size * size
     systems, length = out.size // size, size * (size + 2)  # the last column holds the pivots
-    instance = Instance("distortionless.cu", f"distortionless<{cpp_type(dtype)}>")
+    instance = Instance("distortionless.cu", f"distortionless<{cpp_type(dtype)}, {_WARP * _MOST_WARPS}>")
 
     def job(first: int, scratch: Array | None, blocks: int) -> bytes:
         arrays = (matrices, stride), (steering, size), (out, size)

@@ -17,7 +17,7 @@ CFAR_SHARED_BYTES = 72 << 10
 COVARIANCE_BLOCKS_PER_PROCESSOR = 2
 
 # A Kalman filter's step takes one thread while its matrices, inputs and all, come to so many bytes.
-KALMAN_THREAD_BYTES = 1152
+KALMAN_THREAD_BYTES = 1536
 KALMAN_THREADS = 128
 KALMAN_ELEMENTS_PER_MEMBER = 4
 KALMAN_SHARED_BYTES = 32 << 10  # a block takes fewer filters to stay within this

@@ -10,9 +10,13 @@ template <class Real> struct AmbiguityJob {
     i64 first_row, rows;
     Complex<Real>* table; // the twiddles, or the rows that go through cuFFT
 
-    __device__ __forceinline__ Complex<Real> product(i64 row, i64 n) const {
-        const i64 at = n + row - (v_length - 1);
-        return n < v_length && u64(at) < u64(u_length) ? times(u[at], conjugate(v[n])) : Complex<Real>{};
+    template <class Index> __device__ __forceinline__ Complex<Real> product(Index row, Index n) const {
+        const Index delay = row - Index(v_length - 1);
+        const bool overlap = n >= -delay && n < lesser(Index(v_length), Index(u_length) - delay);
+        Complex<Real> delayed{}, own{};
+        if (overlap) delayed = (u + delay)[n];
+        if (overlap) own = v[n];
+        return times(delayed, conjugate(own));
     }
 
     // The bins are a power of two in number.
@@ -29,7 +33,7 @@ template <class Fft>
 __global__ void __launch_bounds__(Fft::Team::THREADS, Fft::Team::RESIDENT)
     ambiguity(const __grid_constant__ AmbiguityJob<typename Fft::Real> job) {
     const typename Fft::Team team;
-    const i64 row = lesser(team.number, job.rows - 1);
+    const int row = lesser(team.number, job.rows - 1);
     typename Fft::Points v = {};
     Fft::In::each(team.member, [&](int slot, int n) { v[slot] = job.product(row, n); });
     Fft::forward(team, v, job.table);

@@ -14,15 +14,15 @@ __global__ void __launch_bounds__(Fft::Team::THREADS, Fft::Team::RESIDENT)
     column_spectra(const __grid_constant__ ColumnJob<typename Fft::Real, Stored, Weight> job) {
     const typename Fft::Team team;
     const i64 line = lesser(team.number, job.x.lines - 1);
-    const int length = job.x.length;
+    const int last = job.x.length - 1;
 
     typename Fft::Points v = {};
     Stretch(job.x, job.x.start_of(line), 0, Fft::SIZE).template load<typename Fft::In, false>(team.member, v);
     if (job.window)
         Fft::In::each(team.member, [&](int slot, int n) {
-            if (n >= length) return;
-            if constexpr (is_complex<Weight>) v[slot] = times(job.window[n], v[slot]);
-            else v[slot] = job.window[n] * v[slot];
+            const Weight weight = job.window[lesser(n, last)]; // the padding stays zero
+            if constexpr (is_complex<Weight>) v[slot] = times(weight, v[slot]);
+            else v[slot] = weight * v[slot];
         });
     Fft::forward(team, v, job.twiddles);
     if (line != team.number) return;

@@ -21,7 +21,8 @@ __device__ inline Complex<double> reciprocal(Complex<double> a) {
 }
 __device__ inline double times(double a, double b) { return a * b; }
 
-template <class Wide> __global__ void distortionless(const __grid_constant__ SolveJob<Wide> job) {
+template <class Wide, int MOST_THREADS>
+__global__ void __launch_bounds__(MOST_THREADS) distortionless(const __grid_constant__ SolveJob<Wide> job) {
     const int size = job.size, lane = threadIdx.x % 32, warps = job.blocks * (blockDim.x / 32);
     const int warp = blockIdx.x % unsigned(job.blocks) * (blockDim.x / 32) + threadIdx.x / 32;
     const i64 number = blockIdx.x / unsigned(job.blocks);
