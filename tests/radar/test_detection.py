@@ -41,11 +41,18 @@ def check(kind, power, guards, references, pfa=0.05):
     np.testing.assert_array_equal(detections, power > threshold, strict=True)
 
 
-@kinds.on(*kinds.LEAVES, "torch", "torch_cuda")
 def test_edges_train_on_the_cells_that_exist(kind):
     threshold, detections = detected(kind, np.ones(7, "f4"), 1, 1, 0.25)
     np.testing.assert_allclose(threshold, [3, 3, 2, 2, 2, 3, 3], rtol=1e-6)
     assert not detections.any()
+
+
+@kinds.on("dask")
+def test_chunks_smaller_than_the_window(kind):
+    power = kind.wrap(exponential((2, 20, 30))).rechunk((1, (1, 2, 17), (9, 20, 1)))
+    threshold, detections = map(kind.unwrap, radar.ca_cfar(power, (1, 2), (3, 4)))
+    np.testing.assert_allclose(threshold, by_definition(kind.unwrap(power), (1, 2), (3, 4), 1e-3), rtol=2e-6)
+    np.testing.assert_array_equal(detections, kind.unwrap(power) > threshold)
 
 
 @on_leaves

@@ -4,8 +4,9 @@ import numpy as np
 
 from .._backends import run
 from .._core.arrays import Array, Shape
-from .._core.primitive import Primitive, Result
+from .._core.primitive import Operands, Primitive, Result
 from .._core.radar import Cfar
+from .._core.tiling import Chunks, Tiling, around
 
 
 def cfar(power: Array, params: Cfar) -> tuple[Array, Array]:
@@ -18,6 +19,10 @@ class _Cfar(Primitive[Cfar]):
 
     def result(self, shape: Shape, params: Cfar) -> list[Result]:
         return [(shape, params.real), (shape, np.dtype(bool))]
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Cfar) -> Tiling:
+        margins = (*[0] * len(chunks), params.reach_rows, params.reach_columns)[-len(chunks) :]
+        return around(chunks, margins, [False] * len(chunks), params)
 
 
 _CFAR = _Cfar()

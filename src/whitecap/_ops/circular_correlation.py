@@ -4,6 +4,7 @@ from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive
 from .._core.radar import Spectral
+from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
 from .whole_lines import transformed
 
@@ -26,6 +27,9 @@ class _CircularCorrelation(Primitive[Spectral]):
             for each in operands
         )
         return library.astype(transformed("ifft", spectra * library.xp.conj(gains), -1, size), dtype)
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Spectral) -> Tiling:
+        return whole_lines(chunks, [len(chunks) - 1], self.result(operands[0].shape, params)[0], params)
 
 
 _CIRCULAR_CORRELATION = _CircularCorrelation()

@@ -4,6 +4,7 @@ from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive
 from .._core.radar import Spectral
+from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
 from .whole_lines import transformed
 
@@ -26,6 +27,9 @@ class _ColumnSpectra(Primitive[Spectral]):
         if window is not None:
             x = x * library.adopt(window, x)[:, None]
         return library.astype(transformed("fft", x, x.ndim - 2, size), dtype)
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Spectral) -> Tiling:
+        return whole_lines(chunks, [len(chunks) - 2], self.result(operands[0].shape, params)[0], params)
 
 
 _COLUMN_SPECTRA = _ColumnSpectra()

@@ -20,7 +20,8 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Arr
 def fill(primitive: Primitive[Params], out: Array, operands: Operands, params: Params) -> None:
     if is_empty(out):
         return
-    if elsewhere := detour.get():
+    # A primitive without results works in place, so it stays with its operands.
+    if (elsewhere := detour.get()) and primitive.results(operands[0].shape, params):
         elsewhere.fill(primitive, out, operands, params)
     else:
         load(f"cpu.{primitive.name}", primitive.name)(out, *operands, params)

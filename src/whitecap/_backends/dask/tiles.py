@@ -172,4 +172,7 @@ class _TileRunner:
 
     def __call__(self, *operands: Array) -> Array:
         out = run(self._primitive, operands, self._params)
-        return out if isinstance(out, tuple) else out[(*self._kept[: out.ndim], ...)]
+        return tuple(map(self._cropped, out)) if isinstance(out, tuple) else self._cropped(out)
+
+    def _cropped(self, result: Array) -> Array:
+        return result[(*self._kept[: result.ndim], ...)]
