@@ -148,7 +148,7 @@ FAMILIES = [
 NAMESAKES = {
     "radar.ambgfun": lambda radar, data: radar.ambgfun(data("c8", 500), 1, 1),
     "radar.ca_cfar": lambda radar, data: radar.ca_cfar(data("f4", -1, 1000), (2, 2), (8, 8)),
-    "radar.cfar_alpha": lambda radar, data: radar.cfar_alpha(1e-3, abs(data("f8", -1)) + 1),
+    "radar.cfar_alpha": lambda radar, data: radar.cfar_alpha(1 / (abs(data("f8", -1)) + 2), 16),
     "radar.KalmanFilter": _filtered,
     "radar.mvdr": lambda radar, data: radar.mvdr(data("c8", 16, -1), data("c8", 16)),
     "radar.pulse_compression": lambda radar, data: radar.pulse_compression(

@@ -15,6 +15,7 @@ from tests import every_function
 from .libraries import HOST, load, sample
 
 GIVEN_NO_ARRAY = ("ndimage.generate_binary_structure", "morlet", "morlet2", "ricker")
+STEPPED_IN_PLACE = ("radar.KalmanFilter",)  # which a JAX array cannot be
 
 
 @pytest.mark.parametrize("name", every_function.NAMES)
@@ -26,7 +27,7 @@ def test_every_function_on_jax_arrays(name):
         )
     expected = every_function.call(name)
     every_function.assert_alike(found, expected)
-    if name not in GIVEN_NO_ARRAY:
+    if name not in GIVEN_NO_ARRAY + STEPPED_IN_PLACE:
         large = [
             x for x, y in zip(arrays_in(found), arrays_in(expected), strict=True) if type(y) is np.ndarray
         ]
