@@ -58,7 +58,7 @@ def segment_spectra(out: Array, x: Array, y: Array | None, window: Array | None,
     job = (
         signal_fields(x, lines) + signal_fields(y, y_lines) + plan.fields + addresses(window, *tables, target)
     )
-    runtime.launch(plan.launch, job)
+    runtime.launch(plan.launch, job + words(p.origin))
     if in_shares:
         _sum_shares(out, target, p.real)
 
@@ -77,11 +77,9 @@ def _plan(lines: Lines, x: DType, y: DType, p: Segments, limits: Limits) -> _Pla
     run = min(-(-p.total // to_fill), tuning.SUMMED_RUN if p.output.is_mean else tuning.STORED_RUN)
     shares = -(-p.total // run)
     run = -(-p.total // shares)
-    arguments = cpp_type(x), cpp_type(y), packed, p.output.name
+    arguments = cpp_type(x), cpp_type(y), packed, p.output.name, p.origin != 0
     launch = fft.launch("segment_spectra.cu", "segment_spectra", *arguments, teams=lines.total * shares)
-    return _Plan(
-        fft, launch, shares, segment_fields(p) + doubles(p.term_scale) + words(p.origin, shares, run)
-    )
+    return _Plan(fft, launch, shares, segment_fields(p) + doubles(p.term_scale) + words(shares, run))
 
 
 def _in_steps(out: Array, signals: list[_Signal], window: Array | None, p: Segments) -> None:

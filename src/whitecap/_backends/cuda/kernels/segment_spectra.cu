@@ -10,10 +10,11 @@ template <class Real, class X, class Y> struct SpectraJob {
     Signal<Y, Real, false> y;
     Segments segments;
     double scale;
-    i64 origin, shares, run;
+    i64 shares, run;
     const Real* window;
     const Complex<Real>*twiddles, *half_turn;
     void* out; // [line][segment or share][bin]
+    i64 origin;
 };
 
 template <class Fft, bool PACKED>
@@ -67,7 +68,8 @@ __device__ __forceinline__ void transform(const Job& job, const typename Fft::Te
     }
 }
 
-template <class Fft, class X, class Y, bool PACKED, Output OUTPUT>
+// Only streams have an origin, which costs two registers.
+template <class Fft, class X, class Y, bool PACKED, Output OUTPUT, bool SHIFTED>
 __global__ void __launch_bounds__(Fft::Team::THREADS, Fft::Team::RESIDENT)
     segment_spectra(const __grid_constant__ SpectraJob<typename Fft::Real, X, Y> job) {
     using Real = typename Fft::Real;
@@ -98,7 +100,7 @@ __global__ void __launch_bounds__(Fft::Team::THREADS, Fft::Team::RESIDENT)
     for (int left = job.run; left > 0; --left, ++segment) {
         const bool exists = segment < segments.count;
         const int length = exists ? segments.length : 0;
-        const i64 first = job.origin + segment * segments.hop;
+        const i64 first = (SHIFTED ? job.origin : 0) + segment * segments.hop;
         Point x[Fft::SLOTS] = {}, y[Fft::SLOTS] = {}, x_nyquist{}, y_nyquist{};
         transform<Fft, PACKED>(job, team, Stretch(job.x, x_start, first, length), length, x, x_nyquist);
         if constexpr (OUTPUT == MEAN_CROSS)
