@@ -12,6 +12,7 @@ from .._ops.widen import Widening
 from ._arguments import as_path, checked_centre, checked_datatype, checked_rate, finite_number, whole_number
 from ._containers import read_recording
 from ._decoding import Decoder
+from ._extras import imported
 from ._problems import RecordingError
 from ._rates import rate_text
 from ._segments import Segment, annotations_of, captures_of
@@ -124,10 +125,7 @@ class Recording:
 
     def to_dask(self, n: int | None = None, *, device: Any = None) -> Array:
         """What `read` gives, as a lazy Dask array in chunks of `n` samples; by default, of 64 MiB."""
-        try:
-            import dask.array
-        except ImportError as error:
-            raise ImportError("to_dask needs Dask; install it with: pip install 'whitecap[dask]'") from error
+        dask_array = imported("dask.array", "to_dask", "dask")
         decoder = self._decoder(device, raw=False)
         meta = decoder.read(0, 0)
         usual = max(1, _DASK_CHUNK_BYTES // (meta.itemsize * self.channels))
@@ -136,7 +134,7 @@ class Recording:
         name, leading = f"recording-{uuid.uuid4().hex}", meta.shape[:-1]
         graph = {(name, *[0] * len(leading), at): (decoder.read, *span) for at, span in enumerate(spans)}
         chunks = (*((length,) for length in leading), tuple(count for _, count in spans))
-        return dask.array.Array(graph, name, chunks, meta=meta)
+        return dask_array.Array(graph, name, chunks, meta=meta)
 
     def close(self) -> None:
         """Let go of the file. Iterators and Dask arrays that were made earlier keep it until they go."""

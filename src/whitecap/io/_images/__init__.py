@@ -1,0 +1,1 @@
+"""Image files as one lazy stack of frames."""
