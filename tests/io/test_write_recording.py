@@ -263,3 +263,11 @@ def test_bad_input_names_the_cause_and_changes_no_file(tmp_path, changes, cause)
     with pytest.raises((TypeError, ValueError), match=cause):
         write_recording(**{"path": "a", "samples": IQ, "sample_rate": 8000} | changes)
     assert contents(tmp_path) == {"notes": b"precious"}
+
+
+def test_raw_24_bit_samples_keep_their_level_when_written_back(tmp_path):
+    write_recording(tmp_path / "a.wav", np.array([0.5, -0.25]), 8000, datatype="ri24_le")
+    raw = open_recording(tmp_path / "a.wav").read(raw=True)
+    write_recording(tmp_path / "b.wav", raw, 8000)
+    assert raw.tolist() == [2**30, -(2**29)]
+    assert open_recording(tmp_path / "b.wav").read().tolist() == [0.5, -0.25]

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import typer
 
-from ..io._radio.link import hertz
 from ..io._radio.radio import Radio, open_radio
+from ..io._rates import figure
 from ._messages import CommandError, report
 from ._source_options import Source, chosen_channels, is_retuned
 
@@ -32,9 +32,9 @@ class Station(NamedTuple):
                 raise CommandError("the centre frequency is unknown; give --center, or --offset instead")
             offset = self.frequency - centre
         if abs(offset) > sample_rate / 2:
-            low, high = (hertz((centre or 0) + side * sample_rate / 2) for side in (-1, 1))
+            low, high = (figure((centre or 0) + side * sample_rate / 2) for side in (-1, 1))
             raise CommandError(
-                f"the station at {hertz((centre or 0) + offset)} Hz is outside the band, {low} to {high} Hz"
+                f"the station at {figure((centre or 0) + offset)} Hz is outside the band, {low} to {high} Hz"
             )
         return offset
 

@@ -36,6 +36,9 @@ class Decoder:
                 library.store(target, values)
             done += len(piece)
         with library.working_on(frames):
+            spare_bits = 8 * stored_dtype.itemsize - self.samples.format.bits
+            if spare_bits and self.widening is None:  # so that the dtype alone tells the full scale
+                frames <<= spare_bits
             return self._by_channel(frames)
 
     def blocks(self, n: int) -> Iterator[Array]:

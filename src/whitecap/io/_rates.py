@@ -24,8 +24,12 @@ def plain_number(rate: Fraction) -> int | float:
     return rate.numerator if rate.denominator == 1 else float(rate)
 
 
+def figure(value: float | Fraction) -> str:
+    return f"{float(value):,.13g}"
+
+
 def hertz_text(hertz: float | Fraction) -> str:
-    return f"{float(hertz):,.13g} Hz"
+    return f"{figure(hertz)} Hz"
 
 
 def rate_text(rate: float | Fraction | None) -> str:

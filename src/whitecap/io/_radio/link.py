@@ -32,7 +32,3 @@ class Link(Protocol):
         """Fill the start of a contiguous array, or return within a fraction of a second with nothing."""
 
     def close(self) -> None: ...
-
-
-def hertz(value: float) -> str:
-    return f"{value:,.3f}".rstrip("0").rstrip(".")

@@ -8,8 +8,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from .._rates import figure
 from .address import RtlTcpAddress
-from .link import Arrival, Settings, hertz
+from .link import Arrival, Settings
 
 _MAGIC, _GREETING_BYTES = b"RTL0", 12
 _RATES = ((225_001, 300_000), (900_001, 3_200_000))
@@ -65,9 +66,9 @@ class RtlTcpLink:
         """The server never says that it refused a setting, so its limits are applied here."""
         if not any(low <= self.sample_rate <= high for low, high in _RATES):
             rates = " or ".join(f"{low:,} to {high:,}" for low, high in _RATES)
-            cause = f"the sample rate must be {rates}, not {hertz(settings.sample_rate)}"
+            cause = f"the sample rate must be {rates}, not {figure(settings.sample_rate)}"
         elif self.center_frequency >= 2**32:
-            cause = f"the protocol cannot tune above 4.29 GHz, as {hertz(self.center_frequency)} Hz needs"
+            cause = f"the protocol cannot tune above 4.29 GHz, as {figure(self.center_frequency)} Hz needs"
         elif abs(settings.gain or 0) > _MOST_DECIBELS:
             cause = f"the gain is in decibels, and no tuner reaches {settings.gain:g}"
         elif abs(settings.ppm) > _MOST_PPM:

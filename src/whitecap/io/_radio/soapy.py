@@ -6,8 +6,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from .._rates import figure
 from .address import SoapyAddress
-from .link import Arrival, Settings, hertz
+from .link import Arrival, Settings
 
 # How far a clock divider, a synthesiser or a gain stage may round. Beyond this, the request was ignored.
 _RATE_SLACK, _TUNING_SLACK = 1e-3, 1e-2  # both as parts of the sample rate
@@ -114,7 +115,7 @@ class SoapyLink:
         offered = [min(max(wanted, each.minimum()), each.maximum()) for each in ranges]
         nearest = min(offered, key=lambda rate: abs(rate - wanted), default=wanted)
         if abs(nearest - wanted) > slack:
-            raise self._refusal(f"there is no sample rate of {hertz(wanted)}; it offers {_listed(ranges)}")
+            raise self._refusal(f"there is no sample rate of {figure(wanted)}; it offers {_listed(ranges)}")
         self._device.setSampleRate(*self._receiver, nearest)
         return self._taken("sample rate", wanted, self._device.getSampleRate(*self._receiver), slack, "S/s")
 
@@ -143,7 +144,7 @@ class SoapyLink:
         if abs(actual - wanted) <= slack:
             return actual
         raise self._refusal(
-            f"the device ignored the {setting} {hertz(wanted)} {unit}, and is at {hertz(actual)}"
+            f"the device ignored the {setting} {figure(wanted)} {unit}, and is at {figure(actual)}"
             + (f"; it offers {_listed(ranges)}" if ranges else "")
         )
 
@@ -153,7 +154,7 @@ class SoapyLink:
 
 def _listed(ranges: Any) -> str:
     ends = (dict.fromkeys([each.minimum(), each.maximum()]) for each in ranges)
-    return " or ".join(" to ".join(map(hertz, pair)) for pair in ends)
+    return " or ".join(" to ".join(map(figure, pair)) for pair in ends)
 
 
 class _Clock:
