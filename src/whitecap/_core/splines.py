@@ -4,6 +4,7 @@ import decimal
 import enum
 import functools
 import math
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,10 @@ class Mode(enum.IntEnum):
     REFLECT = 4
     WRAP = 5
     GRID_WRAP = 6
+
+    @property
+    def repeats(self) -> bool:
+        return self >= Mode.MIRROR
 
     @property
     def boundary(self) -> Boundary:
@@ -104,6 +109,21 @@ class Coordinate(NamedTuple):
     limit: float = math.inf  # at least the last index
 
 
+class Part(NamedTuple):
+    """Where a call lies within a larger one, in whose indices all coordinates are computed.
+
+    The input must hold every sample that an output takes. Past the end of an axis, it goes on from the start.
+    """
+
+    lengths: Shape  # of the larger call's sampled axes
+    firsts: Shape  # along them, the index of the input's first sample
+    origin: Shape  # the index of the first output
+
+    def offset(self, strides: Shape) -> int:
+        """From where the larger input would begin to the first sample."""
+        return sum(map(operator.mul, self.firsts, strides))
+
+
 class Sampling(NamedTuple):
     """A run of the input's axes gives way to axes of this `shape`; the axes around them are carried along.
 
@@ -120,10 +140,15 @@ class Sampling(NamedTuple):
     real: DType  # of the weights and the sums
     dtype: DType
     exact: bool  # every product and sum is rounded as in SciPy, so that equal integers come out
+    part: Part | None = None
+    chunks: tuple[Shape, ...] | None = None  # along `shape`, those that the caller prefers
 
     @property
     def axes(self) -> slice:
         return slice(self.first_axis, self.first_axis + len(self.coordinates))
+
+    def placed(self, shape: Shape) -> Part:
+        return self.part or Part(shape[self.axes], (0,) * len(self.coordinates), (0,) * len(self.shape))
 
     def batch(self, shape: Shape) -> tuple[int, int]:
         """How many elements the carried axes make up, before and after the sampled ones."""

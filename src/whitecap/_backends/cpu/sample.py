@@ -30,6 +30,7 @@ _DOUBLE = np.dtype(np.float64)
 
 class _Plan(NamedTuple):
     fixed: tuple[Any, ...]  # the job's fields from the stages on
+    offset: int  # in bytes, of a part's input
     items: int
     scratch_starts: list[int]
     axes: NDArray[Any]
@@ -48,7 +49,7 @@ def sample(out: NDArray[Any], x: NDArray[Any], points: NDArray[Any] | None, p: S
     x = x.view(np.uint8) if x.dtype.kind == "b" else x
     points = None if points is None else np.require(points, None, ["C", "A"])
     plan = plan_for(x.shape, x.strides, x.dtype, "" if points is None else points.dtype.char, is_unrolled, p)
-    arrays = address_of(x), address_of(points), address_of(out)
+    arrays = address_of(x) - plan.offset, address_of(points), address_of(out)
 
     def work(first: int, stop: int) -> None:
         scratch = np.zeros(plan.scratch_starts[-1], np.uint8)
@@ -89,7 +90,8 @@ def plan_for(
     rows, chunks = positions // width, ceil_div(width, chunk)
     band = min(rows, tuning.BAND_ROWS)
     slopes = np.array([each.slopes for each in p.coordinates], np.float64)
-    tables = [np.array(shape[p.axes], np.int64), np.array(p.shape, np.int64), slopes]
+    part = p.placed(shape)
+    tables = [*(np.array(each, np.int64) for each in (part.lengths, p.shape, part.origin)), slopes]
     is_separable = not points and width == p.shape[-1] and not slopes[-1, :-1].any()
     half, *bounds = p.rounding()
     fixed = (
@@ -98,15 +100,17 @@ def plan_for(
         len(p.shape), *map(address_of, tables), half, p.cval, p.margin, *bounds, p.sums_far_taps,
         is_separable, PLAIN, False,
     )  # fmt: skip
-    described = enumerate(zip(shape[p.axes], strides[p.axes], p.coordinates, strict=True))
+    described = enumerate(
+        zip(part.lengths, part.firsts, shape[p.axes], strides[p.axes], p.coordinates, strict=True)
+    )
     axes = [
-        (number, length, stride, *repetition(p.mode.boundary, length), *each[1:])
-        for number, (length, stride, each) in described
+        (number, n, stride, *repetition(p.mode.boundary, n), first, min(first + held, n), held, *each[1:])
+        for number, (n, first, held, stride, each) in described
     ]
     words = rank * taps * CHUNK, rank * taps * CHUNK, rank * CHUNK, MOST_SUMS, rank, CHUNK // 8
     starts = [8 * start for start in itertools.accumulate(words, initial=0)]
     items = ceil_div(outer, planes) * ceil_div(rows, band) * band * chunks
-    return _Plan(fixed, items, starts, np.array(axes, AXIS), tables)
+    return _Plan(fixed, part.offset(strides[p.axes]), items, starts, np.array(axes, AXIS), tables)
 
 
 @kernel

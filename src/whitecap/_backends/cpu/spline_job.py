@@ -14,7 +14,17 @@ JOB = np.dtype(
         *((name, "i8") for name in f"x points y {_SCRATCH} {_STAGES} {_SIZES}".split()),
         *(
             (name, "i8")
-            for name in ("rank", "taps", "mode", "exact", "result_rank", "lengths", "shape", "slopes")
+            for name in (
+                "rank",
+                "taps",
+                "mode",
+                "exact",
+                "result_rank",
+                "lengths",
+                "shape",
+                "origin",
+                "slopes",
+            )
         ),
         *((name, "f8") for name in ("half", "cval", "margin")),
         *((name, "u8") for name in ("most_negative", "most_positive")),
@@ -27,6 +37,8 @@ JOB = np.dtype(
 AXIS = np.dtype(
     [
         *((name, "i8") for name in ("number", "length", "stride", "period", "turn")),
+        # The input holds `held` samples from `first` on, and those up to `stop` before it wraps around.
+        *((name, "i8") for name in ("first", "stop", "held")),
         *((name, "f8") for name in ("start", "lead", "limit")),
     ]
 )

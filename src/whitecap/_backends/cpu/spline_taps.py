@@ -21,7 +21,7 @@ _BYTE = np.uint8(0)
 @stage(JOB, AXIS)
 def mapped() -> Stage:
     def find(job: Any, axis: Any, position: int, count: int) -> None:
-        last, shape = job.result_rank - 1, pointer_to(job.shape, 0)
+        last, shape, origin = job.result_rank - 1, pointer_to(job.shape, 0), pointer_to(job.origin, 0)
         slopes = pointer_to(job.slopes + 8 * axis.number * job.result_rank, 0.0)
         width, lead, slope, limit, margin = shape[last], axis.lead, slopes[last], axis.limit, job.margin
         done = 0
@@ -31,8 +31,8 @@ def mapped() -> Stage:
             for along in range(last):
                 rows //= shape[along]
                 index, row = divmod(row, rows)
-                start += (index + lead) * slopes[along]
-            run, first = min(count - done, width - column), float(column)
+                start += (origin[along] + index + lead) * slopes[along]
+            run, first = min(count - done, width - column), float(origin[last] + column)
             coordinates = pointer_to(job.starts + 8 * (axis.number * CHUNK + done), 0.0)
             for i in range(run):
                 total = start + (first + np.int32(i) + lead) * slope
@@ -96,7 +96,7 @@ def bringer() -> Stage:
                 elif place >= length:
                     place = period - place - 1
             if is_filled:
-                place, states[i] = 0.5 * length, FILLED
+                place, states[i] = 0.5 * (axis.first + axis.stop), FILLED
                 job.any_state |= FILLED
             coordinates[i] = place
 
@@ -111,15 +111,15 @@ def locator(order: int, real: DType) -> Stage:
     def locate(job: Any, axis: Any, count: int) -> None:
         row, first_start = axis.number * taps * CHUNK, job.starts + 8 * axis.number * CHUNK
         offsets, starts = pointer_to(job.offsets + 8 * row, 0), pointer_to(first_start, 0.0)
-        length, stride = axis.length, axis.stride
+        length, stride, low, stop = axis.length, axis.stride, axis.first, axis.stop
         job.is_inside = weigh(
-            job.weights + row * size, job.offsets + 8 * row, first_start, count, length, stride
+            job.weights + row * size, job.offsets + 8 * row, first_start, count, low, stop, stride
         )
         if job.is_inside:
             return
         is_clamped = job.mode == Mode.NEAREST or job.mode == Mode.GRID_CONSTANT
         for i in range(count):
-            if starts[i] >= 0 and starts[i] <= length - taps:
+            if starts[i] >= low and starts[i] <= stop - taps:
                 continue
             first = int(starts[i]) if starts[i] > -2 * _MOST_TAPS else -2 * _MOST_TAPS  # as is a NaN
             for tap in range(taps):
@@ -129,7 +129,9 @@ def locator(order: int, real: DType) -> Stage:
                 elif index < 0 or index >= length:
                     index %= axis.period
                     index = index if index < length else axis.turn - index
-                offsets[i + tap * CHUNK] = index * stride
+                index += length * (index < low)
+                # Only an output that is `cval` can ask for a sample that is not held.
+                offsets[i + tap * CHUNK] = min(index, low + axis.held - 1) * stride
             if job.mode == Mode.GRID_CONSTANT:
                 pointer_to(job.states, _BYTE)[i] |= PARTLY_FILLED
                 job.any_state |= PARTLY_FILLED

@@ -58,25 +58,32 @@ def _leading_weights(order: int, x: Any) -> list[Any]:
 
 
 def weigher(order: int, real: DType) -> Any:
-    """`weigh(weights, offsets, coordinates, count, length, stride)` fills an axis's rows of both tables.
+    """`weigh(weights, offsets, coordinates, count, low, stop, stride)` fills an axis's rows of both tables.
 
-    It replaces each coordinate with its first tap's index, and returns whether all taps lie inside.
-    The offsets are right only for those that do. Doubles are rounded as in SciPy.
+    It replaces each coordinate with its first tap's index, and returns whether all taps lie from `low` up
+    to `stop`. The offsets are right only for those that do. Doubles are rounded as in SciPy.
     """
 
     @intrinsic
     def weigh(
-        typing: Any, weights: Any, offsets: Any, coordinates: Any, count: Any, length: Any, stride: Any
+        typing: Any,
+        weights: Any,
+        offsets: Any,
+        coordinates: Any,
+        count: Any,
+        low: Any,
+        stop: Any,
+        stride: Any,
     ) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            (weights, offsets, coordinates, count, length, stride) = args
+            (weights, offsets, coordinates, count, low, stop, stride) = args
             kind, exact = register_type(from_dtype(real)), real.itemsize == 8
             wide, whole = (ir.VectorType(each, kind.count) for each in (ir.DoubleType(), _INDEX))
             name = f"llvm.floor.v{kind.count}f64"
             floor = cgutils.get_or_insert_function(builder.module, ir.FunctionType(wide, [wide]), name)
-            last, step = (
+            least, last, step = (
                 _Lanes(builder, in_every_lane(builder, builder.sitofp(each, wide.element), wide), True)
-                for each in (builder.sub(length, _INDEX(order + 1)), stride)
+                for each in (low, builder.sub(stop, _INDEX(order + 1)), stride)
             )
             strays = cgutils.alloca_once_value(builder, ir.Constant(whole, None))
             with cgutils.for_range_slice(builder, _INDEX(0), count, _INDEX(kind.count)) as (first, _):
@@ -91,7 +98,7 @@ def weigher(order: int, real: DType) -> Any:
                 start, beyond = knot - order // 2, (coordinate - knot).value
                 builder.store(start.value, place(coordinates, 0, wide), align=1)
                 outside = builder.or_(
-                    builder.fcmp_unordered("<", start.value, ir.Constant(wide, None)),
+                    builder.fcmp_unordered("<", start.value, least.value),
                     builder.fcmp_unordered(">", start.value, last.value),
                 )
                 builder.store(builder.or_(builder.load(strays), builder.sext(outside, whole)), strays)
@@ -111,6 +118,6 @@ def weigher(order: int, real: DType) -> Any:
             bits = builder.bitcast(builder.load(strays), ir.IntType(64 * kind.count))
             return builder.icmp_unsigned("==", bits, bits.type(0))
 
-        return types.boolean(*[types.int64] * 6), emit
+        return types.boolean(*[types.int64] * 7), emit
 
     return weigh

@@ -19,8 +19,8 @@ from .runtime import Launch, Limits
 from .signal import cpp_type, words
 
 _SAMPLING = struct.Struct("=10q2Q3d")
-_AXIS = struct.Struct("=4q4d")
-_TILE_AXIS = struct.Struct("=6qd")
+_AXIS = struct.Struct("=5q6d")
+_TILE_AXIS = struct.Struct("=7qd")
 _ANY_THREADS, _ANY_AXES, _BANKS = 128, 4, 32
 _LARGEST_TERM = 2**20  # of a map whose rounding errors stay far below a sample
 
@@ -28,6 +28,7 @@ _LARGEST_TERM = 2**20  # of a map whose rounding errors stay far below a sample
 class Plan(NamedTuple):
     launch: Launch
     fixed: bytes
+    offset: int  # in bytes, of a part's input
     slopes: NDArray[Any] | None = None  # if the kernel takes their address, which ends its job
 
 
@@ -51,7 +52,11 @@ def sample(out: Array, x: Array, points: Array | None, p: Sampling) -> None:
     plan = plan_for(
         x.shape, x.strides, x.dtype, 0 if points is None else points.itemsize, p, runtime.limits()
     )
-    head = words(runtime.address(x), 0 if points is None else runtime.address(points), runtime.address(out))
+    head = words(
+        runtime.address(x) - plan.offset,
+        0 if points is None else runtime.address(points),
+        runtime.address(out),
+    )
     if plan.slopes is None:
         runtime.launch(plan.launch, head + plan.fixed)
     else:
@@ -69,12 +74,16 @@ def plan_for(
         point_bytes, positions, outer, inner, math.prod(shape[p.first_axis :]), p.mode, p.exact,
         p.sums_far_taps, p.dtype.itemsize, ord(p.dtype.kind), *bounds, half, p.cval, p.margin,
     )  # fmt: skip
+    part = p.placed(shape)
+    described = zip(part.lengths, part.firsts, shape[p.axes], strides[p.axes], p.coordinates, strict=True)
     axes = b"".join(
         _AXIS.pack(
-            length, stride // stored.itemsize, *repetition(p.mode.boundary, length), length - 1, *each[1:]
+            length, stride // stored.itemsize, *repetition(p.mode.boundary, length),
+            first, first, min(first + held, length) - 1, length - 1, *each[1:],
         )
-        for length, stride, each in zip(shape[p.axes], strides[p.axes], p.coordinates, strict=True)
-    )
+        for length, first, held, stride, each in described
+    )  # fmt: skip
+    offset = part.offset(strides[p.axes])
     window, outputs = (p.order + 1) ** rank, outer * positions * inner
     is_unrolled = window <= tuning.MOST_WINDOW and rank <= tuning.MOST_TILED_RANK
     if (
@@ -83,14 +92,17 @@ def plan_for(
         and (point_bytes or len(p.shape) <= rank)
     ):
         launch, head, tiles = _in_tiles(shape, strides, stored, bool(point_bytes), p, limits)
-        return Plan(launch, sampling + head + axes + tiles)
+        return Plan(launch, sampling + head + axes + tiles, offset)
     mapped = () if point_bytes else p.shape
     most = round_up(max(rank, len(mapped)), _ANY_AXES)
     instance = Instance("sample_any.cu", f"sample_any<{cpp_type(stored)}, {most}>")
     fixed = words(rank, len(mapped), p.order, *mapped).ljust(8 * (3 + most), b"\0")
+    fixed += words(*part.origin[: len(mapped)]).ljust(8 * most, b"\0")
     fixed += axes.ljust(_AXIS.size * most, b"\0")
     slopes = frozen(np.array([slope for each in p.coordinates for slope in each.slopes] or [0.0]))
-    return Plan(Launch(instance, ceil_div(outputs, _ANY_THREADS), _ANY_THREADS), sampling + fixed, slopes)
+    return Plan(
+        Launch(instance, ceil_div(outputs, _ANY_THREADS), _ANY_THREADS), sampling + fixed, offset, slopes
+    )
 
 
 def _in_tiles(
@@ -108,7 +120,8 @@ def _in_tiles(
     channel_blocks = ceil_div(inner, (tiling.repeats if repeats_channels else 1) << tiling.channel_bits)
     counts = list(map(ceil_div, shape, tiling.tile))
     blocks = channel_blocks * math.prod(counts) * ceil_div(outer, 1 if repeats_channels else tiling.repeats)
-    described = zip(shape, counts, tiling.tile, tiling.thread_bits, boxes, strict=True)
+    origin = _widened(p.placed(lengths).origin[spare:], rank, 0)
+    described = zip(origin, shape, counts, tiling.tile, tiling.thread_bits, boxes, strict=True)
     tiles = b"".join(_TILE_AXIS.pack(*each, *box) for *each, box in described)
     result = p.dtype if p.dtype.kind == "f" else np.dtype(f"u{p.dtype.itemsize}")
     types, route = ", ".join(map(cpp_type, (stored, p.real, result))), inner if staged else -has_points

@@ -4,7 +4,7 @@
 template <int MOST_AXES> struct AnyJob {
     Sampling sampling;
     i64 rank, result_rank, order;
-    i64 shape[MOST_AXES];
+    i64 shape[MOST_AXES], origin[MOST_AXES];
     Axis axes[MOST_AXES];
     const double* slopes; // a row for each axis
 };
@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(128) sample_any(const __grid_constant__ AnyJob
     const int rank = any.rank, order = any.order;
     double index[MOST_AXES];
     for (i64 axis = any.result_rank - 1, rest = position; axis >= 0; rest /= any.shape[axis--])
-        index[axis] = rest % any.shape[axis];
+        index[axis] = any.origin[axis] + rest % any.shape[axis];
 
     i64 offsets[MOST_AXES][MOST_TAPS];
     Unfused weights[MOST_AXES][MOST_TAPS];

@@ -17,9 +17,9 @@ template <class Stored> struct EdgeTap {
 };
 
 struct TileAxis {
-    i64 length, blocks, tile, thread_bits; // of the output
-    i64 box, box_stride;                   // of the input
-    double box_start;                      // relative to the coordinate of the tile's corner
+    i64 origin, length, blocks, tile, thread_bits; // of the output
+    i64 box, box_stride;                           // of the input
+    double box_start;                              // relative to the coordinate of the tile's corner
 };
 
 template <int RANK> struct TileJob {
@@ -107,7 +107,8 @@ __device__ __forceinline__ bool stage(const TileJob<RANK>& job, const Stored* x,
 #pragma unroll
     for (int axis = 0; axis < RANK; ++axis) {
         origin[axis] = floor(mapped(job, axis, corner) + job.tiles[axis].box_start);
-        if (!(origin[axis] >= 0 && origin[axis] + int(job.tiles[axis].box - 1) <= job.axes[axis].last))
+        if (!(origin[axis] >= job.axes[axis].low &&
+              origin[axis] + int(job.tiles[axis].box - 1) <= job.axes[axis].high))
             return false;
         x += i64(origin[axis]) * job.axes[axis].stride;
     }
@@ -162,7 +163,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_con
         const TileAxis& tile = tiled.tiles[axis];
         const i64 first = take(block, tile.blocks) * tile.tile,
                   at = first + take_bits(thread, tile.thread_bits);
-        corner[axis] = first, index[axis] = at, position += at * position_stride;
+        corner[axis] = tile.origin + first, index[axis] = tile.origin + at, position += at * position_stride;
         ahead = lesser(first + tile.tile, tile.length) - at, is_busy &= ahead > 0;
         if (axis) position_stride *= tile.length;
     }
@@ -233,7 +234,8 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_con
 #pragma unroll
         for (int axis = 0; axis < RANK; ++axis) {
             is_near &= locate(job, tiled.axes[axis], ORDER, coordinates[axis], weights[axis], starts[axis]);
-            is_inside &= starts[axis] >= 0 && starts[axis] + ORDER <= tiled.axes[axis].last;
+            is_inside &=
+                starts[axis] >= tiled.axes[axis].low && starts[axis] + ORDER <= tiled.axes[axis].high;
         }
         i64 target = at;
         int count = repeats;

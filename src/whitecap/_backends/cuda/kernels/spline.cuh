@@ -10,6 +10,8 @@ enum class Mode : i64 { CONSTANT, GRID_CONSTANT, NEAREST, MIRROR, REFLECT, WRAP,
 
 struct Axis {
     i64 length, stride, period, turn;
+    i64 first;        // the input holds the samples from here on, and `x` is where sample 0 would be
+    double low, high; // those that it holds before it wraps around; 0 and `last` if it holds all
     double last, start, lead, limit;
 };
 
@@ -163,7 +165,7 @@ __device__ __forceinline__ unsigned place_taps(const Sampling& job, const Axis& 
             while (u64(index) >= u64(axis.period)) index += index < 0 ? axis.period : -axis.period;
             if (index >= axis.length) index = axis.turn - index;
         }
-        offsets[tap] = index * axis.stride;
+        offsets[tap] = (index < axis.first ? index + axis.length : index) * axis.stride;
     }
     return filled;
 }
