@@ -49,9 +49,12 @@ class Tiling(NamedTuple):
     whole: tuple[int, ...] = ()  # axes that cannot be cut, however the data is chunked
     carry: Carry | None = None
     is_summed: bool = False  # the calls along the last axis add up, and each gives all of its outputs
+    reads: Callable[[tuple[Span, ...]], tuple[Span, ...]] | None = None  # a tile's data, if not its own spans
 
     def operand_spans(self, index: int, shape: Shape, tile: tuple[Span, ...]) -> tuple[Span, ...]:
         """The part of an operand that a tile needs. An axis of length one is broadcast."""
+        if self.reads and not index:
+            return self.reads(tile)
         axes = self.follows.get(index, (None,) * len(shape)) if index else range(len(shape))
         pairs = zip(axes, shape, strict=True)
         return tuple(Span(0, n, n) if axis is None or (index and n == 1) else tile[axis] for axis, n in pairs)

@@ -3,8 +3,9 @@
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive
+from .._core.spline_reach import prefilter_tiling, sampling_tiling
 from .._core.splines import Prefilter, Sampling
-from .._core.tiling import Chunks, Tiling, whole_lines
+from .._core.tiling import Chunks, Tiling
 
 
 def prefilter(x: Array, params: Prefilter, into: Array | None = None) -> Array:
@@ -23,7 +24,7 @@ class _Prefilter(Primitive[Prefilter]):
         return params.padded(shape, params.axes), params.dtype
 
     def reach(self, operands: Operands, chunks: Chunks, params: Prefilter) -> Tiling | None:
-        return whole_lines(chunks, params.axes, self.result(operands[0].shape, params)[0], params)
+        return prefilter_tiling(chunks, params)
 
 
 class _Sample(Primitive[Sampling]):
@@ -31,6 +32,9 @@ class _Sample(Primitive[Sampling]):
 
     def result(self, shape: Shape, params: Sampling) -> tuple[Shape, DType]:
         return (*shape[: params.first_axis], *params.shape, *shape[params.axes.stop :]), params.dtype
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Sampling) -> Tiling | None:
+        return sampling_tiling(chunks, params) if operands[1] is None else None
 
 
 _PREFILTER, _SAMPLE = _Prefilter(), _Sample()

@@ -135,12 +135,6 @@ def test_a_bad_argument_is_named_and_leaves_the_output_alone(error, cause, call)
     assert (output == 5).all()
 
 
-@kinds.on("dask")
-def test_dask_is_refused(kind):
-    with pytest.raises(NotImplementedError, match="compute"):
-        ndimage.zoom(kind.wrap(noise((6, 6))), 2)
-
-
 @kinds.on("cupy")
 def test_two_billion_elements(kind):
     import cupy

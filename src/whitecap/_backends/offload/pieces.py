@@ -59,7 +59,7 @@ def _sides(shape: Shape, reach: Reach, samples: int) -> Shape:
     halved = reach(tuple(split(length, -(-length // 2)) for length in shape))
     assert halved is not None
     sides = list(shape)
-    for axis, spans in enumerate(halved.spans):
+    for axis, spans in enumerate(halved.spans[: len(shape)]):
         if axis not in halved.whole and math.prod(sides) > samples:
             halo = sum(span.stop - span.first for span in spans) - shape[axis]
             fitting = samples * shape[axis] // math.prod(sides)

@@ -20,8 +20,6 @@ _LEAST_SINGLE = 1024  # with fewer elements, double precision costs nothing
 
 def samples(value: Any, least_rank: int = 1) -> tuple[Array, DType]:
     x, dtype = image(value, allow_complex=True)
-    if library_of(x).backend == "dask":
-        raise NotImplementedError("whitecap cannot interpolate a Dask array; call .compute() first")
     if dtype.char == "e":
         raise RuntimeError("input holds float16, which cannot be interpolated; convert it to float32")
     if x.ndim < least_rank:
@@ -73,6 +71,15 @@ def by_parts(x: Array, out: Output, compute: Callable[[Array, str, DType, Array 
         parts = [
             compute(getattr(xp, part)(x), part, real_dtype(out.dtype), None) for part in ("real", "imag")
         ]
-        result = library.astype(parts[0], out.dtype)
-        result.imag[...] = parts[1]
-    return out.deliver(result)
+    return out.deliver(_complex(parts[0], parts[1], out.dtype))
+
+
+def _complex(real: Array, imag: Array, dtype: DType) -> Array:
+    """Not by arithmetic, which would spread a NaN from one part to the other."""
+    if hasattr(real, "map_blocks"):
+        return real.map_blocks(_complex, imag, dtype, meta=real._meta.astype(dtype))
+    library = library_of(real)
+    with library.working_on(real):
+        result = library.astype(real, dtype)
+        result.imag[...] = imag
+    return result

@@ -13,6 +13,7 @@ from ..._interop.host import host_array, on_host
 from .._arguments import per_axis
 from .._output import Output, output_for
 from .arguments import copied, result_shape, samples
+from .chunking import wanted_chunks
 from .resampling import Map, resampled, spline_of
 
 
@@ -38,7 +39,8 @@ def affine_transform(
         output_shape = output.shape if is_array else x.shape
     shape = result_shape(output_shape)
     out = output_for(output, x, dtype, shape)
-    return resampled(x, Map(_affine(matrix, offset, x.ndim, len(shape)), shape), spline, out)
+    where = Map(_affine(matrix, offset, x.ndim, len(shape)), shape, 0, wanted_chunks(x, shape, out.dtype))
+    return resampled(x, where, spline, out)
 
 
 def shift(
@@ -113,13 +115,17 @@ def rotate(
     shape = list(x.shape)
     shape[first], shape[second] = turn.shape
     out = output_for(output, x, dtype, tuple(shape))
+    if chunks := wanted_chunks(x, tuple(shape), out.dtype):
+        others = chunks[first + 1 : second] + chunks[second + 1 :]
+        turn = turn._replace(chunks=(*chunks[: first + 1], chunks[second], *others))
     if second == first + 1:
         return resampled(x, turn, spline, out)
     library = library_of(x)
     with library.working_on(x):
         turned = resampled(library.xp.moveaxis(x, second, first + 1), turn, spline, Output(out.dtype))
         turned = library.xp.moveaxis(turned, first + 1, second)
-        return out.deliver(turned.reshape(-1).reshape(turned.shape) if out.array is None else turned)
+        is_compacted = out.array is None and not hasattr(turned, "chunks")
+        return out.deliver(turned.reshape(-1).reshape(turned.shape) if is_compacted else turned)
 
 
 def _along(axis: int, ndim: int, slope: float) -> tuple[float, ...]:

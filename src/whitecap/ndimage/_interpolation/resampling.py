@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._core.arrays import Array, DType, Shape
 from ..._core.splines import Coordinate, Mode, Prefilter, Sampling
+from ..._core.tiling import Chunks
 from ..._interop import library_of
 from ..._interop.host import on_host
 from ..._ops.splines import prefilter, sample
@@ -32,6 +33,7 @@ class Map(NamedTuple):
     coordinates: tuple[Coordinate, ...]
     shape: Shape
     first_axis: int = 0
+    chunks: Chunks | None = None  # of the whole result, if the caller chooses them
 
 
 def spline_of(order: Any, mode: Any, cval: Any, prefilters: Any, dtype: DType) -> Spline:
@@ -54,7 +56,8 @@ def resampled(x: Array, where: Map, spline: Spline, out: Output, points: Array |
         y = y if filtering is None else prefilter(y, filtering)
         for each in passes[:-1]:
             y = sample(y, None, each)
-        return sample(y, points, passes[-1], into)
+        y = sample(y, points, passes[-1], into)
+        return y if where.chunks is None else y.rechunk(where.chunks)
 
     return by_parts(x, out, compute)
 
@@ -75,9 +78,10 @@ def _steps(
     def one_pass(low: int, high: int, dtype: DType) -> Sampling:
         cut = slice(low, None if high == len(where.coordinates) else high)
         coordinates = tuple(each._replace(slopes=each.slopes[cut]) for each in where.coordinates[cut])
+        chunks = where.chunks and where.chunks[first:][: len(where.shape)][cut]
         return Sampling(
             first + low, coordinates, where.shape[cut], order, mode, cval, margin, real, dtype, exact
-        )
+        )._replace(chunks=chunks)
 
     is_separable = all(_is_apart(axis, where) for axis in moving)
     if is_separable and not exact and (order > 1 or moving[-1] - moving[0] >= _MOST_LINEAR_AXES):
