@@ -23,7 +23,7 @@ _POPULATE_READ = 22  # Linux's advice, which Python does not name
 class Dataset:
     """Keeps its file open until it is dropped, so a new file under the same name does not disturb it.
 
-    It has no position, so threads and forked processes may share it. A pickled copy opens the file again.
+    It has no position, so threads and forked processes may share it. A pickled copy opens it for each read.
     """
 
     def __init__(self, path: Path, first_byte: int = 0, size: int | None = None) -> None:
@@ -33,7 +33,7 @@ class Dataset:
         self._adopt(path.open("rb", buffering=0))
 
     def __reduce__(self) -> Any:
-        return Dataset, (self._absolute, self._first_byte, self.size)
+        return _SentDataset, (self._absolute, self._first_byte, self.size)
 
     def window(self, start: int, size: int) -> memoryview:
         """Some bytes, read-only. They leave the process's memory when the view is dropped."""
@@ -55,6 +55,16 @@ class Dataset:
     def _adopt(self, file: IO[bytes]) -> None:
         self._file = file
         weakref.finalize(self, file.close)
+
+
+class _SentDataset(Dataset):
+    """Has its file open only while it reads, since a Dask worker keeps a copy for each of its tasks."""
+
+    def __init__(self, path: Path, first_byte: int, size: int) -> None:
+        self.path, self._absolute, self._first_byte, self.size = path, path, first_byte, size
+
+    def window(self, start: int, size: int) -> memoryview:
+        return Dataset(self.path, self._first_byte, self.size).window(start, size)
 
 
 class PackedDataset(Dataset):
