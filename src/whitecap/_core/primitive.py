@@ -21,6 +21,7 @@ class Primitive(abc.ABC, Generic[Params]):
     """One operation with a kernel on each device, and the rules that carry it through the wrappers."""
 
     name: str  # also the name of its module and function in the CPU and CUDA back ends
+    has_kernel = True  # if not, it is for Dask alone, whose tasks call `unfused` on chunks
 
     @abc.abstractmethod
     def result(self, shape: Shape, params: Params) -> Result | list[Result]:

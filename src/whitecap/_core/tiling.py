@@ -37,6 +37,11 @@ class Carry(NamedTuple):
 
     axis: int
     reverse: bool
+    memory: Callable[[], int | None]  # the samples after which a state shows in no result, if there are such
+    restarts: bool = False  # the spans overlap by that many, so a call may start from rest instead
+
+    def starts_in(self, span: Span, length: int) -> bool:
+        return span.stop == length if self.reverse else span.first == 0
 
 
 class Tiling(NamedTuple):
@@ -47,6 +52,7 @@ class Tiling(NamedTuple):
     # For an operand that is not shared by all tiles, the data's axis along which each of its own is cut.
     follows: Mapping[int, tuple[int | None, ...]] = {}
     whole: tuple[int, ...] = ()  # axes that cannot be cut, however the data is chunked
+    prefers_unfused: bool = False  # to joining those axes, since `unfused` can do with parts of them
     carry: Carry | None = None
     is_summed: bool = False  # the calls along the last axis add up, and each gives all of its outputs
     reads: Callable[[tuple[Span, ...]], tuple[Span, ...]] | None = None  # a tile's data, if not its own spans
@@ -125,15 +131,45 @@ def under_window(chunks: Chunks, window: Window, boundaries: Iterable[Boundary],
     return around(chunks, margins, [boundary is Boundary.WRAP for boundary in boundaries], params)
 
 
-def cut_where_complete(sizes: Shape, total: int, complete: Callable[[int], int]) -> list[tuple[int, int]]:
-    """Of `total` outputs, the range that each chunk completes, if n samples complete `complete(n)`."""
-    ends = list(itertools.accumulate(sizes))[:-1]
-    cuts = {0, total, *(min(max(complete(end), 0), total) for end in ends)}
-    return list(itertools.pairwise(sorted(cuts))) or [(0, 0)]
+def cut_where_complete(
+    sizes: Shape, total: int, complete: Callable[[int], int], least: int = 1
+) -> list[tuple[int, int]]:
+    """Of `total` outputs, the range that each chunk completes, if n samples complete `complete(n)`.
+
+    A result as long as the data keeps its cuts instead. Ranges are joined until they have `least` outputs.
+    """
+    cuts, keeps_cuts = [0], total == sum(sizes)
+    for end in itertools.accumulate(sizes[:-1]):
+        cut = end if keeps_cuts else complete(end)
+        if cuts[-1] + least <= cut < total:
+            cuts.append(cut)
+    return list(itertools.pairwise([*cuts, total]))
 
 
-def clipped(first: int, stop: int, sizes: Shape) -> tuple[int, int]:
-    """The part of a range that lies within an axis of these chunks."""
-    length = sum(sizes)
+def under_taps(
+    sizes: Shape, origin: int, taps: int, outputs: int, boundary: Boundary, least: int = 1
+) -> list[Span]:
+    """Where output i needs `taps` samples from `origin + i` on. Each span's detail is its own origin."""
+    length, spans = sum(sizes), []
+    for first, stop in cut_where_complete(sizes, outputs, lambda n: n - origin - taps + 1, least):
+        oldest, end = covering(origin + first, origin + stop + taps - 1, length, boundary)
+        spans.append(Span(oldest, end, stop - first, 0, origin + first - oldest))
+    return spans
+
+
+def clipped(first: int, stop: int, length: int) -> tuple[int, int]:
+    """The part of a range that lies within an axis."""
     first = min(max(first, 0), length)
     return first, min(max(stop, first), length)
+
+
+def covering(first: int, stop: int, length: int, boundary: Boundary) -> tuple[int, int]:
+    """The samples from which a call's own boundary mode, any but LINE, makes the same range of the axis.
+
+    There is at least one, if the axis has any.
+    """
+    if boundary is Boundary.WRAP:
+        return (first, stop) if 0 < stop - first < length else (0, length)
+    if boundary is not Boundary.CONSTANT:  # what a mirror shows, and the slope at an end
+        first, stop = min(first, 2 * length - stop - 1) if stop > length else first, max(stop, 1 - first)
+    return clipped(min(first, length - 1), max(stop, 1), length)

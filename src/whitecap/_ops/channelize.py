@@ -60,11 +60,11 @@ class _Channelize(Primitive[Channels]):
         """Each chunk yields the rows that it completes."""
         if operands[2] is not None:
             return None
-        spans = []
+        length, spans = sum(chunks[-1]), []
         for first, stop in cut_where_complete(
             chunks[-1], params.rows, lambda n: (n - params.start) // params.width
         ):
-            oldest, end = clipped(*params.window(first, stop), chunks[-1])
+            oldest, end = clipped(*params.window(first, stop), length)
             local = params._replace(start=params.start + first * params.width - oldest, rows=stop - first)
             spans.append(Span(oldest, end, local.rows * params.width, 0, local))
         return along(chunks, len(chunks) - 1, spans)

@@ -11,7 +11,7 @@ from .._core.boundary import Boundary, boundary_terms
 from .._core.polyphase import Polyphase
 from .._core.primitive import Operands, Primitive
 from .._core.stencil import Stencil
-from .._core.tiling import Chunks, Span, Tiling, around, clipped, cut_where_complete, margin_of
+from .._core.tiling import Chunks, Span, Tiling, under_taps
 from .._interop import library_of
 from .extend import constant_margin
 from .upfirdn import upfirdn
@@ -28,7 +28,7 @@ def correlate(x: Array, taps: Array, params: Stencil, into: Array | None = None)
     library = library_of(x)
     line = None
     if library.gpu(x) is None:
-        line = _as_polyphase(x.shape, library.dtype(x), taps.shape, params, library.backend == "dask")
+        line = _as_polyphase(x.shape, library.dtype(x), taps.shape, params)
     if line is None:
         return run(_CORRELATE, (x, taps), params, into)
     taps = taps if taps.ndim == 1 else taps.reshape(-1)
@@ -36,10 +36,8 @@ def correlate(x: Array, taps: Array, params: Stencil, into: Array | None = None)
 
 
 @functools.lru_cache(maxsize=512)
-def _as_polyphase(
-    shape: Shape, stored: DType, tap_shape: Shape, p: Stencil, in_chunks: bool
-) -> Polyphase | None:
-    """A filter along one axis for `upfirdn`, if that is quicker at it, or must reach across chunks."""
+def _as_polyphase(shape: Shape, stored: DType, tap_shape: Shape, p: Stencil) -> Polyphase | None:
+    """A filter along one axis for `upfirdn`, if that is quicker at it."""
     extents = enumerate(zip(tap_shape, p.origin, p.outputs, shape, strict=True))
     filtered = [axis for axis, (count, first, n, length) in extents if count > 1 or first or n != length]
     if len(filtered) > 1 or p.dtype.char not in "fdFD" or p.skips_zeros or p.ordered:
@@ -47,8 +45,7 @@ def _as_polyphase(
     axis, outputs = max(filtered, default=0), math.prod(p.outputs)
     count = tap_shape[axis]
     is_long = axis == len(shape) - 1 and count >= _LONG_FILTER
-    is_quicker = (is_long or stored.kind == "c") and outputs >= _MANY_OUTPUTS
-    if not (is_quicker or in_chunks):
+    if not (is_long or stored.kind == "c") or outputs < _MANY_OUTPUTS:
         return None
     return Polyphase(
         1, 1, p.origin[axis] + count - 1, p.outputs[axis], count, axis, p.dtype, p.boundary, p.fill
@@ -83,37 +80,14 @@ class _Correlate(Primitive[Stencil]):
         return correlate(x, taps, params._replace(origin=origin, boundary=Boundary.CONSTANT, fill=0))
 
     def reach(self, operands: Operands, chunks: Chunks, params: Stencil) -> Tiling | None:
-        if params.outputs != tuple(map(sum, chunks)) or not all(
-            -n < first <= 0 for first, n in zip(params.origin, operands[1].shape, strict=True)
-        ):
-            return (
-                _moving_stencil(chunks, tuple(operands[1].shape), params) if params.is_zero_outside else None
+        axes = zip(chunks, params.origin, operands[1].shape, params.outputs, strict=True)
+
+        def params_of(tile: tuple[Span, ...]) -> Stencil:
+            return params._replace(
+                origin=tuple(s.detail for s in tile), outputs=tuple(s.outputs for s in tile)
             )
-        margins = [
-            margin_of(count, -first) for count, first in zip(operands[1].shape, params.origin, strict=True)
-        ]
-        tiling = around(chunks, margins, [params.boundary is Boundary.WRAP] * len(chunks), params)
-        return tiling._replace(
-            params_of=lambda tile: params._replace(outputs=tuple(s.stop - s.first for s in tile))
-        )
 
-
-def _moving_stencil(chunks: Chunks, tap_shape: Shape, params: Stencil) -> Tiling:
-    """For any stretch of the full result, with zeros outside. Each span's detail is its origin."""
-
-    def spans(sizes: Shape, origin: int, count: int, outputs: int) -> list[Span]:
-        found = []
-        for first, stop in cut_where_complete(sizes, outputs, lambda n: n - origin - count + 1):
-            oldest, end = clipped(
-                min(origin + first, sum(sizes) - 1), max(origin + stop + count - 1, 1), sizes
-            )
-            found.append(Span(oldest, end, stop - first, 0, origin + first - oldest))
-        return found
-
-    def params_of(tile: tuple[Span, ...]) -> Stencil:
-        return params._replace(origin=tuple(s.detail for s in tile), outputs=tuple(s.outputs for s in tile))
-
-    return Tiling(tuple(map(spans, chunks, params.origin, tap_shape, params.outputs)), params_of)
+        return Tiling(tuple(under_taps(*each, params.boundary) for each in axes), params_of)
 
 
 def _extended(x: Array, axis: int, first: int, stop: int, params: Stencil) -> Array:

@@ -24,6 +24,16 @@ def frames(x: Array, axis: int, length: int, hop: int) -> Array:
     return library.adopt(library.xp.lib.stride_tricks.as_strided(x, shape, strides), x)
 
 
+def places(x: Array, axis: int) -> Array:
+    """The index of each sample along an axis, in float64, made where x is and cut as it is."""
+    library = library_of(x)
+    where = (
+        {"chunks": (x.chunks[axis],)} if library.backend == "dask" else {"device": getattr(x, "device", None)}
+    )
+    with library.working_on(x):
+        return library.adopt(library.xp.arange(x.shape[axis], dtype=library.xp.float64, **where), x)
+
+
 def stretch(x: Array, axis: int, start: int, stop: int) -> Array:
     """The samples from `start` up to `stop`, with zeros where x has none. A view if it has them all."""
     library, length = library_of(x), x.shape[axis]

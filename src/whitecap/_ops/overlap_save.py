@@ -4,9 +4,10 @@ import math
 
 from .._backends import run
 from .._core.arrays import Array, DType, Shape, cut, operand_dtype, resized
+from .._core.boundary import Boundary
 from .._core.overlap import Overlap
 from .._core.primitive import Operands, Primitive
-from .._core.tiling import Chunks, Span, Tiling, along, clipped, cut_where_complete
+from .._core.tiling import Chunks, Tiling, along, under_taps
 from .._interop import library_of
 from .frame import frames, stretch
 from .whole_lines import transformed
@@ -45,11 +46,20 @@ class _OverlapSave(Primitive[Overlap]):
         )
 
     def reach(self, operands: Operands, chunks: Chunks, params: Overlap) -> Tiling | None:
-        sizes, spans = chunks[params.axis], []
-        for first, stop in cut_where_complete(sizes, params.outputs, lambda n: n - params.start):
-            oldest, end = clipped(params.start + first - params.tap_count + 1, params.start + stop, sizes)
-            local = params._replace(start=params.start + first - oldest, outputs=stop - first)
-            spans.append(Span(oldest, end, stop - first, 0, local))
+        reached = under_taps(
+            chunks[params.axis],
+            params.start - params.tap_count + 1,
+            params.tap_count,
+            params.outputs,
+            Boundary.CONSTANT,
+            least=params.tap_count,
+        )
+        spans = [
+            span._replace(
+                detail=params._replace(start=span.detail + params.tap_count - 1, outputs=span.outputs)
+            )
+            for span in reached
+        ]
         lines = tuple(None if axis == params.axis else axis for axis in range(len(chunks)))
         is_shared = math.prod(operands[1].shape) == params.tap_count
         return along(chunks, params.axis, spans, follows={} if is_shared else {1: lines})

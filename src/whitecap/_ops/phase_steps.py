@@ -46,9 +46,11 @@ class _PhaseSteps(Primitive[Steps]):
         """Each chunk yields the steps that end in it."""
         if operands[1] is not None:
             return None
-        sizes = chunks[params.axis]
-        ranges = cut_where_complete(sizes, params.outputs, lambda n: n - 1)
-        spans = [Span(*clipped(a, b + 1, sizes), b - a, 0, params._replace(outputs=b - a)) for a, b in ranges]
+        length = sum(chunks[params.axis])
+        ranges = cut_where_complete(chunks[params.axis], params.outputs, lambda n: n - 1)
+        spans = [
+            Span(*clipped(a, b + 1, length), b - a, 0, params._replace(outputs=b - a)) for a, b in ranges
+        ]
         return along(chunks, params.axis, spans)
 
 

@@ -1,13 +1,12 @@
 """Subtracts each line's least-squares constant or straight line."""
 
-import numpy as np
-
 from .._backends import run
-from .._core.arrays import Array, DType, Shape, real_dtype, resized
+from .._core.arrays import Array, DType, Shape, real_dtype
 from .._core.detrending import Detrending
 from .._core.primitive import Operands, Primitive
 from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
+from .frame import places
 
 
 def remove_trend(x: Array, params: Detrending) -> Array:
@@ -27,13 +26,12 @@ class _RemoveTrend(Primitive[Detrending]):
         centred = x - library.statistic("mean", x, axis)
         if not params.slope_scale(length):
             return centred
-        offsets = (np.arange(length) - (length - 1) / 2) * params.slope_scale(length) ** 0.5
-        shaped = offsets.astype(real_dtype(params.dtype)).reshape(resized((1,) * x.ndim, axis, length))
-        unit = library.adopt(shaped, x)
+        offsets = (places(x, axis) - (length - 1) / 2) * params.slope_scale(length) ** 0.5
+        unit = library.astype(offsets, real_dtype(params.dtype))[(..., *(None,) * (x.ndim - 1 - axis))]
         return centred - unit * library.xp.sum(centred * unit, axis=axis, keepdims=True)
 
     def reach(self, operands: Operands, chunks: Chunks, params: Detrending) -> Tiling | None:
-        return whole_lines(chunks, [params.axis], self.result(operands[0].shape, params)[0], params)
+        return whole_lines(chunks, [params.axis], operands[0].shape, params, prefers_unfused=True)
 
 
 _REMOVE_TREND = _RemoveTrend()

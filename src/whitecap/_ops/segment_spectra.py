@@ -1,5 +1,7 @@
 """Framing, detrending, the window, the FFT and the power in one primitive."""
 
+from typing import Any
+
 import numpy as np
 
 from .._backends import run
@@ -80,16 +82,21 @@ class _SegmentSpectra(Primitive[Segments]):
         x, y, _ = operands
         if y is not None and y.shape != x.shape:
             return None
-        is_mean, spans = params.output.is_mean, []
-        for first, stop in cut_where_complete(
-            chunks[-1], params.total, lambda n: (n - params.length) // params.hop + 1
-        ):
-            samples = clipped(first * params.hop, (stop - 1) * params.hop + params.length, chunks[-1])
-            scale = params.term_scale * (stop - first) if is_mean else params.scale
-            local = params._replace(total=stop - first, scale=scale)
-            spans.append(Span(*samples, params.bins if is_mean else stop - first, 0, local))
-        follows = {} if y is None else {1: tuple(range(x.ndim))}
-        return along(chunks, x.ndim - 1, spans, follows=follows, is_summed=is_mean)
+        return segment_tiling(chunks, params, follows={} if y is None else {1: tuple(range(x.ndim))})
+
+
+def segment_tiling(chunks: Chunks, params: Segments, **more: Any) -> Tiling:
+    is_mean, length, spans = params.output.is_mean, sum(chunks[-1]), []
+    first_end = params.origin + params.length
+    for first, stop in cut_where_complete(
+        chunks[-1], params.total, lambda n: (n - first_end) // params.hop + 1
+    ):
+        begin, end = params.window(first, stop)
+        oldest, end = clipped(begin, end, length)
+        scale = params.term_scale * (stop - first) if is_mean else params.scale
+        local = params._replace(total=stop - first, scale=scale, origin=begin - oldest if end > oldest else 0)
+        spans.append(Span(oldest, end, params.bins if is_mean else stop - first, 0, local))
+    return along(chunks, len(chunks) - 1, spans, is_summed=is_mean, **more)
 
 
 _SEGMENT_SPECTRA = _SegmentSpectra()

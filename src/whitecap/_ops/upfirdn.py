@@ -5,7 +5,7 @@ from .._core.arrays import Array, DType, Shape, operand_dtype, resized
 from .._core.boundary import Boundary
 from .._core.polyphase import Polyphase
 from .._core.primitive import Operands, Primitive
-from .._core.tiling import Chunks, Span, Tiling, along, clipped, cut_where_complete
+from .._core.tiling import Chunks, Span, Tiling, along, covering, cut_where_complete
 from .._interop import library_of
 from .extend import constant_margin, margin
 
@@ -77,11 +77,11 @@ class _Upfirdn(Primitive[Polyphase]):
     def reach(self, operands: Operands, chunks: Chunks, params: Polyphase) -> Tiling | None:
         """Each chunk yields the outputs that it completes; the last one also yields the tail."""
         _, _, level, history = operands
-        if history is not None or params.boundary is not Boundary.CONSTANT:
+        if history is not None or params.boundary is Boundary.LINE:
             return None
-        sizes, spans = chunks[params.axis], []
-        for first, stop in cut_where_complete(sizes, params.outputs, params.outputs_before):
-            oldest, end = clipped(*params.window(first, stop), sizes)
+        length, spans = sum(chunks[params.axis]), []
+        for first, stop in cut_where_complete(chunks[params.axis], params.outputs, params.outputs_before):
+            oldest, end = covering(*params.window(first, stop), length, params.boundary)
             start = params.start + first * params.down - oldest * params.up
             spans.append(
                 Span(oldest, end, stop - first, 0, params._replace(start=start, outputs=stop - first))

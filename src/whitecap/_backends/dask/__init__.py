@@ -4,6 +4,7 @@ import math
 
 from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive
+from .carry import looking_ahead
 from .lines import with_whole_lines
 from .tiles import map_tiles
 
@@ -11,13 +12,13 @@ from .tiles import map_tiles
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
     x = operands[0]
     tiling = primitive.reach(operands, x.chunks, params)
-    if tiling is not None and tiling.whole:
+    if tiling is not None and not (tiling.prefers_unfused and any(x.numblocks[a] > 1 for a in tiling.whole)):
         sizes = [math.prod(shape) * dtype.itemsize for shape, dtype in primitive.results(x.shape, params)]
-        x = with_whole_lines(x, tiling.whole, sum(sizes))
-        operands = [x, *operands[1:]]
-        tiling = primitive.reach(operands, x.chunks, params)
-    if tiling is not None:
-        return map_tiles(primitive, operands, params, tiling)
+        fitted = with_whole_lines(x, tiling.whole, sum(sizes))
+        if fitted is not x:
+            operands = [fitted, *operands[1:]]
+            tiling = primitive.reach(operands, fitted.chunks, params) or tiling
+        return map_tiles(primitive, operands, params, looking_ahead(tiling, fitted))
     unfused = primitive.unfused(operands, params)
     if unfused is None:
         raise NotImplementedError(

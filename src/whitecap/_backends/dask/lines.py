@@ -1,4 +1,4 @@
-"""The one rule for work that needs whole lines: join the chunks along them, and cut the others to make room."""
+"""The one rule for work that needs whole lines: join chunks along them, and cut the others to make room."""
 
 import math
 from collections.abc import Iterable
@@ -9,7 +9,12 @@ from dask.utils import format_bytes, parse_bytes
 from ..._core.arrays import Array
 from ..._core.tiling import split
 
-_MOST_CHUNK_SIZES_IN_A_LINE = 8
+_MOST_CHUNK_SIZES_AT_ONCE = 8
+_MOST_GROWTH = 16  # that a change of dtype brings; beyond it, a chunk's result counts as larger than it
+
+
+def most_bytes_at_once() -> int:
+    return _MOST_CHUNK_SIZES_AT_ONCE * _chunk_bytes()
 
 
 def with_whole_lines(x: Array, axes: Iterable[int], result_bytes: int = 0) -> Array:
@@ -19,12 +24,11 @@ def with_whole_lines(x: Array, axes: Iterable[int], result_bytes: int = 0) -> Ar
     x's chunks did. The other axes keep their cuts, so that data only moves within a row of chunks.
     """
     whole = sorted({axis % x.ndim for axis in axes})
-    if all(x.numblocks[axis] == 1 for axis in whole):
-        return x
     sample_bytes = max(x.itemsize, result_bytes // max(x.size, 1))
-    room = max(parse_bytes(dask.config.get("array.chunk-size")) // sample_bytes, math.prod(x.chunksize), 1)
+    given = math.prod(x.chunksize) * min(_MOST_GROWTH * x.itemsize, sample_bytes)
+    room = max(max(_chunk_bytes(), given) // sample_bytes, 1)
     line = math.prod(x.shape[axis] for axis in whole)
-    if line > _MOST_CHUNK_SIZES_IN_A_LINE * room:
+    if line > _MOST_CHUNK_SIZES_AT_ONCE * room and any(max(x.chunks[axis]) < x.shape[axis] for axis in whole):
         allowing = {axis: -1 if axis in whole else 1 for axis in range(x.ndim)}
         raise ValueError(
             f"this needs all of the Dask array along axes {whole} at once, which takes "
@@ -37,4 +41,8 @@ def with_whole_lines(x: Array, axes: Iterable[int], result_bytes: int = 0) -> Ar
         if axis not in whole and largest > room:
             side = max(max(sizes) * room // largest, 1)
             chunks[axis] = tuple(part for size in sizes for part in split(size, side))
-    return x.rechunk(tuple(chunks))
+    return x if tuple(chunks) == x.chunks else x.rechunk(tuple(chunks))
+
+
+def _chunk_bytes() -> int:
+    return parse_bytes(dask.config.get("array.chunk-size"))

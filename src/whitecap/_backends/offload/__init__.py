@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -35,6 +36,10 @@ def offload() -> Iterator[None]:
         detour.reset(token)
 
 
+def _is_too_long(x: Array, axes: tuple[int, ...]) -> bool:
+    return math.prod(x.shape[axis] for axis in axes) * x.itemsize > tuning.MOST_BYTES_IN_FLIGHT
+
+
 class _ThroughGpu:
     def __init__(self, number: int) -> None:
         self._number = number
@@ -47,7 +52,8 @@ class _ThroughGpu:
         )
         x = operands[0]
         if max(x.nbytes, outs[0].nbytes) > tuning.PIECE_BYTES and primitive.has_reach:
-            if reach(tuple((length,) for length in x.shape)) is not None:
+            tiling = reach(tuple((length,) for length in x.shape))
+            if tiling is not None and not (tiling.prefers_unfused and _is_too_long(x, tiling.whole)):
                 in_pieces(self._number, compute, reach, operands, outs)
                 return
             # A plain call can be cut, and array code on the host leads to one.
