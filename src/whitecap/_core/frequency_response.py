@@ -22,6 +22,11 @@ class Response(NamedTuple):
     scales: tuple[float, ...]  # an infinite one passes only the first bin of a BOX
     ascents: tuple[int, ...]  # the number of bins along each axis before the negative frequencies
     dtype: DType  # of the data too
+    # If the data is a part of the spectrum: along each axis, its first bin and the whole spectrum's length.
+    part: tuple[tuple[int, int], ...] = ()
+
+    def places(self, shape: Shape) -> tuple[tuple[int, int], ...]:
+        return self.part or tuple((0, length) for length in shape)
 
 
 def row_axes(shape: Shape, least_columns: int) -> int:

@@ -20,7 +20,8 @@ _BALL_SERIES = tuple(1 / (2 * k * (2 * k + 3)) for k in range(8, 0, -1))
 def frequency_response(out: NDArray[Any], x: NDArray[Any], p: Response) -> None:
     is_radial = p.law in (Law.DISC, Law.BALL)
     leading = row_axes(x.shape, _LEAST_COLUMNS)
-    terms = [_terms(p.law, *each) for each in zip(x.shape, p.ascents, p.scales, strict=True)]
+    axes = zip(x.shape, p.places(x.shape), p.ascents, p.scales, strict=True)
+    terms = [_terms(p.law, extent, *place, ascent, scale) for extent, place, ascent, scale in axes]
     join = np.add if is_radial else np.multiply
     neutral = np.full(1, join.identity, terms[0].dtype)
     rows, columns = (
@@ -49,19 +50,30 @@ def frequency_response(out: NDArray[Any], x: NDArray[Any], p: Response) -> None:
     )
 
 
-def _terms(law: Law, extent: int, ascent: int, scale: float) -> NDArray[Any]:
-    """Each negative frequency's term follows from its opposite's."""
+def _terms(law: Law, extent: int, first: int, length: int, ascent: int, scale: float) -> NDArray[Any]:
+    """For `extent` of an axis's `length` bins. Each negative frequency's term follows from its opposite's."""
     terms = np.empty(extent + 1, np.complex128 if law is Law.SHIFT else np.float64)
-    count = max(ascent, extent - ascent + 1)
+    rising = min(max(ascent - first, 0), extent)
+    if extent == length:
+        _fill(law, terms[: max(ascent, extent - ascent + 1)], 0, scale)
+        opposites = terms[1 : extent - ascent + 1]
+    else:
+        opposites = np.empty(extent - rising, terms.dtype)
+        _fill(law, terms[:rising], first, scale)
+        _fill(law, opposites, length - first - extent + 1, scale)
+    np.conjugate(opposites[::-1], out=terms[rising:extent])
+    return terms[:extent]
+
+
+def _fill(law: Law, terms: NDArray[Any], start: int, scale: float) -> None:
     fill = {Law.GAUSSIAN: _bells, Law.BOX: _sincs, Law.SHIFT: _turns}.get(law, _squares)
     pool.over_range(
-        lambda first, stop: fill(terms[first:stop], first, scale),
-        count,
-        pool.threads_for(count * _MULTIPLIES_PER_TERM),
+        lambda first, stop: fill(terms[first:stop], start + first, scale),
+        len(terms),
+        pool.threads_for(len(terms) * _MULTIPLIES_PER_TERM),
     )
-    terms[0] = fill is not _squares
-    np.conjugate(terms[extent - ascent : 0 : -1], out=terms[ascent:extent])
-    return terms[:extent]
+    if start == 0:
+        terms[:1] = fill is not _squares
 
 
 @ordered_kernel

@@ -6,7 +6,7 @@
 #include "turns.cuh"
 
 struct Axis {
-    i64 extent, ascent;
+    i64 extent, first, length, ascent; // the array holds `extent` of the spectrum's `length` bins
     double scale;
 };
 
@@ -82,9 +82,10 @@ __device__ auto term_of(const ResponseJob<T>& job, i64 i, int first, int stop) {
         const Axis& along = job.along[axis];
         i64 bin = i;
         if (axis > first) bin = i % along.extent, i /= along.extent;
+        bin += along.first;
         if (bin)
             joined =
-                Law::join(joined, Law::term((bin < along.ascent ? bin : bin - along.extent) * along.scale));
+                Law::join(joined, Law::term((bin < along.ascent ? bin : bin - along.length) * along.scale));
     }
     return widened<typename Law::template Term<Real>>(joined);
 }
