@@ -42,6 +42,7 @@ def markers_for(shape, seed, dtype="i4"):
     return markers
 
 
+@kinds.on(*kinds.LEAVES, "torch", "torch_cuda")
 def test_watershed_on_every_kind(kind):
     x, markers = noise((12, 13), "u1"), markers_for((12, 13), 0)
     assert_matches(

@@ -8,21 +8,22 @@ import collections
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._backends import load
-from ..._core.arrays import Array, checked_axis
+from ..._core.arrays import Array, DType, checked_axis
 from ..._core.boundary import Boundary
-from ..._core.low_level import c_function
+from ..._core.low_level import CFunction, c_function
 from ..._interop import library_of
+from ..._ops.local_code import Block, Locality, local_code, shape_of
 from .._arguments import boundary_of, centre_of, chosen_axes, image, size_or_footprint, window_origins
 from .._output import converted, output_for
 from .hosting import hosted
-from .patches import Windows, blocks, sources_of
+from .patches import Windows, blocks, sources_of, within
 
 _WINDOW_FUNCTION = "int (double *, intptr_t, double *, void *)"
 _LINE_FUNCTION = "int (double *, intptr_t, double *, intptr_t, void *)"
@@ -50,21 +51,10 @@ def generic_filter(
     centres = tuple(map(centre_of, extents, window_origins(origin, axes, x.ndim)))
     windows = Windows(extents, centres, boundary_of(mode), float(cval))
     out = output_for(output, x, dtype)
-    compiled = c_function(function, _WINDOW_FUNCTION)
-    call = _mapper(function, extra_arguments, extra_keywords)
-    members = np.ones(extents, bool) if members is None else members
-    source, result = hosted(x), np.empty(x.shape, out.dtype)
-    for block in blocks(
-        result.shape, _BLOCK_SAMPLES if compiled else max(1, 2 * _BLOCK_SAMPLES // members.size)
-    ):
-        patch, target = windows.patch(source, block, np.dtype(np.float64)), result[block or ...]
-        if compiled:
-            values = load("cpu.user_filters", "over_windows")(compiled, patch, members)
-        else:
-            rows = load("cpu.user_filters", "window_rows")(patch, members)
-            values = np.frombuffer(array.array("d", list(call(rows))))
-        _store(target, values.reshape(target.shape))
-    return out.deliver(library_of(x).adopt(result, x))
+    callback = _checked_callback(function, _WINDOW_FUNCTION, extra_arguments, extra_keywords)
+    members = np.ones(extents, bool) if members is None else members.copy()
+    code = functools.partial(_over_windows, callback, windows, members, out.dtype)
+    return out.deliver(local_code(code, x, windows.locality(tuple(x.shape)), lambda _: out.dtype))
 
 
 def generic_filter1d(
@@ -85,32 +75,72 @@ def generic_filter1d(
     if operator.index(filter_size) < 1:
         raise RuntimeError(f"filter_size must be at least 1, not {filter_size}")
     axis, centre, boundary = checked_axis(axis, x.ndim), centre_of(filter_size, origin), boundary_of(mode)
-    compiled = c_function(function, _LINE_FUNCTION)
-    call = _mapper(function, extra_arguments, extra_keywords)
-    result, length = np.empty(x.shape, out.dtype), x.shape[axis]
-    source, target = (np.moveaxis(each, axis, -1) for each in (hosted(x), result))
-    outside = np.r_[-centre:0, length : length + filter_size - 1 - centre]
+    callback = _checked_callback(function, _LINE_FUNCTION, extra_arguments, extra_keywords)
+    code = functools.partial(_over_lines, callback, axis, filter_size, centre, boundary, cval, out.dtype)
+    # The function sees all of a line, and may use all of it.
+    locality = Locality([None if each == axis else 0 for each in range(x.ndim)], False, tuple(x.shape))
+    return out.deliver(local_code(code, x, locality, lambda _: out.dtype))
+
+
+class _Callback(NamedTuple):
+    """It holds no address, which would mean nothing in a Dask worker's process."""
+
+    function: Any
+    signature: str
+    arguments: tuple[Any, ...]
+
+    def compiled(self) -> CFunction | None:
+        return c_function(self.function, self.signature)
+
+    def map(self, *rows: Any) -> Iterator[Any]:
+        """It adds no Python frame to a call, as a loop would."""
+        return map(self.function, *rows, *map(itertools.repeat, self.arguments))
+
+
+def _checked_callback(function: Any, signature: str, arguments: Any, keywords: Any) -> _Callback:
+    c_function(function, signature)
+    if not isinstance(arguments, tuple) or not isinstance(keywords, dict | None):
+        raise RuntimeError("extra_arguments must be a tuple, and extra_keywords a dict")
+    bound = functools.partial(function, **keywords) if keywords and callable(function) else function
+    return _Callback(bound, signature, arguments)
+
+
+def _over_windows(
+    callback: _Callback, windows: Windows, members: NDArray[np.bool_], dtype: DType, x: Array, wanted: Block
+) -> Array:
+    compiled, source, result = callback.compiled(), hosted(x), np.empty(shape_of(wanted), dtype)
+    most = _BLOCK_SAMPLES if compiled else max(1, 2 * _BLOCK_SAMPLES // members.size)
+    for block in blocks(result.shape, most):
+        patch = windows.patch(source, within(wanted, block), np.dtype(np.float64))
+        if compiled:
+            values = load("cpu.user_filters", "over_windows")(compiled, patch, members)
+        else:
+            rows = load("cpu.user_filters", "window_rows")(patch, members)
+            values = np.frombuffer(array.array("d", list(callback.map(rows))))
+        _store(result[block or ...], values.reshape(shape_of(block)))
+    return library_of(x).adopt(result, x)
+
+
+def _over_lines(
+    callback: _Callback, axis: int, size: int, centre: int, boundary: Boundary, cval: float, dtype: DType,
+    x: Array, wanted: Block,
+) -> Array:  # fmt: skip
+    compiled, result, length = callback.compiled(), np.empty(shape_of(wanted), dtype), x.shape[axis]
+    source, target = (np.moveaxis(each, axis, -1) for each in (hosted(x)[wanted], result))
+    outside = np.r_[-centre:0, length : length + size - 1 - centre]
     margins, mirrored = outside + centre, sources_of(boundary, outside.tolist(), max(length, 1))
     for block in blocks(target.shape, max(_BLOCK_SAMPLES, length)):
         part = source[block]
-        lines, filtered = np.empty((*part.shape[:-1], length + filter_size - 1)), np.zeros(part.shape)
+        lines, filtered = np.empty((*part.shape[:-1], length + size - 1)), np.zeros(part.shape)
         lines[..., centre : centre + length] = part
         lines[..., margins] = cval if boundary is Boundary.CONSTANT else part[..., mirrored]
         rows = lines.reshape(-1, lines.shape[-1]), filtered.reshape(-1, length)
         if compiled:
             load("cpu.user_filters", "over_lines")(compiled, *rows)
         else:
-            collections.deque(call(*rows), maxlen=0)
+            collections.deque(callback.map(*rows), maxlen=0)
         _store(target[block], filtered)
-    return out.deliver(library_of(x).adopt(result, x))
-
-
-def _mapper(function: Any, arguments: Any, keywords: Any) -> Callable[..., Iterator[Any]]:
-    """`map` with the extra arguments. It adds no Python frame to a call, as a loop would."""
-    if not isinstance(arguments, tuple) or not isinstance(keywords, dict | None):
-        raise RuntimeError("extra_arguments must be a tuple, and extra_keywords a dict")
-    bound = functools.partial(function, **keywords) if keywords and callable(function) else function
-    return lambda *rows: map(bound, *rows, *map(itertools.repeat, arguments))
+    return library_of(x).adopt(result, x)
 
 
 def _store(target: NDArray[Any], values: NDArray[np.float64]) -> None:

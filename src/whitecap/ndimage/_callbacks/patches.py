@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, Shape, cut
 from ..._core.boundary import Boundary, boundary_terms
+from ..._core.tiling import margin_of
 from ..._interop import library_of
 from ..._ops.extend import constant_margin
-
-Block = tuple[slice, ...]
+from ..._ops.local_code import Block, Locality
 
 
 def blocks(shape: Shape, most: int) -> Iterator[Block]:
@@ -28,6 +28,11 @@ def blocks(shape: Shape, most: int) -> Iterator[Block]:
             yield (*(slice(i, i + 1) for i in outer), slice(start, min(start + step, shape[axis])), *whole)
 
 
+def within(outer: Block, inner: Block) -> Block:
+    """The place in the whole array of a block of a block."""
+    return tuple(slice(a.start + b.start, a.start + b.stop) for a, b in zip(outer, inner, strict=True))
+
+
 def sources_of(boundary: Boundary, indices: Iterable[int], length: int) -> NDArray[np.int64]:
     """The samples that indices outside a line repeat."""
     return np.array([boundary_terms(boundary, index, length)[0] for index in indices], np.int64)
@@ -38,6 +43,10 @@ class Windows(NamedTuple):
     centres: Shape
     boundary: Boundary
     fill: complex
+
+    def locality(self, shape: Shape) -> Locality:
+        margins = list(map(margin_of, self.extents, self.centres))
+        return Locality(margins, self.boundary is Boundary.WRAP, shape)
 
     def patch(self, x: Array, block: Block, dtype: DType) -> Array:
         """The samples under the windows of a block of outputs. It may be a view of x.

@@ -4,18 +4,18 @@ import math
 import numbers
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._core.arrays import Array, Shape
+from ..._core.arrays import Array, DType, Shape
 from ..._core.boundary import Boundary
 from ..._interop import NUMPY, library_of
 from ..._interop.host import host_array, on_host
+from ..._ops.local_code import Block, local_code, shape_of
 from .._arguments import boundary_of, centre_of, chosen_axes, image
 from .._output import output_for
-from .hosting import hosted
-from .patches import Block, Windows, blocks
+from .patches import Windows, blocks, within
 
 # Up to these, a copy of the windows repays itself.
 _MOST_ARRANGED_WIDTH, _MOST_ARRANGED_SAMPLES = 9, 81
@@ -37,41 +37,61 @@ def vectorized_filter(
     """Each output is what `function(windows, axis=...)` reduces its window to.
 
     The windows are arrays of the input's kind on its device, in batches of up to `batch_memory` bytes.
-    The mode "valid" keeps only the windows that lie inside the input. A Dask array is computed first.
+    The mode "valid" keeps only the windows that lie inside the input.
+    On a Dask array, the function is first tried on one window of ones, to learn the result's dtype.
     """
-    given, dtype = image(input, allow_complex=True)
+    x, dtype = image(input, allow_complex=True)
     if not callable(function):
         raise ValueError(f"function must be callable, not {function!r}")
     if (size is None) == (footprint is None):
         raise ValueError("give either size or footprint")
-    axes = chosen_axes(axes, given.ndim)
+    axes = chosen_axes(axes, x.ndim)
     members = None if footprint is None else host_array(footprint).astype(bool)
     extents = _integers(size if members is None else members.shape, len(axes), "the window's size")
-    windows = _windows(extents, given.ndim, mode, cval, origin)
+    windows = _windows(extents, x.ndim, mode, cval, origin)
     most = _windows_in_batch(batch_memory, math.prod(extents) * dtype.itemsize)
 
-    x = hosted(given) if library_of(given).backend == "dask" else given
     library, last_axes = library_of(x), tuple(range(-len(axes), 0))
     moved = library.xp.moveaxis(x, axes, last_axes)
     shape = _valid_shape(tuple(moved.shape), windows.extents) if mode == "valid" else tuple(moved.shape)
     unmoved = np.moveaxis(np.broadcast_to(0, shape), last_axes, axes).shape
-    out = output_for(output, given, np.dtype(np.float64), unmoved)
-
-    def reduced(block: Block) -> Array:
-        view = _sliding(windows.patch(moved, block, dtype), extents)
-        if members is None:
-            values = function(_arranged(view, extents), axis=last_axes)
-        else:
-            values = function(_members_of(view, members), axis=-1)
-        return values if isinstance(values, type(x)) else library.adopt(host_array(values), x)
-
-    with library.working_on(x):
-        if 0 in shape:
-            result = library.copy(moved[tuple(map(slice, shape))])
-        else:
-            result = _in_batches(reduced, shape, most)
-        result = library_of(given).adopt(library.xp.moveaxis(result, last_axes, axes), given)
+    out = output_for(output, x, np.dtype(np.float64), unmoved)
+    code = _Reduction(function, windows, extents, members, most)
+    result = local_code(
+        code.over, moved, windows.locality(shape), code.dtype_on if all(shape) else lambda _: dtype
+    )
+    result = library.xp.moveaxis(result, last_axes, axes)
     return result if output is None else out.deliver(result)
+
+
+class _Reduction(NamedTuple):
+    function: Callable[..., Any]
+    windows: Windows
+    extents: Shape  # along the filtered axes
+    members: Any
+    most: int  # windows in a batch
+
+    def over(self, x: Array, wanted: Block) -> Array:
+        library, shape = library_of(x), shape_of(wanted)
+
+        def reduced(block: Block) -> Array:
+            view = _sliding(self.windows.patch(x, within(wanted, block), library.dtype(x)), self.extents)
+            if self.members is None:
+                values = self.function(
+                    _arranged(view, self.extents), axis=tuple(range(-len(self.extents), 0))
+                )
+            else:
+                values = self.function(_members_of(view, self.members), axis=-1)
+            return values if isinstance(values, type(x)) else library.adopt(host_array(values), x)
+
+        with library.working_on(x):
+            return library.copy(x[wanted]) if 0 in shape else _in_batches(reduced, shape, self.most)
+
+    def dtype_on(self, like: Array) -> DType:
+        """Only a trial tells what the function returns."""
+        trial = library_of(like).adopt(np.ones((1,) * like.ndim, like.dtype), like)
+        with np.errstate(all="ignore"):
+            return self.over(trial, (slice(0, 1),) * like.ndim).dtype
 
 
 def _in_batches(reduced: Callable[[Block], Array], shape: Shape, most: int) -> Array:

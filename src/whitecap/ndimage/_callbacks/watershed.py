@@ -28,6 +28,11 @@ def watershed_ift(input: Array, markers: Array, structure: Any = None, output: A
     if members.shape != (3,) * x.ndim:
         raise RuntimeError(f"structure must have the shape {(3,) * x.ndim}, not {members.shape}")
     markers, marker_dtype = image(markers, "markers")
+    if "dask" in (library_of(x).backend, library_of(markers).backend):
+        raise NotImplementedError(
+            "watershed_ift cannot run on the chunks of a Dask array, since one queue over the whole image "
+            "decides its ties; call .compute() first"
+        )
     if tuple(markers.shape) != tuple(x.shape):
         raise RuntimeError(
             f"markers has the shape {tuple(markers.shape)}, but the input's is {tuple(x.shape)}"
