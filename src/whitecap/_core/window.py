@@ -29,6 +29,13 @@ class Window(NamedTuple):
         """From the output to each member, a row for each, in C order."""
         return np.argwhere(self.footprint()) - np.array(self.centres, np.int64)
 
+    def steps(self) -> tuple[Shape, ...] | None:
+        """The offsets before the centre, if the members are it and opposite pairs of its neighbours."""
+        moves = self.offsets()
+        if len(moves) % 2 == 0 or np.abs(moves).max(initial=0) > 1 or (moves != -moves[::-1]).any():
+            return None
+        return tuple(map(tuple, moves[: len(moves) // 2].tolist()))
+
     def reflected(self) -> "Window":
         centres = tuple(extent - 1 - at for extent, at in zip(self.extents, self.centres, strict=True))
         return Window(self.extents, centres, self.members and self.members[::-1])

@@ -28,5 +28,7 @@ def turned(x: Array, order: Shape) -> Array:
 def turned_back(x: Array, order: Shape) -> Array:
     """In C order."""
     view = turned(x, tuple(map(order.index, range(len(order)))))
+    if library_of(x).backend == "dask":  # it has no order, and reshaping would move its chunks
+        return view
     with library_of(x).working_on(x):
         return view.reshape(-1).reshape(view.shape)

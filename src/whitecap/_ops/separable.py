@@ -1,10 +1,13 @@
 """Filters along one axis after another, with neighbouring axes fused into one pass over memory."""
 
+import functools
+import operator
+
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.boundary import Boundary
 from .._core.primitive import Operands, Primitive
-from .._core.separable import Separable
+from .._core.separable import LineFilter, Separable
 from .._core.tiling import Chunks, Tiling, around, margin_of
 from .._interop import library_of
 
@@ -20,20 +23,48 @@ class _Separable(Primitive[Separable]):
     def result(self, shape: Shape, params: Separable) -> tuple[Shape, DType]:
         return shape, params.dtype
 
+    def unfused(self, operands: Operands, params: Separable) -> Array | None:
+        x, library = operands[0], library_of(operands[0])
+        if len(_running_axes(x, params)) > 1:  # so that lines need to be whole along one axis at a time
+            for line in params.terms[0]:
+                x = separable(x, params._replace(terms=((line,),)))
+            return x
+        if not _wraps_in_part(params):
+            return None
+        terms = (separable(x, params._replace(terms=(term,), is_norm=False)) for term in params.terms)
+        if params.is_norm:
+            return library.xp.sqrt(functools.reduce(operator.add, (term * term for term in terms)))
+        return functools.reduce(operator.add, terms)
+
     def reach(self, operands: Operands, chunks: Chunks, params: Separable) -> Tiling | None:
-        stored = library_of(operands[0]).dtype(operands[0])
+        running = _running_axes(operands[0], params)
+        if len(running) > 1 or _wraps_in_part(params):
+            return None
         margins: list[int | None] = []
         wraps = []
         for axis in range(len(chunks)):
-            terms = [[line for line in term if line.axis == axis] for term in params.terms]
-            kinds = {line.boundary is Boundary.WRAP for term in terms for line in term}
-            is_running = any(
-                not line.packed_weights for term in terms for line in term
-            ) and params.may_run_sums(stored)
-            margin = max(sum(margin_of(line.size, line.centre) for line in term) for term in terms)
-            margins.append(None if is_running or len(kinds) > 1 else margin)
-            wraps.append(True in kinds)
+            lines = [line for line in _spanning(params) if line.axis == axis]
+            margin = max((margin_of(line.size, line.centre) for line in lines), default=0)
+            margins.append(None if axis in running else margin)
+            wraps.append(any(line.boundary is Boundary.WRAP for line in lines))
         return around(chunks, margins, wraps, params)
+
+
+def _spanning(params: Separable) -> list[LineFilter]:
+    """A term has at most one for each axis."""
+    return [line for term in params.terms for line in term if line.size > 1]
+
+
+def _running_axes(x: Array, params: Separable) -> set[int]:
+    """Those along which the roundings of a sum over the whole line may decide an integer result."""
+    boxes = {line.axis for term in params.terms for line in term if not line.packed_weights}
+    return boxes if params.may_run_sums(library_of(x).dtype(x)) else set()
+
+
+def _wraps_in_part(params: Separable) -> bool:
+    """Whether some terms wrap along an axis and others do not, so that they need different halos."""
+    kinds = {(line.axis, line.boundary is Boundary.WRAP) for line in _spanning(params)}
+    return any((axis, not wraps) in kinds for axis, wraps in kinds)
 
 
 _SEPARABLE = _Separable()

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._interop import library_of
+from .._ops.whole_lines import with_whole_lines
 from ._arguments import image as checked_image
 from ._arguments import per_axis
 from ._callbacks import generic_filter
@@ -52,6 +53,8 @@ def threshold_local(
         level = (uniform_filter if method == "mean" else median_filter)(x, sizes, **options)
     if np.isscalar(offset) and offset == 0:
         return level
+    # Dask would broadcast the offset into the empty chunks of an axis of length one.
+    level = with_whole_lines(level, [axis for axis, length in enumerate(x.shape) if length == 1])
     with library.working_on(x):
         level -= offset
     return level

@@ -83,12 +83,13 @@ def convolve1d(
 
 
 def _operands(input: Any, weights: Any, output: Any, cval: Any) -> tuple[Array, DType, Array, Output]:
-    """Weights stay where they are if they are on a GPU or carry a gradient, and are otherwise NumPy's."""
+    """Weights that are on a GPU, carry a gradient or are lazy stay as they are. Others become NumPy's."""
     x, dtype = image(input, allow_complex=True)
     weights, weight_dtype = accepted(weights, "weights")
     library = library_of(weights)
     if library is not NUMPY and library.gpu(weights) is None and not library.tracks_gradient(weights):
-        weights = library.to_numpy(weights)
+        is_lazy = library.backend == "dask" == library_of(x).backend
+        weights = weights if is_lazy else host_array(weights)
     if weight_dtype.kind == "c" and dtype.kind != "c" and np.iscomplexobj(cval):
         raise ValueError(f"cval is the complex {cval!r}, but the input is real")
     default = np.promote_types(dtype, np.complex64) if weight_dtype.kind == "c" else dtype

@@ -112,7 +112,7 @@ def generic_laplace(
     """The sum over `axes` of `derivative2(input, axis, output, mode, cval)`, with the extras passed on.
 
     The function gets arrays of the input's kind. Its `output` is an array to fill for the first axis; for the
-    others it is a dtype, and the function returns the result.
+    others, and for every axis of a Dask array, it is a dtype, and the function returns the result.
     """
     x, dtype = image(input, allow_complex=True)
     out, modes = output_for(output, x, dtype), _with_modes(axes, x.ndim, mode)
@@ -153,11 +153,12 @@ def _generic(
     if not modes:
         return copied(x, out)
     library = library_of(x)
-    if library.backend == "dask":
-        raise NotImplementedError("a derivative cannot fill a Dask array; call .compute() first")
     with library.working_on(x):
         first = library.xp.zeros_like(x, dtype=library.adopt(np.empty(0, out.dtype), x).dtype)
-    derivative(x, modes[0][0], first, modes[0][1], *extras, **options)
+    if library.is_writable(first):
+        derivative(x, modes[0][0], first, modes[0][1], *extras, **options)
+    elif (first := derivative(x, modes[0][0], out.dtype, modes[0][1], *extras, **options)) is None:
+        raise TypeError(f"a {library.name} array cannot be filled, so the derivative must return its result")
     others = (derivative(x, axis, out.dtype, rule, *extras, **options) for axis, rule in modes[1:])
     return out.deliver(_accumulated(first, others, out.dtype, is_norm))
 
