@@ -14,7 +14,8 @@ def test_signature(name):
             (p.name, p.kind, p.default) for p in inspect.signature(getattr(module, name)).parameters.values()
         ]
 
-    assert described(ndimage) == described(scipy.ndimage)
+    extras = [("wrap_axes", inspect.Parameter.KEYWORD_ONLY, None)] if name == "label" else []
+    assert described(ndimage) == described(scipy.ndimage) + extras
 
 
 def test_no_name_is_missing():

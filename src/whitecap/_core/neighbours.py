@@ -18,6 +18,21 @@ Steps = tuple[Shape, ...]
 class Labelling(NamedTuple):
     steps: Steps
     dtype: DType
+    periodic: Shape = ()  # the axes whose ends meet
+    stored_as: DType | None = None  # by the caller, so the numbers must fit
+
+    def check(self, count: int) -> None:
+        dtype = self.dtype if self.stored_as is None else self.stored_as
+        if count > (most := most_labels(dtype)):
+            raise RuntimeError(f"there are {count} objects, but output's dtype {dtype} can number {most}")
+
+
+@functools.cache
+def most_labels(dtype: DType) -> int:
+    """SciPy counts in a boolean as in a byte."""
+    if dtype.kind == "f":
+        return 2 ** (np.finfo(dtype).nmant + 1)
+    return 2 ** (8 * dtype.itemsize - (dtype.kind == "i")) - 1
 
 
 class Flood(NamedTuple):

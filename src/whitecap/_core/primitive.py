@@ -22,6 +22,7 @@ class Primitive(abc.ABC, Generic[Params]):
 
     name: str  # also the name of its module and function in the CPU and CUDA back ends
     has_kernel = True  # if not, it is for Dask alone, whose tasks call `unfused` on chunks
+    merged_in: str | None = None  # if chunks' results must be merged, the Dask module with that function
 
     @abc.abstractmethod
     def result(self, shape: Shape, params: Params) -> Result | list[Result]:

@@ -1,7 +1,10 @@
 """Statistics of labelled pixels. kernels/tally.cuh has the CUDA twins of the two enums."""
 
 import enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import DType
 
@@ -29,6 +32,9 @@ class Rule(enum.IntEnum):
     LISTED = 3  # a slot for each entry of an index array
 
 
+UNKNOWN = -1  # slots: one for each entry of a lazy index, or in a range, up to the greatest lazy label
+
+
 class Choice(NamedTuple):
     rule: Rule
     slots: int = 1
@@ -46,3 +52,16 @@ class Tally(NamedTuple):
     ends: tuple[int, ...] = ()  # LEAST, GREATEST, or both in that order
     with_places: bool = False  # of the first pixel, in C order, that has each extreme
     spreads_nan: bool = False  # to the minimum and the median; if not, NaN sorts last
+
+
+def as_labels(index: NDArray[Any], dtype: DType) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """The entries in the labels' dtype, and which of them a label can equal."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        keys = index.astype(dtype)
+        return keys, (keys == index) & ((keys.astype(index.dtype) == index) | (dtype.kind == "f"))
+
+
+def require_pixels(is_found: bool) -> None:
+    """For the extremes of a single group."""
+    if not is_found:
+        raise ValueError("no pixel is selected, so there is no least or greatest value")

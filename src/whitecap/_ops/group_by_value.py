@@ -7,48 +7,57 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._backends import load
-from .._core.arrays import Array
+from .._core.arrays import Array, Shape
 from .._interop import NUMPY, library_of
+from .lazy import is_lazy
+
+Groups = dict[Any, tuple[Array, ...]]
 
 
-def group_by_value(x: Array, ignored: int | None) -> tuple[NDArray[Any], list[list[Array]]]:
-    """The values that occur, and for each axis, the coordinates of each value's pixels.
+def group_by_value(x: Array, ignored: int | None) -> Any:
+    """For each value that occurs, in ascending order, its pixels' coordinates along each axis.
 
-    x has at least one axis and one pixel. The host counts; a GPU sorts with its array library.
+    The host counts; a GPU sorts with its array library.
     """
-    library = library_of(x)
-    if library.backend == "dask":
-        raise NotImplementedError("whitecap cannot group a Dask array by value; call .compute() first")
+    library, shape = library_of(x), tuple(x.shape)
+    if is_lazy(x):
+        return load("dask.members", "by_value")(x, ignored, _by_sorting)
+    if 0 in shape:
+        return {}
     if library.gpu(x) is None and library.backend != "cuda":
-        values, cuts, table = load("cpu.members", "members_by_value")(library.to_numpy(x), ignored)
-        coordinates = [library.adopt(row, x) for row in table]
-    else:
-        with library.working_on(x):
-            values, cuts, coordinates = _by_sorting(x, ignored)
-    return values, [_split(each, cuts)[: len(values)] for each in coordinates]
+        hosted = np.atleast_1d(library.to_numpy(x))
+        values, cuts, table = load("cpu.members", "members_by_value")(hosted, ignored)
+        return _groups(values, cuts, [library.adopt(row, x) for row in table[: x.ndim]])
+    with library.working_on(x):
+        return _by_sorting(library.xp.reshape(x, (-1,)), None, shape, ignored)
 
 
-def _by_sorting(x: Array, ignored: int | None) -> tuple[NDArray[Any], list[int], list[Array]]:
-    library = library_of(x)
-    xp, dtype = library.xp, library.dtype(x)
-    flat = xp.reshape(x, (-1,))
+def _by_sorting(flat: Array, places: Array | None, shape: Shape, ignored: int | None = None) -> Groups:
+    """`places` are the ascending flat indices of these values, if they are not all of the array."""
+    library = library_of(flat)
+    xp, dtype = library.xp, library.dtype(flat)
     if dtype.kind == "u" and dtype.itemsize > 1:  # torch can neither sort nor gather these
         flat = library.astype(flat, np.dtype(np.int32 if dtype.itemsize == 2 else np.int64))
-    if ignored is None:
-        pixels = xp.argsort(flat, stable=True)
-    else:
-        (kept,) = xp.nonzero(flat != np.array(ignored, dtype).astype(library.dtype(flat)).item())
-        if not len(kept):
-            return np.empty(0, dtype), [], [kept] * x.ndim
-        pixels = kept[xp.argsort(flat[kept], stable=True)]
-    ordered = flat[pixels]
+    if ignored is not None:
+        (places,) = xp.nonzero(flat != np.array(ignored, dtype).astype(library.dtype(flat)).item())
+        flat = flat[places]
+    if not len(flat):
+        return {}
+    order = xp.argsort(flat, stable=True)
+    ordered, pixels = flat[order], order if places is None else places[order]
     (changes,) = xp.nonzero(ordered[1:] != ordered[:-1])
     values = library.to_numpy(xp.concat([ordered[changes], ordered[-1:]])).astype(dtype)
     cuts, inner = (library.to_numpy(changes) + 1).tolist(), []
-    for extent in x.shape[:0:-1]:
+    for extent in shape[:0:-1]:
         inner.append(pixels % extent)
         pixels = pixels // extent
-    return values, cuts, [pixels, *reversed(inner)]
+    return _groups(values, cuts, [pixels, *reversed(inner)][: len(shape)])
+
+
+def _groups(values: NDArray[Any], cuts: list[int], coordinates: list[Array]) -> Groups:
+    along_axes = (_split(each, cuts)[: len(values)] for each in coordinates)
+    groups = list(zip(*along_axes, strict=True)) if coordinates else [()] * len(values)
+    return {values[place]: groups[place] for place in values.argsort().tolist()}
 
 
 def _split(line: Array, cuts: list[int]) -> list[Array]:

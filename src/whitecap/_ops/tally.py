@@ -9,12 +9,12 @@ from .._core.tallies import Statistic, Tally
 
 
 def tally(x: Array, labels: Array | None, index: Array | None, p: Tally, edges: Array | None = None) -> Array:
-    """`labels` has x's shape, and neither is complex or float16. `index` and the bins' `edges` are 1-D."""
+    """`labels` is shaped and chunked as x, and neither is complex or float16. The other arrays are 1-D."""
     return run(_TALLY, (x, labels, index, edges), p)
 
 
 class _Tally(Primitive[Tally]):
-    name = "tally"
+    name = merged_in = "tally"
 
     def result(self, shape: Shape, params: Tally) -> Result | list[Result]:
         slots, ndim, ends = params.choice.slots, len(shape), len(params.ends)

@@ -53,19 +53,19 @@ def companion(value: Any, name: str, x: Array) -> tuple[Array, DType]:
     return ours.adopt(other, x), dtype
 
 
-def chosen_axes(axes: Any, ndim: int) -> Shape:
+def chosen_axes(axes: Any, ndim: int, name: str = "axes") -> Shape:
     """`axes` counted from the front, in the caller's order."""
     if axes is None:
         return tuple(range(ndim))
     listed: Any = (axes,) if np.isscalar(axes) else axes
     if not isinstance(listed, Iterable):
-        raise ValueError(f"axes must be None, an integer or a sequence of integers, not {axes!r}")
+        raise ValueError(f"{name} must be None, an integer or a sequence of integers, not {axes!r}")
     given = [operator.index(axis) for axis in listed]
     if not all(-ndim <= axis < ndim for axis in given):
-        raise ValueError(f"axes={axes!r} is out of range for an array with {ndim} axes")
+        raise ValueError(f"{name}={axes!r} is out of range for an array with {ndim} axes")
     chosen = tuple(axis % ndim for axis in given)
     if len(set(chosen)) < len(chosen):
-        raise ValueError(f"axes={axes!r} names an axis twice")
+        raise ValueError(f"{name}={axes!r} names an axis twice")
     return chosen
 
 

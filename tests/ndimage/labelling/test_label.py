@@ -125,12 +125,6 @@ def test_bad_arguments(arguments, error, cause):
         ndimage.label(np.ones((4, 4)), **arguments)
 
 
-@on("dask")
-def test_dask_is_refused(kind):
-    with pytest.raises(NotImplementedError, match="Dask"):
-        ndimage.label(kind.wrap(np.ones((4, 4))))
-
-
 @on(*GPUS)
 def test_nodes_of_64_bits(kind, monkeypatch):
     monkeypatch.setattr(runs, "_MOST_NARROW_NODES", 0)

@@ -271,19 +271,6 @@ def test_area(kind):
     assert measured(kind, "area", x) == x.size
 
 
-@kinds.on("dask")
-def test_dask_is_never_computed_silently(kind):
-    labels = kind.wrap(np.ones((4, 4), int))
-    for call in (
-        ndimage.mean,
-        ndimage.find_objects,
-        ndimage.value_indices,
-        lambda each: ndimage.sum(np.ones(4), each),
-    ):
-        with pytest.raises(NotImplementedError, match="compute"):
-            call(labels)
-
-
 def test_kernels_compile(monkeypatch):
     kind, recorder = kinds.kind_named("emulated", monkeypatch), emulator.Emulator()
     recorder.install(monkeypatch)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Shape
-from ..._core.tallies import Choice, Rule
+from ..._core.tallies import Choice, Rule, as_labels
 from . import pool
 from . import tally_tuning as tuning
 from .bit_counts import lowest_one
@@ -50,9 +50,7 @@ class Runs:
 
     def _enlist(self, index: NDArray[Any]) -> None:
         dtype = self._lookup[2].dtype
-        with np.errstate(invalid="ignore", over="ignore"):
-            keys = index.astype(dtype)
-            is_possible = (keys == index) & ((keys.astype(index.dtype) == index) | (dtype.kind == "f"))
+        keys, is_possible = as_labels(index, dtype)
         keys, slots = np.unique(keys[is_possible], return_inverse=True)
         self.slots, self.slot_of_entry = len(keys) + 1, np.full(len(index), len(keys))
         self.slot_of_entry[is_possible] = slots

@@ -2,6 +2,7 @@
 
 from ..._core.arrays import Array
 from ..._core.neighbours import Labelling
+from ..seams import join_ends
 from . import runs, runtime
 from .signal import words
 
@@ -13,3 +14,5 @@ def label(out: tuple[Array, Array], x: Array, params: Labelling) -> None:
     runtime.launch(plan.rank, forest.fields)
     runtime.launch(plan.total, words(forest.objects, runtime.address(count), plan.chunks))
     forest.paint(labels, 0)
+    if params.periodic:
+        join_ends(labels, count, params)

@@ -4,12 +4,15 @@ import math
 
 from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive
+from .. import load
 from .carry import looking_ahead
 from .lines import with_whole_lines
 from .tiles import map_tiles
 
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
+    if primitive.merged_in:
+        return load(f"dask.{primitive.merged_in}", primitive.name)(primitive, operands, params)
     x = operands[0]
     tiling = primitive.reach(operands, x.chunks, params)
     if tiling is not None and not (tiling.prefers_unfused and any(x.numblocks[a] > 1 for a in tiling.whole)):

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._backends import load
-from ..._core.arrays import Array
+from ..._core.arrays import Array, DType
 from ..._interop import library_of
 from ..._interop.host import host_array
-from .._arguments import image
+from ..._ops.lazy import is_lazy
+from .._arguments import companion, image
+from .._measurements.selection import common_shape, flat_lazy_index, lazy_pair, without_halves
 from .hosting import hosted
 
 
@@ -27,30 +29,24 @@ def labeled_comprehension(
 
     It runs on the host. `func` gets a NumPy array in C order, and with `pass_positions` the pixels' flat
     indices too. An array of numbers goes back to the input's device; any other result stays on the host.
+    With any Dask argument the result is lazy: an array, or without an index a `Delayed` call.
     """
     if labels is None and index is not None:
         raise ValueError("index names labels, but there are no labels")
+    if any(map(is_lazy, (input, labels, index))):
+        return _lazily(input, labels, index, func, out_dtype, default, pass_positions)
     x = hosted(input)
     if labels is None:
         return func(x.ravel(), np.arange(x.size)) if pass_positions else func(x.ravel())
     labels, label_dtype = image(hosted(labels, "labels"), "labels")
-    try:
-        x, labels = np.broadcast_arrays(x, labels)
-    except ValueError:
-        raise ValueError(
-            f"the input's shape {x.shape} and the labels' {labels.shape} do not broadcast"
-        ) from None
+    common_shape(x, labels)
+    x, labels = np.broadcast_arrays(x, labels)
     if index is None:
         pixels = np.flatnonzero(labels > 0)
         return func(x.take(pixels), pixels) if pass_positions else func(x.take(pixels))
 
     index, _ = image(host_array(index), "index")
-    with np.errstate(invalid="ignore", over="ignore"):
-        entries = index.astype(label_dtype)
-        if (entries.astype(index.dtype) != index).any():
-            raise ValueError(f"index holds values that the labels' dtype, {label_dtype}, cannot")
-    results = np.empty(index.size, out_dtype)
-    results[:] = default
+    entries, results = _entries(index, label_dtype), _defaults(index.size, out_dtype, default)
     _fill(results, func, x, labels, entries.reshape(-1), pass_positions)
     results = results.reshape(index.shape)
     return (
@@ -58,6 +54,40 @@ def labeled_comprehension(
         if index.ndim and results.dtype.kind in "biufc"
         else results[()]
     )
+
+
+def _lazily(
+    input: Array, labels: Any, index: Any, func: Any, out_dtype: Any, default: Any, with_pixels: bool
+) -> Any:
+    x, _ = image(input, allow_complex=True)
+    if labels is not None:
+        x, labels = lazy_pair(x, labels)
+        labels, label_dtype = companion(labels, "labels", x)
+        labels = without_halves(labels, label_dtype)
+    if index is None:
+        return load("dask.members", "of_one_group")(x, labels, func, with_pixels)
+    if is_lazy(index):
+        flat = flat_lazy_index(index)
+    else:
+        index, _ = image(host_array(index), "index")
+        flat = _entries(index, label_dtype).reshape(-1)
+    blank = _defaults(1, out_dtype, default)
+    results = load("dask.members", "of_each_label")(x, labels, flat, func, with_pixels, blank, _entries)
+    return results if index.ndim == 1 else results.reshape(index.shape) if index.ndim else results[0]
+
+
+def _entries(index: NDArray[Any], label_dtype: DType) -> NDArray[Any]:
+    with np.errstate(invalid="ignore", over="ignore"):
+        entries = index.astype(label_dtype)
+        if (entries.astype(index.dtype) != index).any():
+            raise ValueError(f"index holds values that the labels' dtype, {label_dtype}, cannot")
+    return entries
+
+
+def _defaults(count: int, dtype: Any, default: Any) -> NDArray[Any]:
+    results = np.empty(count, dtype)
+    results[:] = default
+    return results
 
 
 def _fill(

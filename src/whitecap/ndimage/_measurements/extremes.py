@@ -5,8 +5,9 @@ Of equal pixels, the first in C order counts. In an array of labels, one without
 
 from typing import Any
 
-from ..._core.tallies import GREATEST, LEAST, Rule, Statistic
+from ..._core.tallies import GREATEST, LEAST, Rule, Statistic, require_pixels
 from ..._interop import library_of
+from ..._ops.lazy import is_lazy
 from .selection import select
 
 
@@ -45,8 +46,8 @@ def _extremes(
         Statistic.EXTREMES, library.dtype(chosen.x), ends=ends, with_places=with_places
     )
     is_sure = chosen.choice.rule is Rule.EVERYTHING and 0 not in chosen.x.shape  # so a GPU need not be asked
-    if not (chosen.shape or is_sure or library.to_numpy(found)[0]):
-        raise ValueError("no pixel is selected, so there is no least or greatest value")
+    if not (chosen.shape or is_sure or is_lazy(found)):  # a lazy result checks when it is computed
+        require_pixels(library.to_numpy(found)[0])
     values = library.astype(values, chosen.dtype)
     return (
         *(chosen.shaped(values[end]) for end in range(len(ends))),

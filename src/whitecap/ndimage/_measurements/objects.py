@@ -6,28 +6,36 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Array, DType
-from ..._core.tallies import GREATEST, Choice, Rule, Statistic, Tally
+from ..._core.tallies import GREATEST, UNKNOWN, Choice, Rule, Statistic, Tally
 from ..._interop import library_of
 from ..._interop.host import on_host
 from ..._ops.group_by_value import group_by_value
+from ..._ops.lazy import is_lazy, when_known
 from ..._ops.tally import tally
 from .._arguments import image
 from .selection import INTEGER
 
 
-def find_objects(input: Any, max_label: int = 0) -> list[tuple[slice, ...] | None]:
-    """The bounding slices of labels 1 to `max_label`, or to the greatest; None for a label without pixels."""
+def find_objects(input: Any, max_label: Any = 0) -> Any:
+    """The bounding slices of labels 1 to `max_label`, or to the greatest; None for a label without pixels.
+
+    For a Dask array, the list is `Delayed`.
+    """
     labels, dtype = image(input)
     library, ndim = library_of(labels), labels.ndim
     if dtype.kind == "f":
         labels, dtype = library.astype(labels, INTEGER), INTEGER
     labels = labels if ndim else labels.reshape(1)
-    count = operator.index(on_host(max_label))
-    if count < 1:
-        count = _greatest(labels, dtype)
+    limit = max_label if is_lazy(max_label) else operator.index(on_host(max_label))
+    count = _greatest(labels, dtype) if is_lazy(limit) or limit < 1 else limit
     wanted = Tally(Statistic.BOX, Choice(Rule.RANGE, count, 1), INTEGER)
-    boxes = library.to_numpy(tally(labels, labels, None, wanted))
-    present = np.flatnonzero(boxes[:, 0, 1])
+    return when_known(_objects, tally(labels, labels, None, wanted), limit, ndim)
+
+
+def _objects(table: Array, limit: Any, ndim: int) -> list[tuple[slice, ...] | None]:
+    boxes = library_of(table).to_numpy(table)
+    count = operator.index(limit) if limit >= 1 else len(boxes)
+    present = np.flatnonzero(boxes[:count, 0, 1])
     along_axes = (map(slice, *ends) for ends in boxes[present, :ndim].transpose(1, 2, 0).tolist())
     found: list[Any] = list(zip(*along_axes, strict=True)) if ndim else [()] * len(present)
     if len(found) == count:
@@ -39,8 +47,10 @@ def find_objects(input: Any, max_label: int = 0) -> list[tuple[slice, ...] | Non
 
 
 def _greatest(labels: Array, dtype: DType) -> int:
-    """At least 0. The library's own search has the least overhead, but torch lacks it for some dtypes."""
+    """At least 0 if known. A library's own search has the least overhead, but torch's lacks some dtypes."""
     library = library_of(labels)
+    if is_lazy(labels):
+        return UNKNOWN
     if library.backend in ("cpu", "cuda") and labels.size:
         with library.working_on(labels):
             return max(0, int(labels.max()))
@@ -48,17 +58,14 @@ def _greatest(labels: Array, dtype: DType) -> int:
     return max(0, int(library.to_numpy(tally(labels, None, None, search)[0]).item()))
 
 
-def value_indices(arr: Any, *, ignore_value: Any = None) -> dict[Any, tuple[Array, ...]]:
+def value_indices(arr: Any, *, ignore_value: Any = None) -> Any:
     """For each value of an integer array, in ascending order, what `nonzero(arr == value)` gives.
 
     The keys are NumPy integers. The coordinates are views of one array for each axis.
+    For a Dask array, the dict is `Delayed`.
     """
     x, dtype = image(arr, "arr", allow_complex=True)
     if dtype.kind not in "iu":
         raise ValueError(f"arr must hold integers, but its dtype is {dtype}")
     ignored = None if ignore_value is None else int(dtype.type(on_host(ignore_value)))
-    if 0 in x.shape:
-        return {}
-    values, along_axes = group_by_value(x if x.ndim else x.reshape(1), ignored)
-    groups = list(zip(*along_axes, strict=True)) if x.ndim else [()] * len(values)
-    return {values[place]: groups[place] for place in values.argsort().tolist()}
+    return group_by_value(x, ignored)

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.arrays import Array, DType, Shape
-from ..._core.tallies import Choice, Rule, Statistic, Tally
+from ..._core.tallies import UNKNOWN, Choice, Rule, Statistic, Tally
 from ..._interop import NUMPY, library_of
 from ..._interop.host import host_array
+from ..._ops.lazy import chunked_alike, is_lazy
 from ..._ops.tally import tally
 from .._arguments import companion, image
 
@@ -51,25 +52,44 @@ class Selection(NamedTuple):
 
 def select(input: Any, labels: Any, index: Any, allow_complex: bool = False) -> Selection:
     x, dtype = image(input, allow_complex=allow_complex)
-    x = _without_halves(x, dtype)
+    x = without_halves(x, dtype)
     if labels is None:
         return Selection(x, dtype, None, None, Choice(Rule.EVERYTHING), ())
+    if is_lazy(x) or is_lazy(labels) or is_lazy(index):
+        x, labels = lazy_pair(x, labels)
     labels, label_dtype = companion(labels, "labels", x)
-    labels = _without_halves(labels, label_dtype)
+    labels = without_halves(labels, label_dtype)
     if x.shape != labels.shape:
-        try:
-            shape = np.broadcast_shapes(x.shape, labels.shape)
-        except ValueError:
-            raise ValueError(
-                f"the input's shape {tuple(x.shape)} and the labels' {tuple(labels.shape)} do not broadcast"
-            ) from None
+        shape = common_shape(x, labels)
         x, labels = (library_of(x).xp.broadcast_to(each, shape) for each in (x, labels))
     if index is None:
         return Selection(x, dtype, labels, None, Choice(Rule.POSITIVE), ())
     return Selection(x, dtype, labels, *_entries(index, x, label_dtype))
 
 
-def _without_halves(x: Array, dtype: DType) -> Array:
+def common_shape(x: Array, labels: Array) -> Shape:
+    try:
+        return np.broadcast_shapes(x.shape, labels.shape)
+    except ValueError:
+        raise ValueError(
+            f"the input's shape {tuple(x.shape)} and the labels' {tuple(labels.shape)} do not broadcast"
+        ) from None
+
+
+def lazy_pair(x: Array, labels: Any) -> tuple[Array, Array]:
+    labels, _ = image(labels, "labels")
+    common_shape(x, labels)
+    return chunked_alike(x, labels)
+
+
+def flat_lazy_index(index: Array) -> Array:
+    """A lazy index with one axis. If it has just one already, its length may be unknown."""
+    image(index._meta, "index")
+    flat = index if index.ndim == 1 else image(index, "index")[0].rechunk(-1).reshape(-1)
+    return without_halves(flat, flat.dtype)
+
+
+def without_halves(x: Array, dtype: DType) -> Array:
     return library_of(x).astype(x, _SINGLE) if dtype.char == "e" else x
 
 
@@ -78,10 +98,13 @@ def _is_on_gpu(x: Any) -> bool:
 
 
 def _entries(index: Any, x: Array, label_dtype: DType) -> tuple[Array | None, Choice, Shape]:
+    if is_lazy(index):
+        flat = flat_lazy_index(index)
+        return flat, Choice(Rule.LISTED, UNKNOWN if np.isnan(flat.size) else flat.size), index.shape
     if _is_on_gpu(index) and _is_on_gpu(x):  # where it stays, so that the host need not wait
         index, dtype = companion(index, "index", x)
         with library_of(x).working_on(x):
-            flat = _without_halves(index if index.ndim == 1 else index.reshape(-1), dtype)
+            flat = without_halves(index if index.ndim == 1 else index.reshape(-1), dtype)
         return flat, Choice(Rule.LISTED, len(flat)), tuple(index.shape)
     if type(index) is float and label_dtype.kind == "f":  # a Python number takes the labels' precision
         with np.errstate(over="ignore"):
@@ -89,7 +112,7 @@ def _entries(index: Any, x: Array, label_dtype: DType) -> tuple[Array | None, Ch
     elif type(index) is range:
         index = np.arange(index.start, index.stop, index.step)
     index, dtype = image(host_array(index), "index")
-    flat = _without_halves(index.reshape(-1), dtype)
+    flat = without_halves(index.reshape(-1), dtype)
     if dtype.kind in "iu" and label_dtype.kind != "f" and flat.size:
         first, last = int(flat[0]), int(flat[-1])
         if first >= 0 and last - first == flat.size - 1 and last < 2**63 and (flat[1:] > flat[:-1]).all():

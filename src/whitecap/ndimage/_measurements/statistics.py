@@ -13,6 +13,7 @@ from ..._core.arrays import Array, DType
 from ..._core.tallies import Statistic
 from ..._interop import NUMPY, library_of
 from ..._interop.host import on_host
+from ..._ops.lazy import is_lazy, when_known
 from .selection import INTEGER, REAL, Selection, select
 
 
@@ -88,18 +89,25 @@ def histogram(input: Any, min: Any, max: Any, bins: int, labels: Any = None, ind
     bins = operator.index(bins)
     if bins < 1:
         raise ValueError(f"bins must be at least 1, not {bins}")
-    low, high = on_host(min), on_host(max)
-    if not -np.inf < low <= high < np.inf:
-        raise ValueError(f"min and max must be finite and in order, but they are {low} and {high}")
-    chosen = select(input, labels, index)
-    edges = np.linspace(low, high, bins + 1).astype(REAL)
+    edges, chosen = when_known(_edges, min, max, bins), select(input, labels, index)
+    if (is_lazy(min) or is_lazy(max)) and not is_lazy(chosen.x):
+        raise NotImplementedError(
+            "min or max is a Dask array but the input is not; call .compute() on it first"
+        )
     table = chosen.measure(Statistic.HISTOGRAM, INTEGER, edges, bins=bins)
     if index is None or library_of(table) is not NUMPY:
-        return table.reshape(*chosen.shape, bins + 1)[..., :bins]
+        return (table if len(chosen.shape) == 1 else table.reshape(*chosen.shape, bins + 1))[..., :bins]
     rows = (
         row if found else None for row, found in zip(table[:, :bins], table.any(axis=1).tolist(), strict=True)
     )
     return np.fromiter(rows, object, len(table)).reshape(chosen.shape)[()]
+
+
+def _edges(least: Any, greatest: Any, bins: int) -> Array:
+    low, high = on_host(least), on_host(greatest)
+    if not -np.inf < low <= high < np.inf:
+        raise ValueError(f"min and max must be finite and in order, but they are {low} and {high}")
+    return np.linspace(low, high, bins + 1).astype(REAL)
 
 
 def _linear(chosen: Selection, statistic: Statistic) -> Array:

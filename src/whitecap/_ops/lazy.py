@@ -1,0 +1,24 @@
+"""Calls in which some arguments may be lazy, as Dask's arrays are."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .._backends import load
+from .._core.arrays import Array
+from .._interop import library_of
+
+
+def is_lazy(value: Any) -> bool:
+    return library_of(value).backend == "dask"
+
+
+def when_known(function: Callable[..., Any], *arguments: Any) -> Any:
+    """`function(*arguments)`, or if any is a small lazy array, a `Delayed` call that gets it in NumPy."""
+    if any(map(is_lazy, arguments)):
+        return load("dask.merging", "when_known")(function, *arguments)
+    return function(*arguments)
+
+
+def chunked_alike(one: Array, other: Array) -> tuple[Array, Array]:
+    """Both as lazy arrays, broadcast against each other and cut at the same places."""
+    return load("dask.alignment", "chunked_alike")(one, other)
