@@ -2,19 +2,20 @@
 
 import functools
 import itertools
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.arrays import Array, Shape, cut
+from .._core.arrays import Array, DType, Shape, cut
 from .._core.neighbours import Labelling, Steps
 from .._interop import NUMPY, library_of
+from . import load
 from .distinct import distinct
 
 Faces = dict[int, tuple[Array, Array]]  # for an axis, the first and the last layer of labels
-Pairs = NDArray[np.int64]  # two rows
-NO_PAIRS = np.empty((2, 0), np.int64)
+Pairs = tuple[NDArray[Any], NDArray[Any]]
 _CACHED_PIXELS = 2**15  # NumPy widens indices before it looks them up, so it gets this many at a time
 
 
@@ -53,7 +54,8 @@ def contacts(ours: Faces, theirs: Faces, their_count: int, direction: Shape, ste
             there = far[tuple(_leaving(-move, -way) for move, way in zip(step, direction, strict=True))]
             touch = (here != 0) & (there != 0)
             codes.append(distinct(here[touch].astype(np.int64) * (their_count + 1) + there[touch]))
-    return np.array(np.divmod(distinct(np.concatenate(codes)), their_count + 1), np.int64)
+    own, other = np.divmod(distinct(np.concatenate(codes)), their_count + 1)
+    return own.astype(near.dtype), other.astype(far.dtype)
 
 
 def _leaving(move: int, way: int) -> slice:
@@ -63,19 +65,13 @@ def _leaving(move: int, way: int) -> slice:
     return slice(max(-move, 0), -1 if move > 0 else None)
 
 
-def groups_of(pairs: Pairs) -> tuple[NDArray[np.int64], NDArray[Any]]:
-    """The nodes of a graph in ascending order, and the number of each one's connected component."""
-    from scipy.sparse import coo_array, csgraph
-
-    nodes, ends = np.unique(pairs.reshape(-1), return_inverse=True)
-    links = coo_array((np.ones(pairs.shape[1], bool), tuple(ends.reshape(2, -1))), (len(nodes),) * 2)
-    return nodes, csgraph.connected_components(links, directed=False)[1]
+def group_numbers(count: int, links: Iterable[Pairs]) -> NDArray[Any]:
+    """For objects 1 to `count` the number of their group, in order; 0 for 0 and whatever is linked to it."""
+    return load("cpu.unions", "group_numbers")(count, links, label_dtype(count))
 
 
-def least_in_group(values: NDArray[np.int64], groups: NDArray[Any]) -> NDArray[np.int64]:
-    least = np.full(len(values), np.iinfo(np.int64).max)
-    np.minimum.at(least, groups, values)
-    return least[groups]
+def label_dtype(most: int) -> DType:
+    return np.dtype(np.int32 if most < 2**31 else np.int64)
 
 
 def looked_up(table: NDArray[Any], labels: Array) -> Array:
@@ -97,13 +93,8 @@ def join_ends(labels: Array, count: Array, params: Labelling) -> None:
     total = int(count)
     faces = faces_of(labels, total, params.periodic)
     crossed = crossings(params.steps, params.periodic).items()
-    nodes, groups = groups_of(
-        np.hstack([NO_PAIRS, *(contacts(faces, faces, total, *each) for each in crossed)])
-    )
-    roots, is_kept = least_in_group(nodes, groups), np.ones(total + 1, bool)
-    is_kept[nodes] = nodes == roots
-    table = is_kept.cumsum(dtype=labels.dtype) - 1
-    count.fill(int(table[-1]))
-    table[nodes] = table[roots]
-    if not is_kept.all() and (renumbered := looked_up(table, labels)) is not labels:
+    table = group_numbers(total, (contacts(faces, faces, total, *each) for each in crossed))
+    joined = int(table.max())
+    count.fill(joined)
+    if joined < total and (renumbered := looked_up(table.astype(labels.dtype), labels)) is not labels:
         labels[...] = renumbered

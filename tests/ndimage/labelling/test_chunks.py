@@ -170,7 +170,7 @@ def test_only_bits_wait_for_the_merge():
     labels, _ = ndimage.label(da.ones((64, 64), chunks=32))
     graph = dict(labels.dask)
     waiting = dask.get(graph, list(graph[labels.name, 0, 0].dependencies))
-    assert sum(array.nbytes for part in waiting for array in part) < 32 * 32 // 8 + 64
+    assert sum(array.nbytes for array in dask.core.flatten(list(waiting))) < 32 * 32 // 8 + 64
 
 
 def test_names_depend_on_every_argument():

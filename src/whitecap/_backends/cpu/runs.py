@@ -25,8 +25,8 @@ from .memory import read, size_of, write
 from .morph_bits_vectors import nonzero_bits
 from .pointers import pointer_to
 from .run_painting import PAINTED, paint_pixels
+from .unions import OUTSIDE, number, unite
 
-_OUTSIDE = 0  # the node that seeds join
 _PIECE = 55  # pixels that one unaligned read holds, with one more on either side
 
 
@@ -41,10 +41,10 @@ class Forest(NamedTuple):
         return address_of(self.words) + number * self.words.strides[0] + 8
 
     def paint(self, out: Array, outside: int, step: int, background: int) -> int:
-        """Objects get 1 - outside and on in steps, unless they hold the outside. Returns the last value."""
+        """Objects get their values from `number`. Returns the last."""
         parents, like = self.parents, out.dtype.type
         values = parents if parents.dtype == out.dtype else np.empty(len(parents), out.dtype)
-        last = _number(parents, values, outside, step)
+        last = number(parents, values, len(parents) - PAINTED, outside, step)
         places = address_of(out), address_of(values), self.row(0), self.row(1), self.row(2)
         work = functools.partial(_paint, *places, out.size, like(background))
         pool.over_range(work, ceil_div(out.size, 64), self.threads)
@@ -129,19 +129,6 @@ def _run_at(starts: int, earlier: int, pixel: int) -> int:
     return read(earlier + word, 0) + ones_in(read(starts + word, 0) << (~pixel & 63))
 
 
-@helper
-def _unite(parents: Any, one: Any, other: Any) -> None:
-    """Rem's algorithm: the side with the larger parent climbs, and is spliced into the other as it goes."""
-    above_one, above_other = np.int64(parents[one]), np.int64(parents[other])
-    while above_one != above_other:
-        if above_one < above_other:
-            one, other, above_one, above_other = other, one, above_other, above_one
-        parents[one] = above_other
-        if one == above_one:
-            return
-        one, above_one = above_one, np.int64(parents[above_one])
-
-
 @kernel
 def _link(
     nodes: Any,
@@ -192,20 +179,7 @@ def _link(
                     while contacts:
                         place, contacts = pixel + lowest_one(contacts), contacts & contacts - 1
                         partner = _run_at(starts, earlier, place - back * width + side - 1)
-                        _unite(parents, _run_at(starts, earlier, place), _OUTSIDE if is_seeding else partner)
-
-
-@kernel
-def _number(parents: Any, values: Any, outside: int, step: int) -> int:
-    """`values` may be `parents` itself."""
-    values[_OUTSIDE], upcoming = outside, 1 - outside
-    for node in range(1, len(parents) - PAINTED):
-        parent = np.uint64(parents[node])
-        is_root = np.int64(parent) == node
-        values[node] = upcoming
-        values[node] = values[parent]
-        upcoming += step if is_root else 0
-    return upcoming - step
+                        unite(parents, _run_at(starts, earlier, place), OUTSIDE if is_seeding else partner)
 
 
 @kernel

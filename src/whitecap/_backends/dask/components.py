@@ -1,12 +1,13 @@
 """`label` and `flood` on chunks: label each, join objects across the seams, and label each again to paint it.
 
 Only a bit for each pixel waits between the two passes. The one task that sees all chunks gets the pairs of
-objects that touch, and no more than a number or two for each line in which objects begin.
+objects that touch, and keeps a few numbers for each object of each chunk.
 """
 
+import itertools
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType, Shape, cut
 from ..._core.neighbours import Flood, Labelling, Steps
 from ..._core.primitive import Operands, Primitive
+from ..._core.tiling import bounds
 from ..._interop import NUMPY, accepted, library_of
 from .. import run, seams
 from .alignment import chunked_alike
@@ -36,15 +38,6 @@ class _Links(NamedTuple):
     notes: Any
 
 
-class _Numbering(NamedTuple):
-    """A chunk's objects that begin in one line have consecutive numbers, unless they are absorbed."""
-
-    firsts: _Integers
-    kept: _Integers
-    absorbed: _Integers  # the chunk's own labels
-    numbers: _Integers
-
-
 class _Labeller(NamedTuple):
     primitive: Primitive[Labelling]
     steps: Steps
@@ -53,7 +46,7 @@ class _Labeller(NamedTuple):
         library, size = library_of(bits), math.prod(shape)
         with library.working_on(bits):
             mask = library.xp.unpackbits(bits)[:size].view(bool).reshape(shape)
-        params = Labelling(self.steps, np.dtype(np.int32 if size < 2**31 else np.int64))
+        params = Labelling(self.steps, seams.label_dtype(size))
         labels, count = run(self.primitive, (mask,), params)
         return labels, int(count)
 
@@ -71,7 +64,7 @@ class _Passes:
             if (count > 1 or axis in periodic) and any(step[axis] for step in labeller.steps)
         )
 
-    def links(self, packed: list[TaskRef], noter: Callable[..., Any], *arguments: Any) -> List:
+    def links(self, packed: list[TaskRef], noter: Callable[..., Any], *arguments: Any) -> TaskRef:
         """Each chunk's `_Links`, with `noter(labels, count, packed, block, *arguments)` as notes."""
         add, crossed = self._graph.add, seams.crossings(self._labeller.steps, self._axes)
         surveys = [
@@ -85,7 +78,8 @@ class _Passes:
             links.append(
                 add("seams", block.place, _links, survey, others, ways, self._labeller.steps, self._axes)
             )
-        return List(*links)
+        # With a tree, Dask takes neighbours one after another, so that few faces wait.
+        return self._graph.merged("gather", links, _gathered)
 
     def _neighbour(self, place: Shape, direction: Shape) -> int | None:
         number = 0
@@ -95,12 +89,12 @@ class _Passes:
             number = number * count + (at + way) % count
         return number
 
-    def painted(self, packed: list[TaskRef], shares: TaskRef, palette: Any, dtype: DType) -> Array:
-        """Each chunk is `palette(its share, its count, dtype)[its labels]`."""
+    def painted(self, packed: list[TaskRef], palettes: TaskRef, dtype: DType) -> Array:
+        """Each chunk is `its palette[its labels]`."""
         add = self._graph.add
-        own = [add("share", (number,), operator.getitem, shares, number) for number in range(len(packed))]
-        for block, bits, share in zip(self.blocks, packed, own, strict=True):
-            add("paint", block.place, _paint, bits, block.shape, self._labeller, palette, share, dtype)
+        own = [add("palette", (number,), operator.getitem, palettes, number) for number in range(len(packed))]
+        for block, bits, palette in zip(self.blocks, packed, own, strict=True):
+            add("paint", block.place, _paint, bits, block.shape, self._labeller, palette)
         for block in blocks_of(self._x):
             if 0 in block.shape:
                 add("paint", block.place, _blank, self._x._meta, block.shape, dtype)
@@ -112,9 +106,9 @@ def label(primitive: Primitive[Labelling], operands: Operands, params: Labelling
     passes = _Passes(graph, x, _Labeller(primitive, params.steps), params.periodic)
     packed = [graph.add("pack", block.place, _pack, chunk_of(x, block)) for block in passes.blocks]
     last_cut = max((axis for axis, count in enumerate(passes.grid) if count > 1), default=0)
-    numberings = graph.add("merge", (0,), _numberings, passes.links(packed, _beginnings, last_cut), params)
-    graph.add("count", (), _count, numberings, x._meta)
-    labels = passes.painted(packed, numberings, _numbers, params.dtype)
+    palettes = graph.add("merge", (0,), _numbered, passes.links(packed, _beginnings, last_cut), params)
+    graph.add("count", (), _count, palettes, x._meta)
+    labels = passes.painted(packed, palettes, params.dtype)
     return labels, graph.array("count", (), np.dtype(np.int64), x)
 
 
@@ -132,7 +126,7 @@ def flood(primitive: Any, operands: Operands, params: Flood) -> Array:
     ]
     links = passes.links(packed, _reached, open_axes)
     palettes = graph.add("merge", (0,), _flooded, links, params.complement_result)
-    return passes.painted(packed, palettes, _as_it_is, np.dtype(bool))
+    return passes.painted(packed, palettes, np.dtype(bool))
 
 
 def _pack(region: Array, seeds: Array | None = None, complement: bool = False) -> list[Array]:
@@ -164,32 +158,29 @@ def _survey(
 
 def _links(
     own: _Survey, others: list[_Survey], ways: list[tuple[int, Shape]], steps: Steps, axes: Shape
-) -> _Links:
+) -> list[_Links]:
     crossed = seams.crossings(steps, axes)
     pairs = [
         (number, seams.contacts(own.faces, other.faces, other.objects, way, crossed[way]))
         for other, (number, way) in zip(others, ways, strict=True)
         if own.objects and other.objects
     ]
-    return _Links(own.objects, pairs, own.notes)
+    return [_Links(own.objects, pairs, own.notes)]
 
 
-def _joined(chunks: list[_Links]) -> tuple[_Integers, _Integers, NDArray[Any]]:
-    """With all chunks' objects in one row: where each chunk's start, those at a seam, and their groups."""
-    starts = np.cumsum([0, *(each.objects for each in chunks)])
-    pairs = [
-        pairs + starts[[own, other], None] - 1
-        for own, each in enumerate(chunks)
-        for other, pairs in each.pairs
-    ]
-    return starts, *seams.groups_of(np.hstack([seams.NO_PAIRS, *pairs]))
+def _gathered(parts: list[list[_Links]]) -> list[_Links]:
+    return list(itertools.chain(*parts))
 
 
-def _paint(
-    packed: list[Array], shape: Shape, labeller: _Labeller, palette: Any, share: Any, dtype: DType
-) -> Array:
-    labels, count = labeller(packed[0], shape)
-    return seams.looked_up(palette(share, count, dtype), labels)
+def _across_seams(chunks: list[_Links], nodes: list[NDArray[Any]]) -> Iterator[seams.Pairs]:
+    """The pairs that touch, given for each chunk the node of each of its labels."""
+    for own, chunk in zip(nodes, chunks, strict=True):
+        for other, (ours, theirs) in chunk.pairs:
+            yield own[ours], nodes[other][theirs]
+
+
+def _paint(packed: list[Array], shape: Shape, labeller: _Labeller, palette: NDArray[Any]) -> Array:
+    return seams.looked_up(palette, labeller(packed[0], shape)[0])
 
 
 def _blank(like: Array, shape: Shape, dtype: DType) -> Array:
@@ -211,46 +202,28 @@ def _beginnings(labels: Array, count: int, packed: Any, block: Block, last_cut: 
     return np.stack([block.pixels_in_whole(lines * length), begun[lines]])
 
 
-def _numberings(chunks: list[_Links], params: Labelling) -> list[_Numbering]:
-    """Ranks the chunks' objects by their first pixels. In a group the first absorbs the others."""
-    starts, nodes, groups = _joined(chunks)
-    pixels, begun = np.hstack([seams.NO_PAIRS, *(each.notes for each in chunks)])
-    order, ends, first_ranks = pixels.argsort(kind="stable"), begun.cumsum(), np.empty_like(begun)
-    first_ranks[order] = begun[order].cumsum() - begun[order]
-    lines = ends.searchsorted(nodes, "right")
-    ranks = first_ranks[lines] + nodes - (ends - begun)[lines]
-    roots = seams.least_in_group(ranks, groups)
-    is_absorbed = ranks != roots
-    gone, absorbed = np.sort(ranks[is_absorbed]), nodes[is_absorbed]
-    params.check(int(starts[-1]) - len(gone))
-    firsts, numbers = (each + 1 - gone.searchsorted(each) for each in (first_ranks, roots[is_absorbed]))
-    kept = begun - np.bincount(lines[is_absorbed], minlength=len(begun))
-    by_line, by_node = ends.searchsorted(starts[1:-1], "right"), absorbed.searchsorted(starts[1:-1])
-    columns = np.split(firsts, by_line), np.split(kept, by_line), np.split(absorbed, by_node)
-    return [
-        _Numbering(own_firsts, own_kept, own_absorbed - start + 1, own_numbers)
-        for start, own_firsts, own_kept, own_absorbed, own_numbers in zip(
-            starts[:-1], *columns, np.split(numbers, by_node), strict=False
-        )
-    ]
+def _numbered(chunks: list[_Links], params: Labelling) -> list[NDArray[Any]]:
+    """Each chunk's palette. Objects are nodes in the order of their first pixels, and so are their groups."""
+    pixels, begun = np.hstack([np.empty((2, 0), np.int64), *(chunk.notes for chunk in chunks)])
+    order, total, earlier = pixels.argsort(), int(begun.sum()), np.empty_like(begun)
+    earlier[order] = begun[order].cumsum() - begun[order]
+    nodes = []
+    for first, stop in bounds(chunk.notes.shape[1] for chunk in chunks):
+        counts = begun[first:stop]
+        shifts = np.repeat(earlier[first:stop] - (counts.cumsum() - counts), counts)
+        nodes.append((np.append(0, shifts) + np.arange(len(shifts) + 1)).astype(seams.label_dtype(total)))
+    numbers = seams.group_numbers(total, _across_seams(chunks, nodes))
+    params.check(int(numbers.max()))
+    return [numbers[own].astype(params.dtype, copy=False) for own in nodes]
 
 
-def _count(numberings: list[_Numbering], like: Array) -> Array:
-    count = np.int64(sum(each.kept.sum() for each in numberings))
+def _count(palettes: list[NDArray[Any]], like: Array) -> Array:
+    count = np.int64(max((palette.max() for palette in palettes), default=0))
     return count if library_of(like) is NUMPY else library_of(like).adopt(np.array(count), like)
 
 
-def _numbers(numbering: _Numbering, count: int, dtype: DType) -> NDArray[Any]:
-    firsts, kept, absorbed, numbers = numbering
-    table, is_kept = np.zeros(count + 1, dtype), np.ones(count + 1, bool)
-    is_kept[0] = is_kept[absorbed] = False
-    table[is_kept] = np.repeat(firsts - (kept.cumsum() - kept), kept) + np.arange(count - len(absorbed))
-    table[absorbed] = numbers
-    return table
-
-
 def _reached(labels: Array, count: int, packed: list[Array], block: Block, open_axes: list[int]) -> Any:
-    """For each object, whether it holds a seed or meets the outside."""
+    """The objects that hold a seed or meet the outside."""
     library = library_of(labels)
     is_reached = library.xp.zeros(count + 1, dtype=bool)
     for seeds in packed[1:]:
@@ -260,15 +233,16 @@ def _reached(labels: Array, count: int, packed: list[Array], block: Block, open_
             is_reached[cut(labels, axis, 0, 1)] = True
         if block.corner[axis] + block.shape[axis] == block.whole[axis]:
             is_reached[cut(labels, axis, -1, None)] = True
-    return library.to_numpy(is_reached)[1:]
+    return np.flatnonzero(library.to_numpy(is_reached)[1:]) + 1
 
 
 def _flooded(chunks: list[_Links], complement: bool) -> list[NDArray[np.bool_]]:
-    starts, nodes, groups = _joined(chunks)
-    is_reached = np.concatenate([np.empty(0, bool), *(each.notes for each in chunks)])
-    is_reached[nodes] = np.isin(groups, groups[is_reached[nodes]])
-    return [np.append(False, own) != complement for own in np.split(is_reached, starts[1:-1])]
-
-
-def _as_it_is(palette: NDArray[np.bool_], count: int, dtype: DType) -> NDArray[np.bool_]:
-    return palette
+    """Each chunk's palette. What is reached is linked to the outside."""
+    total = sum(chunk.objects for chunk in chunks)
+    spans, dtype = bounds(chunk.objects for chunk in chunks), seams.label_dtype(total)
+    nodes = [np.arange(first, stop + 1, dtype=dtype) for first, stop in spans]
+    reached = (
+        (own[chunk.notes], np.zeros_like(chunk.notes)) for own, chunk in zip(nodes, chunks, strict=True)
+    )
+    numbers = seams.group_numbers(total, itertools.chain(reached, _across_seams(chunks, nodes)))
+    return [np.append(False, numbers[own[1:]] == 0) != complement for own in nodes]
