@@ -21,6 +21,7 @@ PIECE_BYTES = 1 << 14
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
     monkeypatch.setattr(tuning, "PIECE_BYTES", PIECE_BYTES)
+    monkeypatch.setattr(tuning, "MOST_BYTES_IN_FLIGHT", 8 * PIECE_BYTES)
 
 
 @pytest.fixture(params=["stand-in", "gpu"])
@@ -53,6 +54,8 @@ IN_PIECES = {
     "state": lambda m: m.signal.sosfilt(SOS, noise(2, 20_001), zi=noise(2, 2, 2)),
     "state of columns": lambda m: m.signal.lfilter([1], [1, -0.9], noise(9000, 5), 0, zi=noise(1, 5)),
     "zero phase rows": lambda m: m.signal.sosfiltfilt(SOS, noise(100, 500)),
+    "zero phase, one long line": lambda m: m.signal.sosfiltfilt(SOS, noise(30_011)),
+    "inverse short-time": lambda m: m.signal.istft(noise(17, 3000, dtype="c16"), noverlap=24),
     "welch": lambda m: m.signal.welch(noise(2, 30_011)),
     "csd": lambda m: m.signal.csd(noise(30_011), noise(30_011)[::-1]),
     "spectrogram": lambda m: m.signal.spectrogram(noise(30_011)),

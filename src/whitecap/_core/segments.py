@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import DType
+from .arrays import DType, Shape
 
 
 class Trend(enum.IntEnum):
@@ -64,6 +64,9 @@ class Segments(NamedTuple):
     @property
     def dtype(self) -> DType:
         return complex_dtype(self.real) if self.output in (Output.SPECTRA, Output.MEAN_CROSS) else self.real
+
+    def result_shape(self, shape: Shape) -> Shape:
+        return (*shape[:-1], *(() if self.output.is_mean else (self.total,)), self.bins)
 
     def window(self, first: int, stop: int) -> tuple[int, int]:
         """The range of samples under the segments from `first` up to `stop`."""

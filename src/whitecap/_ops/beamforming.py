@@ -3,6 +3,7 @@
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
 
 
@@ -28,6 +29,10 @@ class _Covariance(Primitive[DType]):
         x = x - xp.mean(x, axis=-1, keepdims=True)
         return x @ xp.conj(xp.matrix_transpose(x)) / (x.shape[-1] - 1)
 
+    def reach(self, operands: Operands, chunks: Chunks, params: DType) -> Tiling | None:
+        shape, whole = self.result(operands[0].shape, params)[0], (len(chunks) - 2, len(chunks) - 1)
+        return whole_lines(chunks, whole, shape, params, prefers_unfused=len(chunks[-1]) > 1)
+
 
 class _Distortionless(Primitive[DType]):
     name = "distortionless"
@@ -40,6 +45,10 @@ class _Distortionless(Primitive[DType]):
         xp = library_of(matrices).xp
         solved = xp.linalg.solve(matrices, steering[..., None])[..., 0]
         return solved / xp.sum(xp.conj(steering) * solved, axis=-1, keepdims=True)
+
+    def reach(self, operands: Operands, chunks: Chunks, params: DType) -> Tiling | None:
+        *batch, rows, columns = range(len(chunks))
+        return whole_lines(chunks, (rows, columns), operands[0].shape, params, follows={1: (*batch, None)})
 
 
 _COVARIANCE, _DISTORTIONLESS = _Covariance(), _Distortionless()

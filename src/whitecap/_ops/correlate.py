@@ -13,6 +13,7 @@ from .._core.primitive import Operands, Primitive
 from .._core.stencil import Stencil
 from .._core.tiling import Chunks, Span, Tiling, under_taps
 from .._interop import library_of
+from .chunkwise import without_empty_chunks
 from .extend import constant_margin
 from .upfirdn import upfirdn
 
@@ -31,6 +32,7 @@ def correlate(x: Array, taps: Array, params: Stencil, into: Array | None = None)
         line = _as_polyphase(x.shape, library.dtype(x), taps.shape, params)
     if line is None:
         return run(_CORRELATE, (x, taps), params, into)
+    taps = without_empty_chunks(taps)
     taps = taps if taps.ndim == 1 else taps.reshape(-1)
     return upfirdn(x, taps if params.flipped else library_of(taps).xp.flip(taps, axis=0), line)
 

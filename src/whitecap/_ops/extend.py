@@ -5,18 +5,18 @@ import numpy as np
 from .._core.arrays import Array, DType, cut, real_dtype, resized
 from .._core.boundary import Boundary, boundary_terms
 from .._interop import library_of
+from .chunkwise import broadcast, without_empty_chunks
 
 
 def constant_margin(x: Array, axis: int, count: int, fill: complex, dtype: DType) -> Array:
     """`count` samples of `fill` for every line of x."""
-    library = library_of(x)
-    value = library.adopt(np.full((1,) * x.ndim, fill, dtype), x)
-    return library.xp.broadcast_to(value, resized(tuple(x.shape), axis, count))
+    value = library_of(x).adopt(np.full((1,) * x.ndim, fill, dtype), x)
+    return broadcast(value, resized(tuple(x.shape), axis, count))
 
 
 def margin(x: Array, axis: int, indices: range, boundary: Boundary) -> Array:
     """The samples at indices outside a floating-point x, in any mode but CONSTANT."""
-    library = library_of(x)
+    library, x = library_of(x), without_empty_chunks(x)
     xp, length = library.xp, x.shape[axis]
     terms = [boundary_terms(boundary, index, length) for index in indices]
     anchor, sign, other, push, drift = (np.array(column) for column in zip(*terms, strict=True))

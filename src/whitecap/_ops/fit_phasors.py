@@ -4,7 +4,10 @@ from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.phasors import Fit, fitted
 from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
+
+_FEW_FREQUENCIES = 8  # array code holds a phasor for each of them, at each time in a chunk
 
 
 def fit_phasors(
@@ -30,6 +33,10 @@ class _FitPhasors(Primitive[Fit]):
         c, s = xp.cos(angles), xp.sin(angles)
         terms = w * c, w * s, w * c * c, w * c * s, w * y * c, w * y * s, w, w * y, w * y * y
         return fitted(xp, [xp.sum(term, axis=-1) for term in terms], times.shape[0], params)
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Fit) -> Tiling | None:
+        is_few = params.frequencies <= _FEW_FREQUENCIES
+        return whole_lines(chunks, [0], (params.frequencies,), params, prefers_unfused=is_few)
 
 
 _FIT_PHASORS = _FitPhasors()

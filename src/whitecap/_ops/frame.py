@@ -1,9 +1,12 @@
-"""Overlapping segments and zero padding as array code, which autograd and Dask can follow by themselves."""
+"""Overlapping segments and zero padding as array code, which autograd can follow by itself."""
 
-import numpy as np
+import functools
 
 from .._core.arrays import Array, cut, resized
+from .._core.tiling import Chunks, Span, Tiling, along, cut_where_complete
 from .._interop import library_of
+from .chunkwise import in_tiles, without_empty_chunks
+from .extend import constant_margin
 
 
 def frames(x: Array, axis: int, length: int, hop: int) -> Array:
@@ -15,13 +18,19 @@ def frames(x: Array, axis: int, length: int, hop: int) -> Array:
     if hasattr(x, "unfold"):  # torch
         return x.unfold(axis, length, hop)
     library = library_of(x)
-    if library.backend == "dask":
-        every = np.lib.stride_tricks.sliding_window_view(x, length, axis=axis)
-        return every[(slice(None),) * axis + (slice(None, None, hop),)]
-    # CuPy's sliding_window_view would wait for the GPU.
     shape = (*resized(x.shape, axis, (x.shape[axis] - length) // hop + 1), length)
+    if library.backend == "dask":
+        reach = functools.partial(_frame_tiling, axis, length, hop, shape[axis])
+        return in_tiles("frames", [x], (shape, x.dtype), reach)
+    # CuPy's sliding_window_view would wait for the GPU.
     strides = (*resized(x.strides, axis, x.strides[axis] * hop), x.strides[axis])
     return library.adopt(library.xp.lib.stride_tricks.as_strided(x, shape, strides), x)
+
+
+def _frame_tiling(axis: int, length: int, hop: int, count: int, chunks: Chunks) -> Tiling:
+    framed = functools.partial(frames, axis=axis, length=length, hop=hop)
+    ranges = cut_where_complete(chunks[axis], count, lambda n: (n - length) // hop + 1)
+    return along(chunks, axis, [Span(a * hop, (b - 1) * hop + length, b - a, 0, framed) for a, b in ranges])
 
 
 def places(x: Array, axis: int) -> Array:
@@ -42,8 +51,7 @@ def stretch(x: Array, axis: int, start: int, stop: int) -> Array:
     after = stop - start - before - inside.shape[axis]
     if not before and not after:
         return inside
-    xp = library.xp
     with library.working_on(x):
-        zero = library.adopt(np.zeros((1,) * x.ndim, library.dtype(x)), x)
-        parts = [xp.broadcast_to(zero, resized(tuple(x.shape), axis, count)) for count in (before, after)]
-        return xp.concat([part for part in (parts[0], inside, parts[1]) if part.shape[axis]], axis=axis)
+        parts = [constant_margin(x, axis, count, 0, library.dtype(x)) for count in (before, after)]
+        kept = [part for part in (parts[0], inside, parts[1]) if part.shape[axis]]
+        return library.xp.concat(list(map(without_empty_chunks, kept)), axis=axis)

@@ -8,6 +8,7 @@ from .._backends import run
 from .._core.arrays import Array, DType, Shape, real_dtype
 from .._core.cepstrum import Bins
 from .._core.primitive import Operands, Primitive, Result
+from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
 
 _FLOAT64, _INT64 = np.dtype(np.float64), np.dtype(np.int64)
@@ -42,6 +43,11 @@ def _finished(values: Array, bins: Bins) -> Array:
 class _Step(Primitive[Bins]):
     def result(self, shape: Shape, params: Bins) -> Result | list[Result]:
         return shape, params.dtype
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Bins) -> Tiling | None:
+        last = len(chunks) - 1
+        follows = dict.fromkeys(range(1, len(operands)), tuple(range(last)))  # the delays
+        return whole_lines(chunks, [last], operands[0].shape, params, follows=follows)
 
 
 class _LogMagnitude(_Step):

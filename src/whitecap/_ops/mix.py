@@ -1,5 +1,6 @@
 """Frequency shifts, alone or fused with the conversion of raw IQ and a decimating filter."""
 
+import functools
 import math
 
 import numpy as np
@@ -11,6 +12,8 @@ from .._core.mixing import TURN, Mixing
 from .._core.primitive import Operands, Primitive
 from .._core.tiling import Chunks, Span, Tiling, along, bounds
 from .._interop import library_of
+from .chunkwise import in_tiles, is_chunked
+from .frame import places
 from .upfirdn import upfirdn
 from .widen import Widening, widen
 
@@ -20,7 +23,22 @@ def mix(x: Array, params: Mixing, increments: NDArray[np.int64] | None = None) -
 
     `increments`, in x's shape without time, gives each line its own phase step, from a phase of zero.
     """
-    return run(_MIX, (x, increments), params)
+    if increments is None or not is_chunked(x):
+        return run(_MIX, (x, increments), params)
+    last = x.ndim - 1
+
+    def reach(chunks: Chunks) -> Tiling:
+        spans = [Span(a, b, b - a, 0, functools.partial(_mix_from, a, params)) for a, b in bounds(chunks[-1])]
+        return along(chunks, last, spans, follows={1: tuple(range(last))})
+
+    return in_tiles("mix", (x, increments), (x.shape, params.dtype), reach)
+
+
+def _mix_from(first: int, params: Mixing, x: Array, increments: Array) -> Array:
+    """The product with `first` wraps round in 64 bits, as a phase does, so it is exact."""
+    library = library_of(x)
+    phases = library.adopt(increments, x)[..., None] * first * (2 * math.pi / TURN)
+    return mix(x, params, increments) * library.xp.exp(1j * phases)
 
 
 def mix_decimate(x: Array, taps: Array, params: Mixing, history: Array | None = None) -> Array:
@@ -36,7 +54,7 @@ def mix_by_array_code(x: Array, turns: Array) -> Array:
     library = library_of(x)
     xp = library.xp
     with library.working_on(x):
-        phase = library.adopt(np.arange(x.shape[-1], dtype=np.float64), x) * library.adopt(turns, x)
+        phase = places(x, x.ndim - 1) * library.adopt(turns, x)
         return x * xp.exp(-2j * math.pi * (phase - xp.round(phase)))
 
 

@@ -1,11 +1,10 @@
 """A 1-D array reversed, with every second entry negated."""
 
-import numpy as np
-
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive
 from .._interop import library_of
+from .frame import places
 
 
 def quadrature_mirror(taps: Array) -> Array:
@@ -22,7 +21,7 @@ class _QuadratureMirror(Primitive[DType]):
     def unfused(self, operands: Operands, params: DType) -> Array:
         library = library_of(operands[0])
         taps = library.xp.flip(operands[0], axis=0)
-        return library.xp.where(library.adopt(np.arange(taps.shape[0]) % 2 == 1, taps), -taps, taps)
+        return library.xp.where(places(taps, 0) % 2 == 1, -taps, taps)
 
 
 _QUADRATURE_MIRROR = _QuadratureMirror()

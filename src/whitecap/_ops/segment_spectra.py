@@ -53,7 +53,7 @@ class _SegmentSpectra(Primitive[Segments]):
     name = "segment_spectra"
 
     def result(self, shape: Shape, params: Segments) -> tuple[Shape, DType]:
-        return (*shape[:-1], *(() if params.output.is_mean else (params.total,)), params.bins), params.dtype
+        return params.result_shape(shape), params.dtype
 
     def unfused(self, operands: Operands, params: Segments) -> Array:
         x, y, window = operands
@@ -85,7 +85,9 @@ class _SegmentSpectra(Primitive[Segments]):
         return segment_tiling(chunks, params, follows={} if y is None else {1: tuple(range(x.ndim))})
 
 
-def segment_tiling(chunks: Chunks, params: Segments, **more: Any) -> Tiling:
+def segment_tiling(chunks: Chunks, params: Segments, whole: tuple[int, ...] = (), **more: Any) -> Tiling:
+    last = len(chunks) - 1
+    whole += (last,) if params.total == 1 else ()  # a periodogram
     is_mean, length, spans = params.output.is_mean, sum(chunks[-1]), []
     first_end = params.origin + params.length
     for first, stop in cut_where_complete(
@@ -96,7 +98,7 @@ def segment_tiling(chunks: Chunks, params: Segments, **more: Any) -> Tiling:
         scale = params.term_scale * (stop - first) if is_mean else params.scale
         local = params._replace(total=stop - first, scale=scale, origin=begin - oldest if end > oldest else 0)
         spans.append(Span(oldest, end, params.bins if is_mean else stop - first, 0, local))
-    return along(chunks, len(chunks) - 1, spans, is_summed=is_mean, **more)
+    return along(chunks, last, spans, whole=whole, is_summed=is_mean, **more)
 
 
 _SEGMENT_SPECTRA = _SegmentSpectra()

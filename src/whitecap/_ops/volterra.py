@@ -2,7 +2,9 @@
 
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
+from .._core.boundary import Boundary
 from .._core.primitive import Operands, Primitive
+from .._core.tiling import Chunks, Tiling, under_taps
 from .._core.volterra import Volterra
 from .._interop import library_of
 from .frame import frames
@@ -31,6 +33,12 @@ class _Volterra(Primitive[Volterra]):
         if params.order == 2:
             return quadratic_form(kernel)
         return sum(recent[:, lag] * quadratic_form(kernel[lag]) for lag in range(params.lags))
+
+    def reach(self, operands: Operands, chunks: Chunks, params: Volterra) -> Tiling | None:
+        outputs = sum(chunks[0]) - params.lags + 1
+        return Tiling(
+            (under_taps(chunks[0], 0, params.lags, outputs, Boundary.CONSTANT),), lambda tile: params
+        )
 
 
 _VOLTERRA = _Volterra()

@@ -5,13 +5,11 @@ import math
 
 from .._core.arrays import Array, Shape
 from .._interop import library_of
-from .whole_lines import with_whole_lines
 
 
 def convolve_whole(first: Array, second: Array, axes: tuple[int, ...], kept: tuple[range, ...]) -> Array:
     """The `kept` part of the full convolution along `axes`, of arrays of one kind and precision."""
     library = library_of(first)
-    first, second = with_whole_lines(first, axes), with_whole_lines(second, axes)
     sizes, part = _circle(tuple(first.shape), tuple(second.shape), axes, kept)
     is_real = library.dtype(first).kind == library.dtype(second).kind == "f"
     forward, inverse = ("rfft", "irfft") if is_real else ("fft", "ifft")

@@ -1,16 +1,56 @@
-"""Transforms as array code on any kind of array. Dask first needs each line in one chunk."""
+"""Transforms and medians of any kind of array. Dask first needs each line in one chunk."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
 
 from .._backends import load
-from .._core.arrays import Array
+from .._core.arrays import Array, real_dtype, resized
+from .._core.tallies import Choice, Rule, Statistic, Tally
 from .._interop import library_of
+from .chunkwise import is_chunked, on_lines, without_empty_chunks
+from .tally import tally
 
 
 def with_whole_lines(x: Array, axes: Iterable[int]) -> Array:
     """x, rechunked if its lines along these axes span chunks."""
-    return load("dask.lines", "with_whole_lines")(x, axes) if hasattr(x, "rechunk") else x
+    return load("dask.lines", "with_whole_lines")(x, axes) if is_chunked(x) else x
+
+
+def statistic(name: str, x: Array, axis: int) -> Array:
+    """`Library.statistic`, with the lines of a median joined by the same rule as others."""
+    if name != "median" or not is_chunked(x):
+        return library_of(x).statistic(name, x, axis)
+    result = resized(x.shape, axis, 1), np.median(np.zeros(1, x.dtype)).dtype
+    if (
+        x.size == x.shape[axis] and x.numblocks[axis] > 1 and x.dtype.char not in "eFD"
+    ):  # one line, of any length
+        wanted = Tally(Statistic.MEDIAN, Choice(Rule.EVERYTHING), np.dtype(np.float64), spreads_nan=True)
+        return tally(x, None, None, wanted).astype(result[1]).reshape(result[0])
+    median = functools.partial(statistic, name, axis=axis)
+    return on_lines(name, median, [without_empty_chunks(x)], [axis], result)
 
 
 def transformed(name: str, x: Array, axis: int, size: int) -> Array:
-    return library_of(x).fft(name, with_whole_lines(x, [axis]), n=size, axis=axis)
+    if is_chunked(x):
+        return transformed_in_chunks(_transformed_chunk, name, without_empty_chunks(x), n=size, axis=axis)
+    return library_of(x).fft(name, x, n=size, axis=axis)
+
+
+def transformed_in_chunks(transform: Callable[..., Array], name: str, x: Array, **options: Any) -> Array:
+    """`transform` is like `Library.fft`. Dask's own would use NumPy's FFT, and forget CuPy's kind."""
+    axes = [axis % x.ndim for axis in options.get("axes", [options.get("axis", -1)])]
+    shape = list(x.shape)
+    for axis, size in zip(axes, options.get("s") or [options.get("n")] * len(axes), strict=True):
+        shape[axis] = size or (2 * (shape[axis] - 1) if name == "irfft" else shape[axis])
+    if name.startswith("rfft"):
+        shape[axes[-1]] = shape[axes[-1]] // 2 + 1
+    dtype = np.result_type(x.dtype, np.complex64 if x.dtype.kind in "fc" else np.complex128)
+    result = tuple(shape), real_dtype(dtype) if name.startswith("irfft") else dtype
+    return on_lines(name, functools.partial(transform, name, **options), [x], axes, result)
+
+
+def _transformed_chunk(name: str, x: Array, **options: Any) -> Array:
+    return library_of(x).fft(name, x, **options)

@@ -8,6 +8,7 @@ from .._core.arrays import Array, Shape
 from .._core.precision import DOUBLE
 from .._interop import library_of
 from .._ops.beamforming import covariance, distortionless
+from .._ops.chunkwise import broadcast
 from ..signal._spectra.operands import adopted
 from ._arguments import common_dtype, data_and_operand
 
@@ -21,8 +22,6 @@ def mvdr(x: Any, sv: Any, calc_cov: bool = True) -> Array:
     """
     x, sv = data_and_operand(x, sv, ("x", "sv"))
     library, shape = library_of(x), tuple(x.shape)
-    if library.backend == "dask":
-        raise NotImplementedError("whitecap's mvdr cannot run on a Dask array; call .compute() first")
     _check_data(shape, calc_cov)
     sensors = shape[-2]
     is_column = tuple(sv.shape[-2:]) == (sensors, 1)
@@ -58,4 +57,4 @@ def _check_data(shape: Shape, calc_cov: bool) -> None:
 
 
 def _broadcast(x: Array, shape: Shape) -> Array:
-    return x if tuple(x.shape) == shape else library_of(x).xp.broadcast_to(x, shape)
+    return x if tuple(x.shape) == shape else broadcast(x, shape)

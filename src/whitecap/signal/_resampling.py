@@ -9,6 +9,7 @@ from .._core.boundary import Boundary
 from .._core.polyphase import MOST_UPSAMPLED, Polyphase
 from .._interop import accepted, beside, library_of
 from .._ops import upfirdn as _op
+from .._ops.whole_lines import statistic
 from ._resampling_filter import aligned_filter, checked_rate, checked_taps, lowest_terms
 
 __all__ = ["resample_poly", "upfirdn"]
@@ -111,7 +112,7 @@ def resample_poly(
     if padtype in _MODES or 0 in x.shape:
         return _filter(x, taps, params)
     library = library_of(x)
-    level = library.statistic(_STATISTICS[padtype], x, axis)
+    level = statistic(_STATISTICS[padtype], x, axis)
     return _filter(x, taps, params, library.astype(level, operand_dtype(x_dtype, dtype)))
 
 

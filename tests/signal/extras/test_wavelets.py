@@ -106,12 +106,6 @@ def test_cmplx_sort(kind, p, order):
     assert (values.tolist(), indices.tolist()) == ([p[i] for i in order], order)
 
 
-@kinds.on("dask")
-def test_cmplx_sort_computes_nothing_unasked(kind):
-    with pytest.raises(NotImplementedError, match="compute"):
-        signal.cmplx_sort(kind.wrap(np.ones(3)))
-
-
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [

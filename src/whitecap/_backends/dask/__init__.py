@@ -6,7 +6,7 @@ from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive
 from .. import load
 from .carry import looking_ahead
-from .lines import with_whole_lines
+from .lines import with_whole_lines, without_empty_chunks
 from .tiles import map_tiles
 
 
@@ -22,7 +22,9 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Arr
             operands = [fitted, *operands[1:]]
             tiling = primitive.reach(operands, fitted.chunks, params) or tiling
         return map_tiles(primitive, operands, params, looking_ahead(tiling, fitted))
-    unfused = primitive.unfused(operands, params)
+    unfused = primitive.unfused(
+        [without_empty_chunks(each) if hasattr(each, "dask") else each for each in operands], params
+    )
     if unfused is None:
         raise NotImplementedError(
             f"whitecap's {primitive.name} cannot run on a Dask array; call .compute() first"

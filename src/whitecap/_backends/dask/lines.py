@@ -1,16 +1,18 @@
-"""The one rule for work that needs whole lines: join chunks along them, and cut the others to make room."""
+"""How large chunks may be. Work that needs whole lines joins chunks along them, and cuts the other axes."""
 
 import math
 from collections.abc import Iterable
 
-import dask
+import dask.array
 from dask.utils import format_bytes, parse_bytes
 
-from ..._core.arrays import Array
+from ..._core.arrays import Array, Shape
 from ..._core.tiling import split
 
 _MOST_CHUNK_SIZES_AT_ONCE = 8
-_MOST_GROWTH = 16  # that a change of dtype brings; beyond it, a chunk's result counts as larger than it
+_MOST_BYTES_A_SAMPLE = (
+    32  # a result with more has more samples, not just wider ones, so the chunks must shrink
+)
 
 
 def most_bytes_at_once() -> int:
@@ -25,7 +27,7 @@ def with_whole_lines(x: Array, axes: Iterable[int], result_bytes: int = 0) -> Ar
     """
     whole = sorted({axis % x.ndim for axis in axes})
     sample_bytes = max(x.itemsize, result_bytes // max(x.size, 1))
-    given = math.prod(x.chunksize) * min(_MOST_GROWTH * x.itemsize, sample_bytes)
+    given = math.prod(x.chunksize) * (sample_bytes if sample_bytes <= _MOST_BYTES_A_SAMPLE else x.itemsize)
     room = max(max(_chunk_bytes(), given) // sample_bytes, 1)
     line = math.prod(x.shape[axis] for axis in whole)
     if line > _MOST_CHUNK_SIZES_AT_ONCE * room and any(max(x.chunks[axis]) < x.shape[axis] for axis in whole):
@@ -35,13 +37,30 @@ def with_whole_lines(x: Array, axes: Iterable[int], result_bytes: int = 0) -> Ar
             f"{format_bytes(line * sample_bytes)}; if a worker has room for that, "
             f"call .rechunk({allowing}) on it first"
         )
-    chunks = [(x.shape[axis],) if axis in whole else sizes for axis, sizes in enumerate(x.chunks)]
+    # Dask's arithmetic goes wrong on an axis of one sample that has empty chunks too.
+    chunks = [(n,) if axis in whole or n == 1 else x.chunks[axis] for axis, n in enumerate(x.shape)]
     for axis, sizes in enumerate(chunks):
         largest = math.prod(map(max, chunks))
         if axis not in whole and largest > room:
             side = max(max(sizes) * room // largest, 1)
             chunks[axis] = tuple(part for size in sizes for part in split(size, side))
     return x if tuple(chunks) == x.chunks else x.rechunk(tuple(chunks))
+
+
+def without_empty_chunks(x: Array) -> Array:
+    chunks = tuple(tuple(filter(None, sizes)) or (0,) for sizes in x.chunks)
+    return x if chunks == x.chunks else x.rechunk(chunks)
+
+
+def broadcast(x: Array, shape: Shape) -> Array:
+    x = without_empty_chunks(x)
+    chunks = [*[(1,)] * (len(shape) - x.ndim), *x.chunks]
+    room = _chunk_bytes() // max(math.prod(x.chunksize) * x.itemsize, 1)
+    for axis in reversed(range(len(shape))):
+        if sum(chunks[axis]) != shape[axis]:
+            chunks[axis] = split(shape[axis], max(room, 1))
+            room //= max(shape[axis], 1)
+    return dask.array.broadcast_to(x, shape, tuple(chunks))
 
 
 def _chunk_bytes() -> int:

@@ -154,4 +154,4 @@ class _Job:
             done.set_result(None)
         kept = tuple(slice(span.skip, span.skip + span.outputs) for span in tile)
         for out, result in zip(self._outs[: 1 if carry else None], results, strict=False):
-            out[place[: out.ndim]] = lane.download(result[kept[: out.ndim]])
+            out[place[: out.ndim]] = lane.download(result[(*kept[: out.ndim], ...)])

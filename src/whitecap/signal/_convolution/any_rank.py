@@ -1,5 +1,6 @@
 """Convolution and correlation in any rank, by either method."""
 
+import functools
 import time
 from typing import Any
 
@@ -9,11 +10,12 @@ from ..._core.arrays import Array
 from ..._core.warning import warn
 from ..._interop import library_of
 from ..._interop.any_array import for_any_array, foreign_kind
+from ..._ops.tiled_convolution import convolve_in_tiles
 from .._spectra.operands import adopted
 from .by_fft import convolve_by_fft
 from .crossovers import quicker_method
 from .direct import convolve_directly
-from .pair import Pair, checked_pair, conjugated, count_of, kept_window, mirrored
+from .pair import Pair, Window, checked_pair, conjugated, count_of, dtype_of, kept_window, mirrored
 
 _METHODS = ("auto", "direct", "fft")
 # SciPy sums filters up to about this long directly, so its users expect a NaN to stay within their reach.
@@ -99,7 +101,10 @@ def _combine(pair: Pair, mode: str, method: str, correlates: bool) -> Array:
             return first * (conjugated(second) if correlates else second)
         if (quicker_method(pair, window) if method == "auto" else method) == "direct":
             return convolve_directly(pair, window, correlates)
-        out = convolve_by_fft(pair._replace(second=mirrored(pair.second)) if correlates else pair, mode)
+        turned = pair._replace(second=mirrored(pair.second)) if correlates else pair
+        if library.backend == "dask":
+            return _in_tiles(turned, window, method)
+        out = convolve_by_fft(turned, mode)
         if not _is_known_to_be_spoiled(out):
             return out
         if method == "auto" and taps <= _MOST_TAPS_REDONE:
@@ -109,10 +114,19 @@ def _combine(pair: Pair, mode: str, method: str, correlates: bool) -> Array:
     return out
 
 
+def _in_tiles(pair: Pair, window: Window, method: str) -> Array:
+    """Each task sees its own values, so it can keep integers exact, and confine a NaN, as in memory."""
+    x, taps = sorted(pair[:2], key=count_of, reverse=True)
+    kept = tuple(range(start, start + outputs) for start, outputs in zip(*window, strict=True))
+    valid = functools.partial(convolve, mode="valid", method=method)
+    x = adopted(x, pair.like, dtype_of(x))
+    return convolve_in_tiles(valid, x, taps, tuple(range(x.ndim)), kept, pair.dtype)
+
+
 def _is_known_to_be_spoiled(out: Array) -> bool:
     """Only host memory can be inspected without waiting for it."""
     library = library_of(out)
-    if library.dtype(out).kind not in "fc" or library.backend == "dask" or library.gpu(out) is not None:
+    if library.dtype(out).kind not in "fc" or library.gpu(out) is not None:
         return False
     return not np.isfinite(library.to_numpy(out)).all()
 

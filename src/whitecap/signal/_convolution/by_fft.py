@@ -37,7 +37,7 @@ def digits_of(pair: Pair) -> Digits:
     """The fewest digits. If the dtypes alone do not settle on one, it waits for the operands' extremes."""
     room = _EXACT_BITS - min(count_of(pair.first), count_of(pair.second)).bit_length()
     widths = [8 * dtype_of(x).itemsize for x in pair[:2]]
-    if sum(widths) > room and library_of(pair.like).backend != "dask":
+    if sum(widths) > room:
         widths = [_magnitude_bits(x) for x in pair[:2]]
     choices = (
         Digits(

@@ -39,11 +39,9 @@ _ROUNDING = 1.1  # what converting integers there and back does to the cost of a
 def quicker_method(pair: Pair, window: Window) -> str:
     first, second, like, dtype = pair
     library = library_of(like)
-    if library.backend == "dask" and dtype.kind in "iu":
-        return "fft"  # direct sums of integers cannot reach across chunks
     on_gpu = library.gpu(like) is not None
     gain = gain_by_fft((first.shape, second.shape), (dtype_of(first), dtype_of(second)), window, on_gpu)
-    if gain > 1 and dtype.kind in "iu":
+    if gain > 1 and dtype.kind in "iu" and library.backend != "dask":  # whose tasks choose again
         gain /= len(digits_of(pair).products())
     return "fft" if gain > 1 else "direct"
 

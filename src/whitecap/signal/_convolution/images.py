@@ -8,6 +8,7 @@ from ..._core.arrays import Array, DType, filtered_dtype, operand_dtype
 from ..._core.boundary import Boundary
 from ..._core.stencil import Stencil
 from ..._interop import accepted, beside, library_of
+from ..._ops.chunkwise import without_empty_chunks
 from ..._ops.correlate import correlate
 from .direct import convolve_along, convolve_directly
 from .pair import checked_pair, count_of, kept_window
@@ -29,7 +30,7 @@ def convolve2d(in1: Any, in2: Any, mode: str = "full", boundary: str = "fill", f
 
     Parameters
     ----------
-    in1, in2 : NumPy, CuPy or torch arrays, or lists
+    in1, in2 : NumPy, CuPy, torch or Dask arrays, or lists
     mode : str
         "full", "same" or "valid", as in `convolve`.
     boundary : str
@@ -65,7 +66,7 @@ def sepfir2d(input: Any, hrow: Any, hcol: Any) -> Array:
         if count_of(image) == 0:
             return library.copy(library.astype(image, dtype))
         is_small = len(row) * len(column) <= _MOST_JOINT_TAPS
-        if is_small and type(row) is type(column) and library.backend != "dask":
+        if is_small and type(row) is type(column):
             origin = -(len(column) // 2), -(len(row) // 2)
             stencil = Stencil(origin, tuple(image.shape), dtype, True, Boundary.SYMMETRIC)
             return correlate(image, column[:, None] * row, stencil)
@@ -79,7 +80,7 @@ def _odd_filter(value: Any, name: str, image: Array, dtype: DType) -> Array:
         raise ValueError(f"{name} must be 1-D and of odd length, but its shape is {tuple(taps.shape)}")
     if tap_dtype.kind == "c" and dtype.kind != "c":
         raise TypeError(f"{name} is complex, but the result takes the dtype of input, which is real")
-    return beside(taps, image, operand_dtype(tap_dtype, dtype))
+    return beside(without_empty_chunks(taps), image, operand_dtype(tap_dtype, dtype))
 
 
 def _combine(in1: Any, in2: Any, mode: str, boundary: str, fillvalue: Any, correlates: bool) -> Array:

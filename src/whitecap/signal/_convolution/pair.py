@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._core.arrays import Array, DType, Shape
 from ..._interop import library_of
+from ..._ops.chunkwise import without_empty_chunks
 from .._spectra.operands import accepted_pair
 
 _MODES = ("full", "same", "valid")
@@ -81,4 +82,4 @@ def mirrored(x: Array) -> Array:
     library, dtype, axes = library_of(x), dtype_of(x), tuple(range(x.ndim))
     if library.backend == "torch" and dtype.kind == "u":  # torch reverses no wide unsigned integers
         return library.xp.flip(x.view(getattr(library.xp, dtype.name[1:])), axis=axes).view(x.dtype)
-    return library.xp.flip(conjugated(x), axis=axes)
+    return library.xp.flip(conjugated(without_empty_chunks(x)), axis=axes)

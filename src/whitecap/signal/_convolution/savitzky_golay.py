@@ -12,6 +12,7 @@ from ..._core.boundary import Boundary
 from ..._core.memo import ArrayMemo
 from ..._core.warning import warn
 from ..._interop import accepted, library_of
+from ..._ops.chunkwise import without_empty_chunks
 from .._design import scipy_design
 from .direct import convolve_along
 from .pair import count_of
@@ -81,7 +82,12 @@ def savgol_filter(
             return library.copy(library.astype(x, dtype))
         y = convolve_along(x, taps, axis, dtype, _MODES[mode], float(cval) if mode == "constant" else 0)
         if mode == "interp" and window > 1:
-            _fit_ends(y, x, axis, _designs.get(("ends", design), lambda: _end_factors(*design)))
+            _fit_ends(
+                y,
+                without_empty_chunks(x),
+                axis,
+                _designs.get(("ends", design), lambda: _end_factors(*design)),
+            )
         return y
 
 

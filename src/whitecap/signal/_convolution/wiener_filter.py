@@ -22,7 +22,7 @@ def wiener(im: Any, mysize: Any = None, noise: Any = None) -> Array:
 
     Parameters
     ----------
-    im : NumPy, CuPy or torch array, or a list
+    im : NumPy, CuPy, torch or Dask array, or a list
         Of any rank. It is taken to be zero past its edges.
     mysize : int, or one for each axis
         The extent of the window; 3 by default.
@@ -45,7 +45,7 @@ def wiener(im: Any, mysize: Any = None, noise: Any = None) -> Array:
             if noise_dtype.kind == "c" and dtype.kind != "c":
                 raise TypeError("noise is complex, but im is real")
             noise = adopted(beside(noise, im, dtype), im, dtype)
-        x = library.astype(im, dtype)
+        x = adopted(im, im, dtype)
         if count_of(x) == 0:
             return library.copy(x)
         sums, count = _window_sums(x, window), math.prod(window)
@@ -62,7 +62,7 @@ def _checked_window(size: Any, ndim: int) -> Shape:
 
 
 def _window_sums(x: Array, window: Shape) -> Array:
-    if math.prod(window) <= _MOST_JOINT_TAPS and library_of(x).backend != "dask":
+    if math.prod(window) <= _MOST_JOINT_TAPS:
         return correlate(x, np.ones(window), "same", "direct")
     for axis, length in enumerate(window):
         if length > 1:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._interop import library_of
+from ..._ops.chunkwise import is_chunked, on_lines
 from .arguments import accepted_vector
 
 
@@ -16,8 +17,8 @@ def cmplx_sort(p: Any) -> tuple[Array, Array]:
     """
     p, dtype = accepted_vector([p] if np.isscalar(p) else p, "p")
     library = library_of(p)
-    if library.backend == "dask":
-        raise NotImplementedError("a sort needs all of p at once; call .compute() first")
+    if is_chunked(p):
+        return on_lines("cmplx_sort", cmplx_sort, [p], [0], [(p.shape, dtype), (p.shape, np.dtype(np.int64))])
     with library.working_on(p):
         order = library.xp.argsort(abs(p) if dtype.kind == "c" else p, stable=True)
         return p[order], order

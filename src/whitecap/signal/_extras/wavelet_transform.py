@@ -10,6 +10,7 @@ from ..._core.arrays import Array, filtered_dtype, operand_dtype
 from ..._core.memo import ArrayMemo, contents
 from ..._interop import library_of
 from ..._interop.host import host_array
+from ..._ops.chunkwise import broadcast
 from .._spectra import fftconvolve
 from .arguments import accepted_vector
 from .wavelets import morlet2, ricker
@@ -42,7 +43,7 @@ def cwt(data: Any, wavelet: Wavelet, widths: Any) -> Array:
         bank = _bank(wavelet, widths, length)
     with library.working_on(x):
         x = library.astype(x, operand_dtype(x_dtype, filtered_dtype(x_dtype, bank.dtype)))
-        return fftconvolve(library.xp.broadcast_to(x, (len(widths), length)), bank, "same", axes=1)
+        return fftconvolve(broadcast(x, (len(widths), length)), bank, "same", axes=1)
 
 
 def taps_of(wavelet: Wavelet, width: Any, length: int) -> NDArray[Any]:

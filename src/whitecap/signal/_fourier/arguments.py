@@ -13,7 +13,7 @@ from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, library_of
 from ..._interop.any_array import foreign_kind, viewed
 from ..._ops.rebin import rebin
-from ..._ops.whole_lines import with_whole_lines
+from ..._ops.whole_lines import transformed_in_chunks
 from .._design import scipy_design
 from .._spectra.operands import transform_dtype
 
@@ -37,6 +37,8 @@ def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> 
     A `spare` x is a fresh floating-point array of our own, which the transform may overwrite.
     """
     library = library_of(x)
+    if library.backend == "dask":
+        return transformed_in_chunks(transformed, name, x, **options)
     if 0 in x.shape:  # torch and cuFFT refuse an empty batch
         import scipy.fft
 
@@ -46,11 +48,7 @@ def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> 
         dtype = transform_dtype(library.dtype(x))
         if dtype != library.dtype(x):
             x = rebin(x, rebinning([Run(0, 0, x.shape[-1])], x.shape[-1], dtype))
-    if library.backend != "dask":
-        return library.fft(name, x, spare=spare, **options)
-    result = library.fft(name, with_whole_lines(x, options.get("axes", [options.get("axis", -1)])), **options)
-    # Dask's FFT forgets that chunks are CuPy's, and NumPy weights would then meet them.
-    return type(result)(result.dask, result.name, result.chunks, meta=np.empty_like(x._meta, result.dtype))
+    return library.fft(name, x, spare=spare, **options)
 
 
 def positive_count(value: Any, name: str, not_whole: type[Exception] = TypeError) -> int:

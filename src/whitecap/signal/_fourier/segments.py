@@ -1,9 +1,13 @@
 """The steps that `ShortTimeFFT` shares with `stft` and `istft`. All work along the last axis."""
 
+import functools
+
 from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.boundary import Boundary
 from ..._core.rebinning import Run, half_spectrum, rebinning
+from ..._core.tiling import Chunks, Tiling, along, under_taps
 from ..._interop import library_of
+from ..._ops.chunkwise import in_tiles, is_chunked
 from ..._ops.rebin import rebin
 from .arguments import transformed
 
@@ -17,6 +21,9 @@ def extended(x: Array, start: int, stop: int, boundary: Boundary, dtype: DType) 
     last = length - 1
     if start >= 0 and stop <= length:
         return x[..., start:stop]
+    if is_chunked(x):
+        result = (*x.shape[:-1], stop - start), operand_dtype(x.dtype, dtype)
+        return in_tiles("extend", [x], result, functools.partial(_tiling, start, stop, boundary, result[1]))
     is_mirrored = boundary in (Boundary.REFLECT, Boundary.ANTIREFLECT) and last > 0
     if is_mirrored and max(-start, stop - length) > last:  # one mirror image is too short
         wider = extended(x, -last, length + last, boundary, dtype)
@@ -33,6 +40,18 @@ def extended(x: Array, start: int, stop: int, boundary: Boundary, dtype: DType) 
         elif boundary is not Boundary.CONSTANT:
             runs.append(held)
     return rebin(x, rebinning(runs, stop - start, operand_dtype(library_of(x).dtype(x), dtype)))
+
+
+def _tiling(start: int, stop: int, boundary: Boundary, dtype: DType, chunks: Chunks) -> Tiling:
+    spans = [
+        span._replace(detail=functools.partial(_tile, span.detail, span.outputs, boundary, dtype))
+        for span in under_taps(chunks[-1], start, 1, stop - start, boundary)
+    ]
+    return along(chunks, len(chunks) - 1, spans)
+
+
+def _tile(start: int, count: int, boundary: Boundary, dtype: DType, x: Array) -> Array:
+    return library_of(x).astype(extended(x, start, start + count, boundary, dtype), dtype)
 
 
 def segments_of(spectra: Array, runs: list[Run], size: int, onesided: bool, dtype: DType) -> Array:

@@ -1,5 +1,6 @@
 """`ShortTimeFFT`. This module imports SciPy's signal package, so `signal` loads it only when asked."""
 
+import copy
 import functools
 import math
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from ..._core.frame_sum import FrameSum
 from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, beside, library_of
 from ..._interop.any_array import for_any_array
+from ..._ops.chunkwise import is_chunked, on_lines
 from ..._ops.frame import frames
 from ..._ops.overlap_add import overlap_add
 from ..._ops.rebin import rebin
@@ -94,19 +96,18 @@ class ShortTimeFFT(_Design):
         self._check_length(x.shape[axis], "x")
         p0, p1 = map(int, self.p_range(x.shape[axis], p0, p1))
 
-        library, hop, double = library_of(x), int(self.hop), operand_dtype(dtype, COMPLEX128)
+        hop = int(self.hop)
         start = p0 * hop - self.m_num_mid + int(k_offset)
         stop = start + (p1 - p0 - 1) * hop + self.m_num
         whole = extended(moved(x, axis, last), start, stop, _PADDINGS[padding], COMPLEX128)
         slices = frames(whole, last, self.m_num, hop)
-        if isinstance(detr, str):
-            slices = detrend(library.astype(slices, double), type=detr)
-        elif detr is not None:
-            with library.working_on(x):
-                slices = library.copy(library.astype(slices, double))  # the function may change its argument
-                each = (detr(slices[..., p, :]) for p in range(p1 - p0))
-                slices = library.xp.stack(list(each), axis=last)
-        return moved(self._spectra_of(slices), last + 1, axis)
+        if not is_chunked(x):
+            return moved(self._spectra_of(slices, detr), last + 1, axis)
+        # The tasks keep today's settings. A function that detrends sees every line, as it does in memory.
+        function = functools.partial(copy.copy(self)._spectra_of, detr=detr)
+        axes = [*(range(last) if callable(detr) else ()), last + 1]
+        result = (*slices.shape[:-1], int(self.f_pts)), COMPLEX128
+        return moved(on_lines("stft", function, [slices], axes, result), last + 1, axis)
 
     @for_any_array
     def spectrogram(
@@ -184,7 +185,8 @@ class ShortTimeFFT(_Design):
         if length < self._shortest:
             raise ValueError(f"{name} has {length} samples, but needs {self._shortest}: half of the window")
 
-    def _spectra_of(self, slices: Array) -> Array:
+    def _spectra_of(self, slices: Array, detr: Callable[[Array], Array] | str | None) -> Array:
+        slices = slices if detr is None else _detrended(slices, detr)
         window, size, shift = self.win.conj(), int(self.mfft), self._shift
         dtype = operand_dtype(np.promote_types(library_of(slices).dtype(slices), window.dtype), COMPLEX128)
         rolled = rebinning([Run(0, shift, self.m_num - shift), Run(size - shift, 0, shift)], size, dtype)
@@ -204,3 +206,14 @@ class ShortTimeFFT(_Design):
             gain = math.sqrt(2) if self.scaling == "psd" else 2.0
             return [Run(0, 0, 1), Run(1, 1, paired, gain), Run(negative, negative, negative - paired)]
         return [Run(0, 0, int(self.f_pts))]
+
+
+def _detrended(slices: Array, detr: Callable[[Array], Array] | str) -> Array:
+    library = library_of(slices)
+    with library.working_on(slices):
+        slices = library.astype(slices, operand_dtype(library.dtype(slices), COMPLEX128))
+        if isinstance(detr, str):
+            return detrend(slices, type=detr)
+        slices = library.copy(slices)  # the function may change its argument
+        each = [detr(slices[..., p, :]) for p in range(slices.shape[-2])]
+        return library.xp.stack(each, axis=slices.ndim - 2)

@@ -12,6 +12,7 @@ from ..._core.phasors import Fit, Measure
 from ..._core.warning import warn
 from ..._interop import accepted, beside, library_of
 from ..._interop.numpy import NUMPY
+from ..._ops.chunkwise import is_chunked, on_lines, without_empty_chunks
 from ..._ops.fit_phasors import fit_phasors
 from .arguments import COMPLEX128, FLOAT64
 
@@ -64,8 +65,9 @@ def lombscargle(
     if freqs.ndim != 1 or freqs.shape[0] == 0:
         raise ValueError(f"freqs must be 1-D and not empty, but its shape is {tuple(freqs.shape)}")
     with library_of(x).working_on(x):
-        if weights is not None and not (weights.min() >= 0) & (weights.max() > 0):
-            raise ValueError("weights must not be negative or NaN, and at least one must be positive")
+        if weights is not None:
+            message = "weights must not be negative or NaN, and at least one must be positive"
+            weights = _checked(weights, (weights >= 0).all() & (weights > 0).any(), message)
         if precenter is not _UNSET:
             warn(
                 "precenter is deprecated, as in SciPy; subtract the mean from y, or use floating_mean",
@@ -89,8 +91,7 @@ def vectorstrength(events: Any, period: Any) -> tuple[Array, Array]:
         )
     library, count = library_of(events), math.prod(periods.shape)
     with library.working_on(events):
-        if count and periods.min() <= 0:
-            raise ValueError("every period must be positive")
+        periods = _checked(periods, ~(periods <= 0).any(), "every period must be positive")
         if 0 in events.shape:
             mean = library.adopt(np.full(count, np.nan, COMPLEX128), events)
         else:
@@ -103,6 +104,16 @@ def vectorstrength(events: Any, period: Any) -> tuple[Array, Array]:
     return (strength, phase) if periods.ndim else (strength[0], phase[0])
 
 
+def _checked(values: Array, is_valid: Array, message: str) -> Array:
+    """Dask's values are checked when they are computed."""
+    if is_chunked(values):
+        check = functools.partial(_checked, message=message)
+        return on_lines("check", check, [values, is_valid], (), (values.shape, FLOAT64))
+    if not is_valid:
+        raise ValueError(message)
+    return values
+
+
 def _in_one_place(**arguments: Any) -> list[Array]:
     """Real arguments in float64. The first joins any that is not NumPy's; the rest are `beside` it."""
     arrays = {}
@@ -111,6 +122,7 @@ def _in_one_place(**arguments: Any) -> list[Array]:
             arrays[name], dtype = accepted(
                 np.asarray(value, FLOAT64) if _holds_objects(value) else value, name
             )
+            arrays[name] = without_empty_chunks(arrays[name])
             if dtype.kind == "c":
                 raise TypeError(f"{name} must be real, but its dtype is {dtype}")
     like = next((each for each in arrays.values() if library_of(each) is not NUMPY), None)

@@ -9,6 +9,7 @@ from ..._core.arrays import Array, filtered_dtype
 from ..._core.mixing import TURN, Mixing
 from ..._interop import NUMPY, accepted, beside, library_of
 from ..._interop.host import host_array
+from ..._ops.chunkwise import broadcast, is_chunked, without_empty_chunks
 from ..._ops.mix import mix, mix_by_array_code
 from .frequencies import turns_per_sample
 
@@ -36,7 +37,8 @@ def freq_shift(x: Any, freq: Any, fs: Any) -> Array:
         raise ValueError("x must have an axis of time, but it is a single number")
     varying = any(isinstance(each, list | tuple) or getattr(each, "ndim", 0) > 0 for each in (freq, fs))
     is_trained = any(library_of(each).tracks_gradient(each) for each in (freq, fs))
-    if not varying and not is_trained:
+    is_traced = is_trained or is_chunked(freq) or is_chunked(fs)
+    if not varying and not is_traced:
         return mix(x, Mixing(*turns_per_sample(freq, fs).as_integer_ratio(), 0, _RESULT))
 
     freq, fs = _real_array(freq, "freq", x), _real_array(fs, "fs", x)
@@ -49,8 +51,8 @@ def freq_shift(x: Any, freq: Any, fs: Any) -> Array:
         ) from None
     library = library_of(x)
     with library.working_on(x):
-        x = library.xp.broadcast_to(x, shape)
-        if is_trained or any(each.ndim and each.shape[-1] != 1 for each in (freq, fs)):
+        x = broadcast(x, shape)
+        if is_traced or any(each.ndim and each.shape[-1] != 1 for each in (freq, fs)):
             return mix_by_array_code(x, library.adopt(freq, x) / library.adopt(fs, x))
     increments = np.broadcast_to(_increments(host_array(freq), host_array(fs)), (*shape[:-1], 1))
     return mix(x, Mixing(0, 1, 0, _RESULT), increments[..., 0])
@@ -60,7 +62,7 @@ def _real_array(value: Any, name: str, x: Array) -> Array:
     array, dtype = accepted(value, name)
     if dtype.kind == "c":
         raise TypeError(f"{name} must be real, but its dtype is {dtype}")
-    array = beside(array, x, _DOUBLE)
+    array = beside(without_empty_chunks(array), x, _DOUBLE)
     if library_of(array) is NUMPY:
         _check(array, name)
     return array

@@ -11,8 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType
+from ..._core.cascade import Recursion
+from ..._core.transition import transition_of
 from ..._interop import library_of
-from .one_way import run_polynomials
+from ..._ops.chunkwise import is_chunked
+from ..._ops.recur import recur
+from .arguments import section_of
+from .one_way import run_polynomials, runs_as_one_section
 
 
 def gustafsson(
@@ -26,6 +31,8 @@ def gustafsson(
         forward, backward = (functools.partial(_filtered, b, a, dtype, reverse) for reverse in (False, True))
         y = backward(forward(x))
         if order and length:
+            if irlen is None and is_chunked(x):  # the matrices would be as long as the lines
+                irlen = order + 1 if len(a) == 1 else transition_of(section_of(b, a)).memory
             reach = length if irlen is None or length <= 2 * irlen else irlen
             disagreement = _ends(forward(backward(x)), reach) - _ends(y, reach)
             solve, respond = (
@@ -41,6 +48,8 @@ def gustafsson(
 
 
 def _filtered(b: NDArray[Any], a: NDArray[Any], dtype: DType, reverse: bool, x: Array) -> Array:
+    if runs_as_one_section(b, a) and x.shape[-1]:
+        return recur(x, Recursion(section_of(b, a), x.ndim - 1, dtype, reverse))[0]
     turn = functools.partial(library_of(x).xp.flip, axis=-1) if reverse else lambda same: same
     return turn(run_polynomials(b, a, turn(x), x.ndim - 1, dtype, None)[0])
 

@@ -1,11 +1,13 @@
 """B-splines evaluated between their knots."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array, operand_dtype
+from ..._core.arrays import Array, DType, operand_dtype
 from ..._interop import NUMPY, accepted, beside, library_of
+from ..._ops.chunkwise import is_chunked, on_lines
 
 _FLOAT64 = np.dtype(np.float64)
 # By degree: each knot's weight, as a polynomial in the distance past the start of a piece, highest power
@@ -32,12 +34,20 @@ def _evaluate(cj: Any, newx: Any, dx: float, x0: float, degree: int) -> Array:
         raise ValueError(f"cj must be a 1-D array that is not empty, but its shape is {tuple(knots.shape)}")
     # SciPy's cubic follows the coefficients' dtype, and its quadratic the points'.
     dtype = np.result_type(knot_dtype if degree == 3 else point_dtype, 1j if knot_dtype.kind == "c" else 1.0)
-    like = points if library_of(knots) is NUMPY else knots
+    return _values(points, knots, dx, x0, degree, dtype)
+
+
+def _values(points: Array, knots: Array, dx: float, x0: float, degree: int, dtype: DType) -> Array:
+    knot_dtype, point_dtype = (library_of(each).dtype(each) for each in (knots, points))
+    like = points if library_of(knots) is NUMPY or is_chunked(points) else knots
     library, last = library_of(like), knots.shape[0] - 1
     xp, working = library.xp, np.result_type(knot_dtype, _FLOAT64)
     with library.working_on(like):
         knots = library.adopt(beside(knots, like, working), like)
         points = library.adopt(beside(points, like, operand_dtype(point_dtype, _FLOAT64)), like)
+        if is_chunked(like):  # any point may need any knot
+            values = functools.partial(_values, dx=dx, x0=x0, degree=degree, dtype=dtype)
+            return on_lines("spline_values", values, [points, knots], (), (points.shape, dtype))
         place = xp.abs((points - x0) / float(dx)) % max(2 * last, 1) * min(last, 1)
         place = last - xp.abs(last - place) + (0.5 if degree == 2 else 0)
         piece = xp.floor(place)

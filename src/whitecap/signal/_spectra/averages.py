@@ -9,7 +9,10 @@ import numpy as np
 from ..._core.arrays import Array, DType, Shape, checked_axis, cut
 from ..._core.segments import Output, batches
 from ..._interop import accepted, library_of
+from ..._ops.chunkwise import is_chunked, without_empty_chunks
+from ..._ops.frame import stretch
 from ..._ops.segment_spectra import doubled
+from ..._ops.whole_lines import statistic
 from .._design import scipy_design
 from .operands import accepted_pair, adopted, has_no_kernel
 from .segmenting import Segmenting, axis_last, precision_of, segmenting
@@ -161,7 +164,10 @@ def _estimate(
         plan = welch_plan(
             like, dtypes, max(lengths), fs, window, length, noverlap, nfft, detrend, one_sided, scaling
         )
-        if y is not None:
+        if y is not None and is_chunked(like):  # cut alike, and as finely as either is
+            padded = (stretch(each, each.ndim - 1, 0, max(lengths)) for each in signals)
+            signals = list(xp.broadcast_arrays(*map(without_empty_chunks, padded)))
+        elif y is not None:
             signals = [xp.broadcast_to(each, (*outer, each.shape[-1])) for each in signals]
         powers = _median(plan, *signals) if average == "median" else mean_power(plan, *signals)
         return plan.frequencies(like), powers if axis == len(outer) else xp.moveaxis(powers, -1, axis)
@@ -207,8 +213,11 @@ def _each_segments_power(plan: Segmenting, x: Array, y: Array | None = None) -> 
 
 
 def mean_power(plan: Segmenting, *signals: Array) -> Array:
+    output = Output.MEAN_POWER if len(signals) == 1 else Output.MEAN_CROSS
     if plan.is_fused:
-        return plan.run(Output.MEAN_POWER if len(signals) == 1 else Output.MEAN_CROSS, *signals)
+        return plan.run(output, *signals)
+    if is_chunked(signals[0]):
+        return plan.in_tiles(mean_power, output, *signals)
     params, total = plan.params, 0
     for batch in batches(1, params.total, _UNFUSED_POINTS // params.size):
         part = plan.over(batch.segment_count, params.origin + batch.first_segment * params.hop)
@@ -222,7 +231,7 @@ def _median(plan: Segmenting, *signals: Array) -> Array:
     library = library_of(powers)
 
     def middle(values: Array) -> Array:
-        return library.statistic("median", values, values.ndim - 2)[..., 0, :]
+        return statistic("median", values, values.ndim - 2)[..., 0, :]
 
     # The median of exponentially distributed powers falls short of their mean by an alternating harmonic sum.
     terms = np.arange(1, plan.params.total + plan.params.total % 2)

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array, DType, Shape, operand_dtype, resized
+from ..._core.arrays import Array, DType, Shape, operand_dtype
 from ..._core.overlap import Overlap
 from ..._interop import library_of
+from ..._ops.chunkwise import broadcast
 from ..._ops.overlap_save import overlap_save
+from ..._ops.tiled_convolution import convolve_in_tiles
 from ..._ops.whole_convolution import convolve_whole
 from .._design import scipy_design
 from .operands import accepted_pair, adopted, has_no_kernel, transform_dtype
@@ -69,6 +71,14 @@ def _convolve(in1: Any, in2: Any, mode: str, axes: Any) -> Array:
         dtype = np.result_type(*map(transform_dtype, dtypes))
         if len(convolved) == 1 and _suits_blocks(convolved[0], *shapes):
             return _in_blocks(in1, in2, like, convolved[0], kept, dtype)
+        if library.backend == "dask":
+            x, taps = sorted((in1, in2), key=lambda each: -math.prod(each.shape[axis] for axis in convolved))
+            x, taps = (
+                _kept_lines(_operand(x, like, dtype), convolved, kept),
+                _kept_part(taps, convolved, kept),
+            )
+            valid = functools.partial(_convolve, mode="valid", axes=convolved)
+            return convolve_in_tiles(valid, x, taps, convolved, kept, dtype)
         return convolve_whole(_operand(in1, like, dtype), _operand(in2, like, dtype), convolved, kept)
 
 
@@ -94,22 +104,25 @@ def _in_blocks(
         x = _operand(x, like, dtype)
     taps = library_of(taps).astype(taps, operand_dtype(library_of(taps).dtype(taps), dtype))
     if x.ndim > 1:
-        x = _kept_lines(x, axis, kept)
+        x = _kept_lines(x, (axis,), kept)
         if math.prod(taps.shape) > taps.shape[axis]:
-            taps = _kept_lines(_operand(taps, like, dtype), axis, kept)
+            taps = _kept_lines(_operand(taps, like, dtype), (axis,), kept)
     return overlap_save(x, taps, Overlap(axis, kept[axis].start, len(kept[axis]), taps.shape[axis], dtype))
 
 
-def _kept_lines(x: Array, axis: int, kept: tuple[range, ...]) -> Array:
+def _kept_lines(x: Array, axes: tuple[int, ...], kept: tuple[range, ...]) -> Array:
     """One line for each of the result's."""
-    whole = (other == axis or length == 1 for other, length in enumerate(x.shape))
-    x = x[
+    shape = tuple(x.shape[axis] if axis in axes else len(part) for axis, part in enumerate(kept))
+    return broadcast(_kept_part(x, axes, kept), shape)
+
+
+def _kept_part(x: Array, axes: tuple[int, ...], kept: tuple[range, ...]) -> Array:
+    return x[
         tuple(
-            slice(None) if all_ else slice(part.start, part.stop)
-            for all_, part in zip(whole, kept, strict=True)
+            slice(None) if axis in axes or x.shape[axis] == 1 else slice(part.start, part.stop)
+            for axis, part in enumerate(kept)
         )
     ]
-    return library_of(x).xp.broadcast_to(x, resized(tuple(map(len, kept)), axis, x.shape[axis]))
 
 
 def _checked_axes(axes: Any, ndim: int) -> frozenset[int]:

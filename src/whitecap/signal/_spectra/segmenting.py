@@ -1,5 +1,6 @@
 """The arguments that all spectral estimates share, and the coordinates of their results."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.segments import Output, Segments, Trend, complex_dtype
+from ..._core.tiling import Chunks, Tiling
 from ..._interop import accepted, library_of
-from ..._ops.segment_spectra import segment_spectra, segments_of
+from ..._ops.chunkwise import Function, in_tiles, is_chunked
+from ..._ops.segment_spectra import segment_spectra, segment_tiling, segments_of
 from .operands import adopted
 from .tapers import unit_window
 
@@ -34,6 +37,8 @@ class Segmenting(NamedTuple):
         params, window = self.params._replace(output=output, scale=scale), self.window
         if self.is_fused:
             return segment_spectra(x, y, window, params)
+        if is_chunked(x):
+            return self.in_tiles(functools.partial(_run, output), output, x)
         library, segments = library_of(x), segments_of(x, params)
         if self.detrend is not None:
             segments, dtype = accepted(self.detrend(library.copy(segments)), "the result of detrend")
@@ -44,6 +49,21 @@ class Segmenting(NamedTuple):
             segments = library.xp.real(segments)
         alone = params._replace(total=1, trend=Trend.NONE, origin=0)
         return segment_spectra(segments, None, window, alone)[..., 0, :]
+
+    def in_tiles(self, function: Function, output: Output, *signals: Array) -> Array:
+        """`function(plan, *signals)`, which gives `output`, on Dask arrays of one shape."""
+        bare, shape = self._replace(window=None), signals[0].shape
+        params, axes = self.params._replace(output=output), tuple(range(len(shape)))
+        follows = dict.fromkeys(range(1, len(signals)), axes)
+
+        def reach(chunks: Chunks) -> Tiling:
+            # A function that detrends sees every line, as it does in memory.
+            tiling = segment_tiling(chunks, params, follows=follows, whole=axes[:-1] if bare.detrend else ())
+            return tiling._replace(
+                params_of=lambda tile: functools.partial(_on_tile, function, bare, tile[-1].detail)
+            )
+
+        return in_tiles("spectra", (*signals, self.window), (params.result_shape(shape), params.dtype), reach)
 
     def over(self, total: int, origin: int = 0) -> "Segmenting":
         """The same for another number of segments."""
@@ -58,6 +78,14 @@ class Segmenting(NamedTuple):
 
     def times(self, like: Array) -> Array:
         return _counting(self.params.length / 2, self.params.total, like, self.params.hop) / self.fs
+
+
+def _run(output: Output, plan: Segmenting, x: Array) -> Array:
+    return plan.run(output, x)
+
+
+def _on_tile(function: Function, plan: Segmenting, params: Segments, *operands: Array) -> Array:
+    return function(plan._replace(params=params, window=operands[-1]), *operands[:-1])
 
 
 def segmenting(

@@ -10,6 +10,7 @@ from ..._core.arrays import Array, DType
 from ..._core.waveforms import Waveform
 from ..._interop import accepted, beside, library_of
 from ..._interop.numpy import NUMPY
+from ..._ops.chunkwise import broadcast
 from ..._ops.waveform import prepared_waveform, waveform
 
 _PLAIN = frozenset({float, int, bool, str})
@@ -84,4 +85,4 @@ def _broadcast(t: Array, setting: Array, dtype: DType) -> tuple[Array, Any]:
         t = library.adopt(np.asarray(t, order="C").astype(t.dtype.newbyteorder("="), copy=False), setting)
     library, shape = library_of(t), np.broadcast_shapes(tuple(t.shape), tuple(setting.shape))
     setting = library.adopt(beside(setting, t, dtype), t)
-    return library.xp.broadcast_to(t, shape), library.xp.broadcast_to(setting, shape)
+    return broadcast(t, shape), broadcast(setting, shape)
