@@ -14,7 +14,8 @@ def distinct(x: Array) -> NDArray[Any]:
     library = library_of(x)
     with library.working_on(x):
         heads = _heads(x.reshape(-1))
-        heads.sort()
+        if len(heads) > 1:
+            heads.sort()
         return library.to_numpy(_heads(heads))
 
 

@@ -99,7 +99,7 @@ def test_lazy_index_even_of_unknown_length(name):
     expected, index = labelled((20, 24))
     x = np.random.default_rng(0).standard_normal(expected.shape)
     labels, count = ndimage.label(da.from_array(expected, (11, 9)))
-    counted = da.from_delayed(dask.delayed(np.arange)(1, count + 1), (np.nan,), int)
+    counted = count.map_blocks(lambda n: np.arange(1, int(n) + 1), new_axis=0, chunks=((np.nan,),), dtype=int)
     listed = da.from_array(index, 2)
     for lazy, known in [
         (counted, index),
@@ -206,6 +206,16 @@ def test_function_is_called_once_for_each_label_in_a_deep_tree():
     )
     assert found.tolist() == [*(x[labels == each].tolist() for each in index), None]
     assert len(calls) == len(index)
+    one = ndimage.labeled_comprehension(da.from_array(x, 20), labels, 1, listed, object, None)
+    assert computed(one) == found[0]
+
+
+@on("torch")
+def test_tensor_beside_lazy_labels_is_not_detached_silently(kind):
+    x, labels = kind.wrap(np.arange(4.0)), da.ones(4, chunks=2)
+    assert computed(ndimage.mean(x, labels)) == 1.5
+    with pytest.raises(NotImplementedError, match="gradient"):
+        ndimage.mean(x.requires_grad_(), labels)
 
 
 def test_whole_array_is_not_gathered_for_a_function_unasked():

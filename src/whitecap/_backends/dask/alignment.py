@@ -28,6 +28,8 @@ def _cut(x: Array, shape: Shape, chunks: Chunks, lazy: list[Array]) -> Array:
     if library.backend == "cuda":
         x = dask.array.from_array(x, own, asarray=False)
     elif library.backend != "dask":
+        if library.tracks_gradient(x):
+            raise NotImplementedError("no gradient flows through Dask; detach the tensor first")
         if library.gpu(x) is not None:
             raise TypeError(f"a {library.name} array on a GPU cannot be cut into chunks; convert it to CuPy")
         x = dask.array.from_array(library.to_numpy(x), own)

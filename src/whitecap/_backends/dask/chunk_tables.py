@@ -110,7 +110,7 @@ def _visit(
 
 
 def _compact(chunk: Array) -> Array:
-    chunk, _ = accepted(chunk, "a chunk")
+    chunk, _ = accepted(chunk, "chunk")
     return chunk if chunk.flags.c_contiguous else library_of(chunk).copy(chunk)
 
 

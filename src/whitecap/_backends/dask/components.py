@@ -131,7 +131,7 @@ def flood(primitive: Any, operands: Operands, params: Flood) -> Array:
 
 def _pack(region: Array, seeds: Array | None = None, complement: bool = False) -> list[Array]:
     """The bits of the pixels that are labelled, and those of any seeds."""
-    region, _ = accepted(region, "a chunk")
+    region, _ = accepted(region, "chunk")
     library = library_of(region)
     with library.working_on(region):
         flat = region.reshape(-1)

@@ -142,7 +142,7 @@ def by_value(x: Array, ignored: int | None, group: Callable[..., Any]) -> Any:
 
 
 def _kept(chunk: Array, block: Block, ignored: int | None) -> tuple[Array, Array]:
-    chunk, _ = accepted(chunk, "a chunk")
+    chunk, _ = accepted(chunk, "chunk")
     library = library_of(chunk)
     with library.working_on(chunk):
         flat = chunk.reshape(-1)

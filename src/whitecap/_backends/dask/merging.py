@@ -88,7 +88,7 @@ class Graph:
 
     def array(self, step: str, chunks: Any, dtype: DType, like: Array | None) -> Array:
         """The tasks of a step as the chunks of an array, of the kind that `like` has, or else NumPy's."""
-        meta = np.empty_like(
+        meta = np.zeros_like(
             np.empty(0) if like is None else like._meta, dtype=dtype, shape=(0,) * len(chunks)
         )
         return dask.array.Array(self._layers(step), self._name(step), chunks, meta=meta)

@@ -1,5 +1,6 @@
 """The user's Python function of each label's values."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..._backends import load
 from ..._core.arrays import Array, DType
 from ..._interop import library_of
 from ..._interop.host import host_array
-from ..._ops.lazy import is_lazy
+from ..._ops.lazy import is_lazy, when_known
 from .._arguments import companion, image
 from .._measurements.selection import common_shape, flat_lazy_index, lazy_pair, without_halves
 from .hosting import hosted
@@ -29,7 +30,7 @@ def labeled_comprehension(
 
     It runs on the host. `func` gets a NumPy array in C order, and with `pass_positions` the pixels' flat
     indices too. An array of numbers goes back to the input's device; any other result stays on the host.
-    With any Dask argument the result is lazy: an array, or without an index a `Delayed` call.
+    With any Dask argument the result is lazy: an array, or for one result of any type a `Delayed`.
     """
     if labels is None and index is not None:
         raise ValueError("index names labels, but there are no labels")
@@ -73,7 +74,9 @@ def _lazily(
         flat = _entries(index, label_dtype).reshape(-1)
     blank = _defaults(1, out_dtype, default)
     results = load("dask.members", "of_each_label")(x, labels, flat, func, with_pixels, blank, _entries)
-    return results if index.ndim == 1 else results.reshape(index.shape) if index.ndim else results[0]
+    if index.ndim:
+        return results if index.ndim == 1 else results.reshape(index.shape)
+    return when_known(operator.getitem, results, 0) if blank.dtype == object else results[0]
 
 
 def _entries(index: NDArray[Any], label_dtype: DType) -> NDArray[Any]:
