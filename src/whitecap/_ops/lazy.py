@@ -12,6 +12,16 @@ def is_lazy(value: Any) -> bool:
     return library_of(value).backend == "dask"
 
 
+def known(value: Any, name: str) -> Any:
+    """An argument that decides what the tasks are, so that no part of it may be lazy."""
+    if type(value) in (list, tuple):
+        for each in value:
+            known(each, name)
+    elif is_lazy(value):
+        raise NotImplementedError(f"{name} is a Dask array or holds one; call .compute() on that first")
+    return value
+
+
 def when_known(function: Callable[..., Any], *arguments: Any) -> Any:
     """`function(*arguments)`, or if any is a small lazy array, a `Delayed` call that gets it in NumPy."""
     if any(map(is_lazy, arguments)):

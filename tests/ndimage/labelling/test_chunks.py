@@ -159,6 +159,12 @@ def test_ring_fills_in_any_chunks_and_along_chosen_axes():
     assert_matches(computed(filled), scipy.ndimage.binary_fill_holes(x, axes=(1, 2)))
 
 
+@pytest.mark.parametrize("function", [ndimage.label, ndimage.binary_fill_holes, ndimage.binary_propagation])
+def test_lazy_structure_is_not_computed(function):
+    with pytest.raises(NotImplementedError, match="structure is a Dask array"):
+        function(da.ones((4, 4)), da.ones((3, 3)))
+
+
 def test_graph_has_a_few_tasks_a_chunk_which_pickle():
     x = da.zeros((1024, 1024), chunks=64)
     for lazy in (ndimage.label(x)[0], ndimage.label(x, np.ones((3, 3)))[0], ndimage.binary_fill_holes(x)):

@@ -218,6 +218,18 @@ def test_tensor_beside_lazy_labels_is_not_detached_silently(kind):
         ndimage.mean(x.requires_grad_(), labels)
 
 
+def test_lazy_numbers_that_decide_the_tasks_are_not_computed():
+    labels = da.ones(4, dtype=int, chunks=2)
+    for call in (
+        lambda: ndimage.mean(labels, labels, [labels.max()]),
+        lambda: comprehension(labels, labels, [labels.max()]),
+        lambda: ndimage.value_indices(labels, ignore_value=labels.max()),
+        lambda: ndimage.histogram(np.ones(4), 0, labels.max(), 2),
+    ):
+        with pytest.raises(NotImplementedError, match="is a Dask array"):
+            call()
+
+
 def test_whole_array_is_not_gathered_for_a_function_unasked():
     with pytest.raises(ValueError, match="rechunk"):
         ndimage.labeled_comprehension(da.ones((2**16, 2**16), chunks=2**13), None, None, np.sum, float, 0)

@@ -11,7 +11,7 @@ from ..._backends import load
 from ..._core.arrays import Array, DType
 from ..._interop import library_of
 from ..._interop.host import host_array
-from ..._ops.lazy import is_lazy, when_known
+from ..._ops.lazy import is_lazy, known, when_known
 from .._arguments import companion, image
 from .._measurements.selection import common_shape, flat_lazy_index, lazy_pair, without_halves
 from .hosting import hosted
@@ -70,7 +70,7 @@ def _lazily(
     if is_lazy(index):
         flat = flat_lazy_index(index)
     else:
-        index, _ = image(host_array(index), "index")
+        index, _ = image(host_array(known(index, "index")), "index")
         flat = _entries(index, label_dtype).reshape(-1)
     blank = _defaults(1, out_dtype, default)
     results = load("dask.members", "of_each_label")(x, labels, flat, func, with_pixels, blank, _entries)

@@ -9,6 +9,7 @@ from ..._core.neighbours import Flood, Steps, steps_across_faces
 from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops.components import flood
+from ..._ops.lazy import known
 from .._arguments import centre_of, chosen_axes, image, window_extents, window_origins
 from .._binary import binary_dilation
 from .._masks import boolean_output, checked_mask, truth_image
@@ -59,7 +60,7 @@ def _steps(structure: Any, origin: Any, axes: Any, ndim: int) -> Steps | None:
     origins = window_origins(origin, chosen, ndim)
     if structure is None:
         return None if any(origins) else tuple(steps_across_faces(ndim)[axis] for axis in sorted(chosen))
-    members = host_array(structure) != 0
+    members = host_array(known(structure, "structure")) != 0
     extents = window_extents(members.shape, chosen, ndim, "structure")
     moves = np.argwhere(members.reshape(extents)) - tuple(map(centre_of, extents, origins))
     if len(moves) % 2 == 0 or np.abs(moves).max(initial=0) > 1 or (moves != -moves[::-1]).any():

@@ -9,7 +9,7 @@ from ..._core.neighbours import Labelling, Steps, most_labels, steps_across_face
 from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops import components
-from ..._ops.lazy import is_lazy
+from ..._ops.lazy import is_lazy, known
 from .._arguments import chosen_axes, image
 from .._output import output_for
 
@@ -45,7 +45,7 @@ def label(input: Any, structure: Any = None, output: Any = None, *, wrap_axes: A
 
 
 def _steps(structure: Any, rank: int) -> Steps:
-    members = host_array(structure) != 0
+    members = host_array(known(structure, "structure")) != 0
     if members.ndim != rank:
         raise RuntimeError(f"structure has {members.ndim} axes, but the input has {rank}")
     if members.shape != (3,) * rank:

@@ -10,7 +10,7 @@ from ..._core.tallies import GREATEST, UNKNOWN, Choice, Rule, Statistic, Tally
 from ..._interop import library_of
 from ..._interop.host import on_host
 from ..._ops.group_by_value import group_by_value
-from ..._ops.lazy import is_lazy, when_known
+from ..._ops.lazy import is_lazy, known, when_known
 from ..._ops.tally import tally
 from .._arguments import image
 from .selection import INTEGER
@@ -67,5 +67,5 @@ def value_indices(arr: Any, *, ignore_value: Any = None) -> Any:
     x, dtype = image(arr, "arr", allow_complex=True)
     if dtype.kind not in "iu":
         raise ValueError(f"arr must hold integers, but its dtype is {dtype}")
-    ignored = None if ignore_value is None else int(dtype.type(on_host(ignore_value)))
+    ignored = None if ignore_value is None else int(dtype.type(on_host(known(ignore_value, "ignore_value"))))
     return group_by_value(x, ignored)

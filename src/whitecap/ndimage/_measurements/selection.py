@@ -8,7 +8,7 @@ from ..._core.arrays import Array, DType, Shape
 from ..._core.tallies import UNKNOWN, Choice, Rule, Statistic, Tally
 from ..._interop import NUMPY, library_of
 from ..._interop.host import host_array
-from ..._ops.lazy import chunked_alike, is_lazy
+from ..._ops.lazy import chunked_alike, is_lazy, known
 from ..._ops.tally import tally
 from .._arguments import companion, image
 
@@ -111,7 +111,7 @@ def _entries(index: Any, x: Array, label_dtype: DType) -> tuple[Array | None, Ch
             index = label_dtype.type(index)
     elif type(index) is range:
         index = np.arange(index.start, index.stop, index.step)
-    index, dtype = image(host_array(index), "index")
+    index, dtype = image(host_array(known(index, "index") if is_lazy(x) else index), "index")
     flat = without_halves(index.reshape(-1), dtype)
     if dtype.kind in "iu" and label_dtype.kind != "f" and flat.size:
         first, last = int(flat[0]), int(flat[-1])
