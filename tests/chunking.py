@@ -5,6 +5,8 @@ import contextlib
 import numpy as np
 import pytest
 
+from tests.emulator import EmulatedArray, namespace
+
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 
@@ -23,6 +25,12 @@ def random_chunks(shape, rng, most=4):
 def chunked(x, rng, wrap=np.asarray, most=4):
     """`wrap` makes the chunks' kind, such as CuPy's."""
     return da.from_array(wrap(x), random_chunks(x.shape, rng, most), asarray=False)
+
+
+@pytest.fixture
+def joins_stay_emulated(monkeypatch):
+    """As CuPy's chunks stay CuPy's. Otherwise, whatever follows a `rechunk` runs on the CPU."""
+    monkeypatch.setitem(da.dispatch.concatenate_lookup._lookup, EmulatedArray, namespace.concatenate)
 
 
 @contextlib.contextmanager

@@ -3,7 +3,7 @@
 import enum
 from typing import NamedTuple
 
-from .arrays import Shape
+from .arrays import DType, Shape
 from .neighbours import Steps, steps_across_faces
 
 
@@ -36,6 +36,25 @@ class Chamfer(NamedTuple):
         return "chessboard" if len(self.steps) == 3**rank // 2 else None
 
 
+class DistancePass(NamedTuple):
+    """Along one axis, each pixel takes the cost of the first cheapest pixel, the way there included.
+
+    Costs are doubles, and squares if Euclidean. Booleans stand for 0 and infinity.
+    """
+
+    metric: str  # "euclidean", or one that `Chamfer.name` gives
+    axis: int
+    spacing: float
+    stride: int  # of the axis in the whole array
+    sources: DType | None  # of flat indices, which have no share yet of the axes to come
+
+
 def long_axes(shape: Shape) -> list[int]:
     """Those along which a distance can be other than zero; at least one."""
     return [axis for axis, length in enumerate(shape) if length > 1] or [0]
+
+
+def shared_spacing(shape: Shape, spacings: tuple[float, ...]) -> float | None:
+    """That of all long axes, if they agree. It is applied last, since whole squares tie exactly."""
+    first, *others = (spacings[axis] for axis in long_axes(shape))
+    return first if all(each == first for each in others) else None

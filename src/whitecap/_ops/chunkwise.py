@@ -1,12 +1,13 @@
 """Runs a function of arrays in memory, which may call any primitives, as the tasks of a Dask graph."""
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from .._backends import load, run
-from .._core.arrays import Array, Shape
+from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive, Result
-from .._core.tiling import Chunks, Tiling, whole_lines
+from .._core.tiling import Chunks, Tiling, apart, whole_lines
 from .._interop import library_of
 
 Function = Callable[..., Array]
@@ -41,6 +42,17 @@ def on_lines(
     return in_tiles(
         name, operands, result, lambda chunks: whole_lines(chunks, whole, shape, function, **more)
     )
+
+
+def at_origins(name: str, function: Function, operands: Operands, dtype: DType) -> Array:
+    """`function(origin, *chunks)` for Dask arrays of one shape. The origin is the chunks' first index."""
+    follows = dict.fromkeys(range(1, len(operands)), tuple(range(operands[0].ndim)))
+
+    def reach(chunks: Chunks) -> Tiling:
+        spans = tuple(map(apart, chunks))
+        return Tiling(spans, lambda tile: functools.partial(function, tuple(s.first for s in tile)), follows)
+
+    return in_tiles(name, operands, (operands[0].shape, dtype), reach)
 
 
 def broadcast(x: Array, shape: Shape) -> Array:

@@ -9,7 +9,8 @@ from tests.ndimage.comparing import assert_matches, blobs, check
 from tests.ndimage.labelling.test_label import RESIDENT, speckle
 from whitecap import ndimage
 from whitecap._backends.cpu import pool
-from whitecap._backends.cuda import chamfer, distance_passes
+from whitecap._backends.cuda import chamfer, distance_pass, distance_passes
+from whitecap._core.distances import DistancePass
 
 # Columns that end inside and at a band, lines with no, one and two levels of anchors, and strided lines.
 SHAPES = [
@@ -155,12 +156,6 @@ def test_bad_arguments_leave_the_arrays_alone(name):
     assert (indices == 7).all()
 
 
-@on("dask")
-def test_dask_is_refused_even_for_the_host(kind):
-    with pytest.raises(NotImplementedError, match="Dask"):
-        ndimage.distance_transform_cdt(kind.wrap(np.eye(4)), np.eye(3))
-
-
 def test_threads_share_columns_and_lines(monkeypatch):
     monkeypatch.setattr(pool, "threads_for", lambda work: 3)
     for x in (*images((50,)), *images((9, 20, 37))):
@@ -201,4 +196,6 @@ def test_kernels_compile():
     for shape, metric, indices in (((9, 9), "EUCLIDEAN", True), ((9, 10**5), "CHESSBOARD", False)):
         plan = distance_passes.plan_for(shape, np.dtype("f4"), metric, (1.0, 1.0), indices, emulator.LIMITS)
         instances += [plan.bands.instance, plan.passes[0].launch.instance]
+    one_axis = DistancePass("taxicab", 1, 1.0, 1, np.dtype("i4"))
+    instances.append(distance_pass.plan_for((9, 9), one_axis, emulator.LIMITS).launch.instance)
     assert_compiles(instances, "distance_*.cu", "chamfer_ties.cu")

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array
-from ..._core.distances import Euclidean, long_axes
+from ..._core.arrays import Array, Shape
+from ..._core.distances import Euclidean, long_axes, shared_spacing
 from ..._core.integers import ceil_div, round_up
 from . import distance_tuning as tuning
 from . import pool
@@ -28,8 +28,7 @@ def euclidean(out: tuple[Array, Array], x: Array, params: Euclidean) -> None:
     costs = distances.reshape(-1) if params.distances else np.empty(x.size)
     sources = np.empty(x.size * params.indices, source_dtype(x.size))
     threads, axes = pool.threads_for(x.size * tuning.PIXEL_COST), long_axes(x.shape)
-    # Whole squares tie exactly, so a spacing that all axes share is applied last.
-    scale = params.spacings[axes[0]] if len({params.spacings[axis] for axis in axes}) == 1 else None
+    scale = shared_spacing(x.shape, params.spacings)
     spacings = params.spacings if scale is None else (1.0,) * x.ndim
     mask = zero_where(x)
     columns = x.size // x.shape[axes[0]]
@@ -44,14 +43,28 @@ def euclidean(out: tuple[Array, Array], x: Array, params: Euclidean) -> None:
         return
     factor = 1.0 if scale is None else scale
     for axis in axes[1:]:
-        length, inner = x.shape[axis], math.prod(x.shape[axis + 1 :])
-        tiles = x.size // (length * inner) * ceil_div(inner, tuning.LINES_ABREAST)
-        job = costs, sources, length, inner, spacings[axis], axis == axes[-1], factor
-        pool.over_range(functools.partial(_extend, *job), tiles, threads)
+        extend_along(costs, sources, x.shape, axis, spacings[axis], threads, 2, (axis == axes[-1], factor))
     if len(axes) == 1:
         np.multiply(np.sqrt(costs, out=costs), factor, out=costs)
     if params.indices:
         write_coordinates(indices, sources, x.shape, threads)
+
+
+def extend_along(
+    costs: Array,
+    sources: Array,
+    shape: Shape,
+    axis: int,
+    spacing: float,
+    threads: int,
+    power: int,
+    roots: tuple[bool, float] = (False, 1.0),
+) -> None:
+    """A way costs this `power` of its length. `roots` says whether to end in distances, and their scale."""
+    length, inner = shape[axis], math.prod(shape[axis + 1 :])
+    tiles = costs.size // (length * inner) * ceil_div(inner, tuning.LINES_ABREAST)
+    job = costs, sources, length, inner, spacing, power, *roots
+    pool.over_range(functools.partial(_extend, *job), tiles, threads)
 
 
 def _measure_from_corner(distances: Array, indices: Array, spacings: tuple[float, ...]) -> None:
@@ -93,12 +106,14 @@ def _scan(
     return found
 
 
-def _extend(costs: Array, sources: Array, length: int, inner: int, spacing: float, *job: Any) -> None:
+def _extend(
+    costs: Array, sources: Array, length: int, inner: int, spacing: float, power: int, *job: Any
+) -> None:
     # The padding takes what vectors overrun, and spreads rows of a power of two over the cache.
     pitch = round_up(length, SPAN) + 8
     shape = min(inner, tuning.LINES_ABREAST), pitch
     tiles = np.full(shape, np.inf), np.empty(shape), np.empty(shape, sources.dtype), np.empty(shape, np.int64)
-    squares = (np.arange(-pitch, pitch) * spacing) ** 2
+    squares = np.abs(np.arange(-pitch, pitch) * spacing) ** power
     anchors = np.empty(ceil_div(length, SPAN) + 1, np.int64)
     _extend_tiles(costs, sources, *tiles, address_of(squares) + 8 * pitch, anchors, length, inner, *job)
 

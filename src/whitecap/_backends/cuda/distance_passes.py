@@ -21,12 +21,12 @@ from .runtime import Launch, Limits
 from .signal import cpp_type, words
 
 _SPACING, _GROUP, _NO_INT_COST = 32, 8, 2**30  # as in distance_lines.cu
-_MOST_LINE = 2**30
+MOST_LINE = 2**30
 _MOST_DENOMINATOR = 1000
 _BYTE, _SOURCE = np.dtype(np.uint8), np.dtype(np.int64)
 
 
-class _Pass(NamedTuple):
+class Pass(NamedTuple):
     launch: Launch
     workspace_bytes: int
     tail: bytes
@@ -38,7 +38,7 @@ class _Plan(NamedTuple):
     band_tail: bytes
     cost_dtype: DType
     table: NDArray[np.int64]
-    passes: list[_Pass]
+    passes: list[Pass]
 
 
 def transform(distances: Array, indices: Array, x: Array, metric: str, spacings: tuple[float, ...]) -> None:
@@ -72,7 +72,7 @@ def plan_for(
     lengths, apart = [shape[axis] for axis in axes], [spacings[axis] for axis in axes]
     if len(axes) == 1:
         lengths, apart = [*lengths, 1], apart * 2
-    if max(lengths[1:]) > _MOST_LINE:
+    if max(lengths[1:]) > MOST_LINE:
         raise ValueError(f"on a GPU, only the first axis may be longer than 2**30, but the shape is {shape}")
     whole = _whole_multiples(apart)
     is_whole = (
@@ -83,9 +83,12 @@ def plan_for(
     units, scale = (whole, apart[0] / whole[0]) if is_whole else (apart, 1.0)
     passes = []
     for axis in range(1, len(lengths)):
-        launch, workspace_bytes, tail = _lines(lengths, axis, metric, cost_dtype, row, indices, limits)
+        is_last = axis == len(lengths) - 1
+        launch, workspace_bytes, tail = lines_pass(
+            lengths, axis, metric, cost_dtype, row, indices, limits, is_last
+        )
         tail = words(len(shape), size) + tail + struct.pack("=3d", units[0], units[axis], scale)
-        passes.append(_Pass(launch, workspace_bytes, tail))
+        passes.append(Pass(launch, workspace_bytes, tail))
     columns, bands = size // lengths[0], ceil_div(lengths[0], 32)
     launch, tail = _bands(lengths[0], columns, dtype, row, limits)
     table = np.append(shape[::-1], np.array(spacings[::-1], np.float64).view(np.int64))
@@ -103,24 +106,31 @@ def _whole_multiples(spacings: list[float]) -> list[int]:
     return [int(near * math.lcm(*(each.denominator for each in simple))) for near in simple]
 
 
-def _lines(
-    lengths: list[int], axis: int, metric: str, cost_dtype: DType, row: str, indices: bool, limits: Limits
-) -> _Pass:
+def lines_pass(
+    lengths: list[int],
+    axis: int,
+    metric: str,
+    cost_dtype: DType,
+    row: str,
+    indices: bool,
+    limits: Limits,
+    is_last: bool,
+) -> Pass:
     length, inner, lines = lengths[axis], math.prod(lengths[axis + 1 :]), math.prod(lengths) // lengths[axis]
     spans, coarsest = ceil_div(length, _SPACING), 1
     while coarsest < spans:
         coarsest *= tuning.ANCHOR_RADIX
     pitch = round_up(length, _GROUP) + 16 // cost_dtype.itemsize  # the padding spreads lines over the banks
-    line_bytes = pitch * cost_dtype.itemsize * (1 + (inner > 1)) + 4 * (spans + 1)
+    line_bytes = pitch * cost_dtype.itemsize * (1 if is_last else 2) + 4 * (spans + 1)
     tile_lines = _tile_lines(length, inner, lines, limits.shared_bytes // line_bytes, limits)
     tile_bytes, blocks = round_up(tile_lines * line_bytes, 16), ceil_div(lines, tile_lines)
     in_shared = tile_bytes <= limits.shared_bytes
     if not in_shared:
         blocks = min(blocks, 2 * limits.processors)
-    numbers = tuning.ANCHOR_RADIX, tuning.LINE_BLOCKS[cost_dtype.itemsize], in_shared, inner > 1, indices
+    numbers = tuning.ANCHOR_RADIX, tuning.LINE_BLOCKS[cost_dtype.itemsize], in_shared, not is_last, indices
     arguments = ", ".join((metric, cpp_type(cost_dtype), row, *(str(each).lower() for each in numbers)))
     threads = tuning.LINE_THREADS * (2 if tile_bytes > tuning.CROWDED_BYTES else 1)
-    return _Pass(
+    return Pass(
         Launch(
             Instance("distance_lines.cu", f"distance_lines<{arguments}>"),
             blocks,

@@ -11,7 +11,10 @@ from ..._core.distances import Chamfer, Euclidean, Ties
 from ..._core.neighbours import Steps, steps_across_faces, steps_all_around, steps_of
 from ..._interop import library_of
 from ..._interop.host import host_array
+from ..._ops.chunkwise import without_empty_chunks
+from ..._ops.distance_steps import flipped, stacked
 from ..._ops.distances import chamfer, euclidean
+from ..._ops.lazy import known
 from .._arguments import per_axis
 from .._masks import truth_image
 from .results import results_for
@@ -78,7 +81,7 @@ def distance_transform_bf(
 
     `metric` is "euclidean", "taxicab" or "chessboard". Only the first takes notice of `sampling`.
     """
-    given = truth_image(input)
+    given = without_empty_chunks(truth_image(input))
     name = metric.lower() if isinstance(metric, str) else None
     if name != "euclidean" and name not in _NAMED_STEPS:
         raise RuntimeError(f"metric must be 'euclidean' or one of {list(_NAMED_STEPS)}, not {metric!r}")
@@ -109,11 +112,10 @@ def _last_nearest(x: Array, params: Euclidean) -> tuple[Array, Array]:
     library, axes = library_of(x), tuple(range(x.ndim))
 
     def turned(array: Array) -> Array:
-        every = tuple(range(array.ndim))
-        return library.xp.flip(library.xp.permute_dims(array, every[::-1]), axis=every)
+        return flipped(library.xp.permute_dims(array, tuple(reversed(range(array.ndim)))))
 
     lengths, places = euclidean(turned(x != 0), params._replace(spacings=params.spacings[::-1]))
-    places = library.xp.stack([x.shape[axis] - 1 - turned(places[-1 - axis]) for axis in axes])
+    places = stacked([x.shape[axis] - 1 - turned(places[-1 - axis]) for axis in axes])
     return library.copy(turned(lengths)), places
 
 
@@ -124,7 +126,7 @@ def _with_an_axis(x: Array) -> Array:
 def _spacings(sampling: Any, rank: int) -> tuple[float, ...]:
     if sampling is None:
         return (1.0,) * rank
-    spacings = tuple(abs(float(each)) for each in per_axis(sampling, rank, "sampling"))
+    spacings = tuple(abs(float(each)) for each in per_axis(known(sampling, "sampling"), rank, "sampling"))
     if not all(map(math.isfinite, spacings)):
         raise ValueError(f"sampling must be finite, but it is {sampling!r}")
     return spacings
@@ -135,7 +137,7 @@ def _steps(metric: Any, rank: int) -> Steps:
         if metric not in _NAMED_STEPS:
             raise ValueError(f"metric must be a structure or one of {list(_NAMED_STEPS)}, not {metric!r}")
         return _NAMED_STEPS[metric](rank)
-    members = host_array(metric) != 0
+    members = host_array(known(metric, "metric")) != 0
     if members.shape != (3,) * rank:
         raise ValueError(
             f"a structure given as metric must have the shape {(3,) * rank}, not {members.shape}"
