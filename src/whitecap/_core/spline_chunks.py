@@ -13,6 +13,7 @@ _MOST_GROWN = 1 << 22  # samples of a chunk that grows with the result
 _MORE_CHUNKS = 4  # times as many as usual, beyond which each may rather read up to `_MOST_READ` samples
 _MOST_READ = 1 << 24
 _MOST_CHUNKS = 1 << 20
+_LEAST_LISTED = 1 << 16  # points in a chunk of a list
 
 
 def without_margins(chunks: Chunks, margin: int) -> Chunks:
@@ -70,7 +71,7 @@ def chunks_of_points(chunks: Chunks, shape: Shape) -> Chunks:
     if len(shape) == len(chunks):
         sides = tuple(map(max, chunks))
         return _alike(without_margins(chunks, 0), shape, max(math.prod(sides), _MOST_GROWN))
-    return _within(list(shape), shape, math.prod(map(max, chunks)))
+    return _within(list(shape), shape, max(math.prod(map(max, chunks)), _LEAST_LISTED))
 
 
 def _alike(models: Sequence[Shape], shape: Shape, largest: int) -> Chunks:

@@ -1,6 +1,6 @@
 """Calls in which some arguments may be lazy, as Dask's arrays are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._backends import load
@@ -27,6 +27,19 @@ def when_known(function: Callable[..., Any], *arguments: Any) -> Any:
     if any(map(is_lazy, arguments)):
         return load("dask.merging", "when_known")(function, *arguments)
     return function(*arguments)
+
+
+def as_one_chunk(x: Array) -> Array:
+    import dask.array
+
+    return dask.array.from_array(x, chunks=-1, asarray=False)
+
+
+def stacked_lazily(arrays: Sequence[Any]) -> Array:
+    """Of which some are lazy. NumPy would compute those."""
+    import dask.array
+
+    return dask.array.stack(arrays)
 
 
 def chunked_alike(one: Array, other: Array) -> tuple[Array, Array]:

@@ -1,11 +1,15 @@
 """B-splines: the coefficients that interpolate samples, and their values anywhere."""
 
-from .._backends import run
+from collections.abc import Callable
+
+from .._backends import load, run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive
 from .._core.spline_reach import prefilter_tiling, sampling_tiling
 from .._core.splines import Prefilter, Sampling
 from .._core.tiling import Chunks, Tiling
+from .._interop import library_of
+from .chunkwise import is_chunked
 
 
 def prefilter(x: Array, params: Prefilter, into: Array | None = None) -> Array:
@@ -15,6 +19,24 @@ def prefilter(x: Array, params: Prefilter, into: Array | None = None) -> Array:
 def sample(x: Array, points: Array | None, params: Sampling, into: Array | None = None) -> Array:
     """`points`, in float32 or float64, has one array of `params.shape` for each sampled axis."""
     return run(_SAMPLE, (x, points), params, into)
+
+
+def points_for(x: Array, shape: Shape, points_from: Callable[[Shape, Shape], Array]) -> Array:
+    """Points of x's kind. `points_from(origin, shape)` gives any block of them, in NumPy."""
+    if is_chunked(x):
+        return load("dask.points", "tabulated")(x, shape, points_from)
+    return library_of(x).adopt(points_from((0,) * len(shape), shape), x)
+
+
+def complex_from(real: Array, imag: Array, dtype: DType) -> Array:
+    """Not by arithmetic, which would spread a NaN from one part to the other."""
+    if is_chunked(real):
+        return real.map_blocks(complex_from, imag, dtype, meta=real._meta.astype(dtype))
+    library = library_of(real)
+    with library.working_on(real):
+        result = library.astype(real, dtype)
+        result.imag[...] = imag
+    return result
 
 
 class _Prefilter(Primitive[Prefilter]):
@@ -35,6 +57,10 @@ class _Sample(Primitive[Sampling]):
 
     def reach(self, operands: Operands, chunks: Chunks, params: Sampling) -> Tiling | None:
         return sampling_tiling(chunks, params) if operands[1] is None else None
+
+    def unfused(self, operands: Operands, params: Sampling) -> Array | None:
+        """No tiling can say which samples points need, so on Dask they go to the samples."""
+        return load("dask.points", "at_points")(self, *operands, params) if is_chunked(operands[0]) else None
 
 
 _PREFILTER, _SAMPLE = _Prefilter(), _Sample()

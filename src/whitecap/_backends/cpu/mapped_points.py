@@ -12,17 +12,18 @@ from .c_calls import call_c
 from .compiler import kernel
 
 
-def mapped_points(mapping: CFunction, shape: Shape, rank: int) -> NDArray[np.float64]:
+def mapped_points(mapping: CFunction, origin: Shape, shape: Shape, rank: int) -> NDArray[np.float64]:
     points = np.empty((rank, *shape))
-    index, point = np.zeros(len(shape), np.int64), np.zeros(rank)
-    succeeded = _ask(*mapping, np.array(shape, np.int64), index, point, points.reshape(rank, points[0].size))
+    index, point = np.array(origin, np.int64), np.zeros(rank)
+    ends = np.array([index, index + shape])
+    succeeded = _ask(*mapping, ends, index, point, points.reshape(rank, points[0].size))
     if not succeeded:
         raise RuntimeError(f"mapping reported a failure at the output index {tuple(index.tolist())}")
     return points
 
 
 @functools.partial(kernel, nogil=False)  # the callback may use Python
-def _ask(function: int, data: int, shape: Any, index: Any, point: Any, points: Any) -> bool:
+def _ask(function: int, data: int, ends: Any, index: Any, point: Any, points: Any) -> bool:
     for position in range(points.shape[1]):
         ranks = np.int32(len(index)), np.int32(len(point))
         if not call_c(function, (index.ctypes.data, point.ctypes.data, ranks[0], ranks[1], data)):
@@ -31,7 +32,7 @@ def _ask(function: int, data: int, shape: Any, index: Any, point: Any, points: A
             points[axis, position] = point[axis]
         for axis in range(len(index) - 1, -1, -1):
             index[axis] += 1
-            if index[axis] < shape[axis]:
+            if index[axis] < ends[1, axis]:
                 break
-            index[axis] = 0
+            index[axis] = ends[0, axis]
     return True

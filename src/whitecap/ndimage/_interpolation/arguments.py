@@ -10,6 +10,9 @@ from ..._core.arrays import Array, DType, Shape, real_dtype
 from ..._core.splines import HIGHEST_ORDER, Mode
 from ..._interop import library_of
 from ..._interop.host import on_host
+from ..._ops.chunkwise import is_chunked, without_empty_chunks
+from ..._ops.lazy import known
+from ..._ops.splines import complex_from
 from .._arguments import boundary_of, image
 from .._output import Output, converted
 
@@ -18,8 +21,13 @@ _SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 _LEAST_SINGLE = 1024  # with fewer elements, double precision costs nothing
 
 
-def samples(value: Any, least_rank: int = 1) -> tuple[Array, DType]:
+def samples(value: Any, least_rank: int = 1, **deciding: Any) -> tuple[Array, DType]:
+    """The input. If it is lazy, the arguments `deciding` the plan must not be."""
     x, dtype = image(value, allow_complex=True)
+    if is_chunked(x):
+        for name, argument in deciding.items():
+            known(argument, name)
+        x = without_empty_chunks(x)
     if dtype.char == "e":
         raise RuntimeError("input holds float16, which cannot be interpolated; convert it to float32")
     if x.ndim < least_rank:
@@ -71,15 +79,4 @@ def by_parts(x: Array, out: Output, compute: Callable[[Array, str, DType, Array 
         parts = [
             compute(getattr(xp, part)(x), part, real_dtype(out.dtype), None) for part in ("real", "imag")
         ]
-    return out.deliver(_complex(parts[0], parts[1], out.dtype))
-
-
-def _complex(real: Array, imag: Array, dtype: DType) -> Array:
-    """Not by arithmetic, which would spread a NaN from one part to the other."""
-    if hasattr(real, "map_blocks"):
-        return real.map_blocks(_complex, imag, dtype, meta=real._meta.astype(dtype))
-    library = library_of(real)
-    with library.working_on(real):
-        result = library.astype(real, dtype)
-        result.imag[...] = imag
-    return result
+    return out.deliver(complex_from(parts[0], parts[1], out.dtype))

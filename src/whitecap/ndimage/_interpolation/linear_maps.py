@@ -10,6 +10,7 @@ from ..._core.splines import Coordinate, Mode
 from ..._core.warning import warn
 from ..._interop import library_of
 from ..._interop.host import host_array, on_host
+from ..._ops.chunkwise import is_chunked
 from .._arguments import per_axis
 from .._output import Output, output_for
 from .arguments import copied, result_shape, samples
@@ -32,7 +33,7 @@ def affine_transform(
 
     The matrix may also be given by its diagonal, or with the offset as a last column.
     """
-    x, dtype = samples(input)
+    x, dtype = samples(input, matrix=matrix, offset=offset, output_shape=output_shape, cval=cval)
     spline = spline_of(order, mode, cval, prefilter, dtype)
     if output_shape is None:
         is_array = hasattr(output, "shape") and not isinstance(output, type | np.dtype)
@@ -53,7 +54,7 @@ def shift(
     prefilter: bool = True,
 ) -> Array:
     """Moves the contents toward higher indices, by one distance or by one for each axis."""
-    x, dtype = samples(input)
+    x, dtype = samples(input, shift=shift, cval=cval)
     spline, out = spline_of(order, mode, cval, prefilter, dtype), output_for(output, x, dtype)
     distances = _numbers(shift, x.ndim, "shift")
     coordinates = tuple(
@@ -77,7 +78,7 @@ def zoom(
 
     The centres of the first and last samples stay in place, or with `grid_mode` their outer edges do.
     """
-    x, dtype = samples(input)
+    x, dtype = samples(input, zoom=zoom, cval=cval)
     spline, factors = spline_of(order, mode, cval, prefilter, dtype), per_axis(zoom, x.ndim, "zoom")
     shape = result_shape([round(length * factor) for length, factor in zip(x.shape, factors, strict=True)])
     out = output_for(output, x, dtype, shape)
@@ -108,7 +109,7 @@ def rotate(
     prefilter: bool = True,
 ) -> Array:
     """Turns every plane of two axes about its centre, by degrees. With `reshape`, no corner is cut off."""
-    x, dtype = samples(input, 0)
+    x, dtype = samples(input, 0, angle=angle, axes=axes, cval=cval)
     first, second = _plane(axes, x.ndim)
     spline = spline_of(order, mode, cval, prefilter, dtype)
     turn = _turn(on_host(angle), x.shape[first], x.shape[second], bool(reshape))._replace(first_axis=first)
@@ -124,7 +125,7 @@ def rotate(
     with library.working_on(x):
         turned = resampled(library.xp.moveaxis(x, second, first + 1), turn, spline, Output(out.dtype))
         turned = library.xp.moveaxis(turned, first + 1, second)
-        is_compacted = out.array is None and not hasattr(turned, "chunks")
+        is_compacted = out.array is None and not is_chunked(turned)
         return out.deliver(turned.reshape(-1).reshape(turned.shape) if is_compacted else turned)
 
 

@@ -1,6 +1,7 @@
 """Interpolation at coordinates that the caller lists or computes."""
 
 import array
+import functools
 import itertools
 import math
 from collections.abc import Callable
@@ -10,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._backends import load
-from ..._core.arrays import Array, Shape
+from ..._core.arrays import Array, DType, Shape
 from ..._core.low_level import c_function
 from ..._core.splines import Coordinate
 from ..._interop import library_of
-from .._arguments import companion
+from ..._ops.lazy import as_one_chunk, is_lazy, stacked_lazily
+from ..._ops.splines import points_for
+from .._arguments import companion, image
 from .._output import output_for
 from .arguments import result_shape, samples
 from .resampling import Map, resampled, spline_of
@@ -33,9 +36,9 @@ def map_coordinates(
     prefilter: bool = True,
 ) -> Array:
     """The input at any points. `coordinates` has one array of the result's shape for each input axis."""
-    x, dtype = samples(input)
+    x, dtype = samples(input, cval=cval)
     spline = spline_of(order, mode, cval, prefilter, dtype)
-    points, stored = companion(coordinates, "coordinates", x)
+    x, points, stored = _together(x, coordinates)
     if points.ndim < 2 or points.shape[0] != x.ndim:
         raise RuntimeError(
             f"coordinates must have the shape ({x.ndim}, ...) with at least one more axis, "
@@ -44,7 +47,7 @@ def map_coordinates(
     shape = tuple(points.shape[1:])
     out = output_for(output, x, dtype, shape)
     if stored.char not in "fd":
-        points = library_of(x).astype(points, np.dtype(np.float64))
+        points = library_of(points).astype(points, np.dtype(np.float64))
     return resampled(x, Map((Coordinate(),) * x.ndim, shape), spline, out, points)
 
 
@@ -64,24 +67,42 @@ def geometric_transform(
 
     The mapping, a Python callable or a `scipy.LowLevelCallable`, runs on the host, once for each output.
     """
-    x, dtype = samples(input)
+    x, dtype = samples(input, output_shape=output_shape, cval=cval)
     spline = spline_of(order, mode, cval, prefilter, dtype)
     shape = result_shape(x.shape if output_shape is None else output_shape)
     out = output_for(output, x, dtype, shape)
+    c_function(mapping, _MAPPING)  # a lazy result must not put off its errors
+    asked = functools.partial(_mapped, mapping, tuple(extra_arguments), dict(extra_keywords or {}), x.ndim)
+    return resampled(x, Map((Coordinate(),) * x.ndim, shape), spline, out, points_for(x, shape, asked))
+
+
+def _together(x: Array, coordinates: Any) -> tuple[Array, Array, DType]:
+    """Lazy coordinates make the input lazy. Those in memory stay there, to tell which chunks they need."""
+    if type(coordinates) in (list, tuple) and any(map(is_lazy, coordinates)):
+        coordinates = stacked_lazily(coordinates)
+    points, stored = image(coordinates, "coordinates")
+    ours, theirs = library_of(x), library_of(points)
+    if theirs.backend == "dask" and ours.backend in ("cpu", "cuda"):
+        return as_one_chunk(x), points, stored
+    if ours.backend == "dask" and theirs.backend in ("cpu", library_of(x._meta).backend):
+        return x, points, stored
+    return x, *companion(points, "coordinates", x)
+
+
+def _mapped(
+    mapping: Any, arguments: tuple[Any, ...], keywords: dict[str, Any], rank: int, origin: Shape, shape: Shape
+) -> NDArray[np.float64]:
     compiled = c_function(mapping, _MAPPING)
     if compiled is not None:
-        points = load("cpu.mapped_points", "mapped_points")(compiled, shape, x.ndim)
-    elif extra_arguments or extra_keywords:
-        keywords = extra_keywords or {}
-        points = _points(lambda index: mapping(index, *extra_arguments, **keywords), shape, x.ndim)
-    else:
-        points = _points(mapping, shape, x.ndim)
-    return resampled(x, Map((Coordinate(),) * x.ndim, shape), spline, out, library_of(x).adopt(points, x))
+        return load("cpu.mapped_points", "mapped_points")(compiled, origin, shape, rank)
+    if arguments or keywords:
+        return _points(lambda index: mapping(index, *arguments, **keywords), origin, shape, rank)
+    return _points(mapping, origin, shape, rank)
 
 
-def _points(mapping: Callable[[Shape], Any], shape: Shape, rank: int) -> NDArray[np.float64]:
+def _points(mapping: Callable[[Shape], Any], origin: Shape, shape: Shape, rank: int) -> NDArray[np.float64]:
     points = np.empty((rank, math.prod(shape)))
-    indices = itertools.product(*map(range, shape))
+    indices = itertools.product(*(range(first, first + n) for first, n in zip(origin, shape, strict=True)))
     for first in range(0, points.shape[1], _BATCH):
         answers = list(map(tuple, map(mapping, itertools.islice(indices, _BATCH))))
         columns = list(zip(*answers, strict=False))  # SciPy ignores any further numbers
