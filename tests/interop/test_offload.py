@@ -67,8 +67,8 @@ IN_PIECES = {
     "median": lambda m: m.ndimage.median_filter(noise(300, 200), (4, 3), mode="wrap", origin=(1, 0)),
     "maximum": lambda m: m.ndimage.maximum_filter(noise(40, 50, 60), 2, mode="constant", cval=50),
     "correlate": lambda m: m.ndimage.correlate(noise(300, 200), noise(4, 3), mode="mirror", origin=(-2, 1)),
-    "rotation": lambda m: m.ndimage.rotate(noise(200, 150), 30, mode="grid-wrap"),
-    "zoom": lambda m: m.ndimage.zoom(noise(90, 150), (3, 0.7), mode="nearest"),
+    "rotation": lambda m: m.ndimage.rotate(noise(200, 150), 30, order=1, mode="grid-wrap"),
+    "zoom": lambda m: m.ndimage.zoom(noise(30_011), 1.7, mode="nearest"),
     "dilation": lambda m: m.ndimage.binary_dilation(noise(900, 300) > 90, None, 3, noise(900, 300) < 99),
 }
 
