@@ -1,6 +1,5 @@
 """Filters on Dask arrays in random chunks give the answer in memory, lazily."""
 
-import os
 import pickle
 
 import numpy as np
@@ -12,7 +11,7 @@ from tests.chunking import chunked, computed, da, nothing_computed
 from tests.ndimage.comparing import MODES, blobs
 from whitecap import ndimage
 
-SEEDS = int(os.environ.get("WHITECAP_TEST_SEEDS", "6"))
+SEEDS = 6
 
 
 class Draw:
@@ -197,6 +196,17 @@ def test_short_rows_keep_their_chunks(name):
     assert assert_as_in_memory(getattr(ndimage, name), x, lazy_x, structure=structure).chunks == lazy_x.chunks
 
 
+@pytest.mark.parametrize("name", ["correlate", "correlate1d", "gaussian_filter", "median_filter"])
+def test_large_integer_images_take_other_kernels_than_their_chunks(name):
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 256, (150, 130), "u1")
+    second = {"correlate": rng.random((3, 4)) / 6, "correlate1d": [1, -2, 1], "gaussian_filter": 2}.get(
+        name, 5
+    )
+    lazy_x, function = da.from_array(x, ((140, 1, 9), (3, 127))), getattr(ndimage, name)
+    assert_as_in_memory(lambda x: function(x, second, mode="wrap"), x, lazy_x)
+
+
 def test_running_sums_need_whole_lines_along_one_axis_at_a_time():
     x = np.random.default_rng(0).random((40, 50)) * 200
     with da.core.config.set({"array.chunk-size": 800}):
@@ -216,6 +226,17 @@ def test_iterations_share_one_exchange_of_halos_until_those_dwarf_the_chunks():
     assert exchanges(assert_as_in_memory(ndimage.binary_dilation, x, lazy_x, iterations=200, mask=mask)) == 3
     with pytest.raises(ValueError, match="rechunk"):
         ndimage.binary_dilation(lazy_x, iterations=10**9)
+
+
+@pytest.mark.parametrize("name", ["binary_erosion", "binary_dilation", "binary_opening", "binary_closing"])
+def test_iterating_until_nothing_changes(name):
+    for seed in range(SEEDS):
+        d = Draw(seed, "?")
+        structure = ndimage.generate_binary_structure(len(d.axes), d.one_of(1, 2))
+        x = d.rng.random(d.x.shape) < d.one_of(0.03, 0.97)
+        options = {"mask": d.one_of(None, ~d.mask, d.mask), "border_value": d.one_of(0, 1), "axes": d.axes}
+        function = getattr(ndimage, name)
+        assert_as_in_memory(function, x, chunked(x, d.rng), structure=structure, iterations=-1, **options)
 
 
 def test_other_structures_settle_only_within_chunks():
@@ -251,6 +272,11 @@ def test_names_depend_on_every_argument():
     lazy += [ndimage.fourier_gaussian(x, 1, n) for n in (-1, 10)]
     assert len({each.name for each in lazy}) == len(lazy)
     assert ndimage.vectorized_filter(x, np.min, size=3).name == lazy[4].name
+
+
+def test_an_output_array_is_refused():
+    with nothing_computed(), pytest.raises(NotImplementedError, match="output cannot be an array"):
+        ndimage.gaussian_filter(da.ones(4), 1, output=np.empty(4))
 
 
 def test_a_derivative_must_return_its_result():

@@ -6,6 +6,7 @@ import math
 from .._core.arrays import Array, Shape
 from .._core.window import last_spanned
 from .._interop import library_of
+from .lazy import is_lazy
 
 _SHORT_ROW, _LONG_ROW = 16, 128
 _LEAST_SIZE = 2**14
@@ -28,7 +29,7 @@ def turned(x: Array, order: Shape) -> Array:
 def turned_back(x: Array, order: Shape) -> Array:
     """In C order."""
     view = turned(x, tuple(map(order.index, range(len(order)))))
-    if library_of(x).backend == "dask":  # it has no order, and reshaping would move its chunks
+    if is_lazy(x):  # it has no order, and reshaping would move its chunks
         return view
     with library_of(x).working_on(x):
         return view.reshape(-1).reshape(view.shape)

@@ -14,6 +14,7 @@ from .._core.primitive import Operands, Primitive
 from .._core.tiling import Chunks, Tiling, around, margin_of, split
 from .._interop import library_of
 from .components import flood
+from .lazy import is_lazy
 from .long_rows import better_order, turned, turned_back
 
 _BOOL = np.dtype(bool)
@@ -24,7 +25,7 @@ _MOST_ROUNDS = 256
 
 def morph_bits(x: Array, mask: Array | None, params: Morphing, into: Array | None = None) -> Array:
     """The rules applied to `x != 0`, where `mask` is not zero. Both are real, of one kind and shape."""
-    if library_of(x).backend == "dask":
+    if is_lazy(x):
         for each in _rounds(x.chunks, params):
             x = _morphed(x, mask, each)
         return x

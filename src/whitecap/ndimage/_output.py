@@ -62,6 +62,10 @@ def _checked_array(output: Any, x: Array, shape: Shape, name: str) -> DType:
         raise RuntimeError(f"{name} must be an array or a dtype, not {type(output).__name__}")
     if tuple(output.shape) != shape:
         raise RuntimeError(f"{name} has the shape {tuple(output.shape)}, but the result's is {shape}")
+    if ours.backend == "dask":
+        raise NotImplementedError(
+            f"the result of a Dask array is lazy, so {name} cannot be an array; use the result's .store()"
+        )
     if not theirs.is_writable(output):
         raise ValueError(f"{name} is read-only")
     if theirs.gpu(output) != ours.gpu(x):

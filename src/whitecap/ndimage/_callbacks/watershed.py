@@ -8,6 +8,7 @@ from ..._backends import load
 from ..._core.arrays import Array
 from ..._interop import library_of
 from ..._interop.host import host_array
+from ..._ops.lazy import is_lazy
 from .._arguments import image
 from .._binary import generate_binary_structure
 from .._output import output_for
@@ -28,7 +29,7 @@ def watershed_ift(input: Array, markers: Array, structure: Any = None, output: A
     if members.shape != (3,) * x.ndim:
         raise RuntimeError(f"structure must have the shape {(3,) * x.ndim}, not {members.shape}")
     markers, marker_dtype = image(markers, "markers")
-    if "dask" in (library_of(x).backend, library_of(markers).backend):
+    if is_lazy(x) or is_lazy(markers):
         raise NotImplementedError(
             "watershed_ift cannot run on the chunks of a Dask array, since one queue over the whole image "
             "decides its ties; call .compute() first"

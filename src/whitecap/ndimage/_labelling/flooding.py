@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from ..._core.arrays import Array
 from ..._core.neighbours import Flood, Steps, steps_across_faces
+from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops.components import flood
@@ -62,7 +61,4 @@ def _steps(structure: Any, origin: Any, axes: Any, ndim: int) -> Steps | None:
         return None if any(origins) else tuple(steps_across_faces(ndim)[axis] for axis in sorted(chosen))
     members = host_array(known(structure, "structure")) != 0
     extents = window_extents(members.shape, chosen, ndim, "structure")
-    moves = np.argwhere(members.reshape(extents)) - tuple(map(centre_of, extents, origins))
-    if len(moves) % 2 == 0 or np.abs(moves).max(initial=0) > 1 or (moves != -moves[::-1]).any():
-        return None
-    return tuple(map(tuple, moves[: len(moves) // 2].tolist()))
+    return Window(extents, tuple(map(centre_of, extents, origins)), members.tobytes()).steps()
