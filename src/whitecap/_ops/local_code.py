@@ -1,15 +1,17 @@
 """Python code in which each output depends only on the samples near it, so that it can run tile by tile."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from .._backends import run
+from .._backends import load, run
 from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive, Result
 from .._core.tiling import Chunks, Span, Tiling, around
 from .._interop import library_of
+from .lazy import is_lazy
 
 Block = tuple[slice, ...]
 
@@ -35,9 +37,25 @@ def local_code(
     A lazy result needs its dtype beforehand, which `dtype` tells from an empty array of the chunks' kind.
     """
     whole = tuple(slice(0, length) for length in locality.shape)
-    if library_of(x).backend != "dask":
+    if not is_lazy(x):
         return function(x, whole)
     return run(_LOCAL_CODE, (x,), _Code(function, whole, dtype(x._meta), locality))
+
+
+def coordinates(
+    find: Callable[[Array], tuple[Array, ...]], x: Array, locality: Locality
+) -> tuple[Array, ...]:
+    """`find(x)` gives the coordinates of some samples of an array in memory, in C order."""
+    if not is_lazy(x):
+        return find(x)
+    mask = local_code(functools.partial(_marked, find), x, locality, lambda _: np.dtype(bool))
+    return load("dask.coordinates", "coordinates")(mask)
+
+
+def _marked(find: Callable[[Array], tuple[Array, ...]], x: Array, block: Block) -> Array:
+    mask = library_of(x).xp.zeros(x.shape, dtype=bool)
+    mask[find(x)] = True
+    return mask[block]
 
 
 class _Code(NamedTuple):

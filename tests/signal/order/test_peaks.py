@@ -193,10 +193,3 @@ def test_gradients_are_refused_rather_than_dropped(kind):
             call(x)
     assert_matches(kind, signal.argrelmax(x), scipy.signal.argrelmax(noise(50)))
     assert_matches(kind, signal.find_peaks(x, distance=4), scipy.signal.find_peaks(noise(50), distance=4))
-
-
-@kinds.on("dask")
-def test_dask_arrays_are_refused_rather_than_computed(kind):
-    for call in (signal.medfilt, signal.find_peaks, signal.argrelmax, lambda x: signal.find_peaks_cwt(x, 2)):
-        with pytest.raises(NotImplementedError, match="Dask"):
-            call(kind.wrap(noise(50)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._core.arrays import Array, DType
 from ..._interop import beside, library_of
+from ..._ops.lazy import is_lazy
 
 INDEX, REAL = np.dtype(np.int64), np.dtype(np.float64)
 
@@ -14,6 +15,12 @@ INDEX, REAL = np.dtype(np.int64), np.dtype(np.float64)
 def without_gradient(x: Array) -> Array:
     """For calls that return only indices, through which no gradient could flow."""
     return x.detach() if library_of(x).tracks_gradient(x) else x
+
+
+def refuse_lazy(value: Any, name: str) -> Any:
+    if is_lazy(value):
+        raise NotImplementedError(f"{name} cannot be a Dask array here; call .compute() on it first")
+    return value
 
 
 def checked_signal(x: Any) -> Array:
@@ -29,29 +36,35 @@ def checked_reach(wlen: Any, x: Array) -> int:
     """The samples that the window covers on each side of a peak."""
     if wlen is None:
         return x.shape[0]
-    if not wlen > 1:
+    if not refuse_lazy(wlen, "wlen") > 1:
         raise ValueError(f"wlen must be greater than 1, not {wlen}")
     return min(math.ceil(wlen) // 2, x.shape[0])
 
 
 def checked_rel_height(rel_height: Any) -> float:
-    if rel_height < 0:
+    if refuse_lazy(rel_height, "rel_height") < 0:
         raise ValueError(f"rel_height cannot be negative, but it is {rel_height}")
     return float(rel_height)
 
 
-def moved_beside(values: Any, x: Array, dtype: DType) -> Array:
+def moved_beside(values: Array, x: Array, dtype: DType) -> Array:
     """An array of the same kind and device as x."""
-    return library_of(x).adopt(beside(library_of(values).accept(values, "an argument"), x, dtype), x)
+    if not is_lazy(x):
+        refuse_lazy(values, "beside a signal in memory, an argument")
+    return library_of(x).adopt(beside(values, x, dtype), x)
 
 
-def checked_indices(indices: Any, x: Array, name: str) -> Array:
-    library = library_of(indices)
-    indices = library.accept(indices, name)
+def checked_column(values: Any, name: str) -> Array:
+    """An array with an entry for each peak. A Dask array may be of unknown length."""
+    return values if is_lazy(values) else library_of(values).accept(values, name)
+
+
+def checked_indices(indices: Any, name: str) -> Array:
+    indices = checked_column(indices, name)
     if 0 in indices.shape:
-        return moved_beside(np.empty(0, INDEX), x, INDEX)
-    if not np.can_cast(library.dtype(indices), INDEX):
+        return np.empty(0, INDEX)
+    if not np.can_cast(library_of(indices).dtype(indices), INDEX):
         raise TypeError(f"{name} must be indices, and one cannot safely cast {indices.dtype} to int64")
     if indices.ndim != 1:
         raise ValueError(f"{name} must be a 1-D array, but its shape is {tuple(indices.shape)}")
-    return moved_beside(indices, x, INDEX)
+    return indices

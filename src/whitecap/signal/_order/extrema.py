@@ -1,15 +1,17 @@
 """Samples that stand out from their neighbours along an axis."""
 
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array, checked_axis, cut
+from ..._core.arrays import Array, checked_axis, cut, resized
 from ..._core.peaks import Neighbourhood
 from ..._interop import library_of
 from ..._ops import marks
+from ..._ops.local_code import Locality, coordinates
 
 # Whether each finds maxima, and whether it accepts ties.
 _RELATIONS = {
@@ -41,20 +43,27 @@ def argrelextrema(
     """
     if int(order) != order or order < 1:
         raise ValueError(f"order must be a whole number of at least 1, not {order!r}")
-    library = library_of(data)
-    data = library.accept(data, "data")
-    axis, dtype = checked_axis(axis, data.ndim), library.dtype(data)
+    data = library_of(data).accept(data, "data")
+    axis = checked_axis(axis, data.ndim)
     if mode not in ("clip", "wrap", "raise"):
         raise ValueError(f"mode is {mode!r}, but the choices are clip and wrap")
     if mode == "raise" and data.shape[axis]:
         raise IndexError("the last sample has no neighbour after it, which the mode 'raise' does not allow")
-    relation = _relation_of(comparator)
+    order = int(order)
+    find = functools.partial(_extrema, comparator, axis, order, mode == "wrap")
+    margins = resized((0,) * data.ndim, axis, min(order, data.shape[axis]))
+    return coordinates(find, data, Locality(margins, mode == "wrap", tuple(data.shape)))
+
+
+def _extrema(comparator: Any, axis: int, order: int, wraps: bool, data: Array) -> tuple[Array, ...]:
+    library, relation = library_of(data), _relation_of(comparator)
+    dtype = library.dtype(data)
     if relation is None or dtype.kind not in "biuf" or dtype.char == "g":
         with library.working_on(data):
-            return tuple(library.xp.nonzero(_compared(data, comparator, axis, int(order), mode == "wrap")))
+            return tuple(library.xp.nonzero(_compared(data, comparator, axis, order, wraps)))
     if dtype.char == "e":
         data = library.astype(data, np.dtype(np.float32))
-    return marks.extrema(data, Neighbourhood(*relation, axis, int(order), mode == "wrap"))
+    return marks.extrema(data, Neighbourhood(*relation, axis, order, wraps))
 
 
 def _relation_of(comparator: Any) -> tuple[bool, bool] | None:

@@ -1,20 +1,18 @@
 """The prominences and widths of given peaks."""
 
 import importlib
+import math
 from typing import Any
 
 from ..._core.arrays import Array
-from ..._core.peaks import Trouble
-from ..._core.warning import warn
-from ..._interop import library_of
-from ..._ops import walks
-from .._design import scipy_design
-from .arguments import REAL, checked_indices, checked_reach, checked_rel_height, checked_signal, moved_beside
+from ..._ops.lazy import is_lazy
+from . import peaks_in_memory
+from .arguments import checked_column, checked_indices, checked_reach, checked_rel_height, checked_signal
 
-_BAD_INDEX_MESSAGES = {
-    "prominence": "one of the peaks is not a valid index into x",
-    "width": "prominence_data is invalid: each peak must lie between its bases, inside x",
-}
+
+def worker_for(x: Array) -> Any:
+    """The module that finds and measures the peaks of this kind of signal."""
+    return importlib.import_module(f"{__package__}.chunked") if is_lazy(x) else peaks_in_memory
 
 
 def peak_prominences(x: Any, peaks: Any, wlen: float | None = None) -> tuple[Array, Array, Array]:
@@ -24,9 +22,9 @@ def peak_prominences(x: Any, peaks: Any, wlen: float | None = None) -> tuple[Arr
     a window of `wlen` samples centred on the peak. The prominence is the height above the higher base.
     """
     x = checked_signal(x)
-    peaks = checked_indices(peaks, x, "peaks")
-    prominences, left, right, trouble = walks.prominences(x, peaks, checked_reach(wlen, x))
-    report(trouble, "prominence")
+    prominences, left, right = worker_for(x).prominences(
+        x, checked_indices(peaks, "peaks"), checked_reach(wlen, x)
+    )
     return prominences, left, right
 
 
@@ -39,33 +37,18 @@ def peak_widths(
     `prominence_data` is what `peak_prominences` returns. Without it, that is called with `wlen`.
     """
     x = checked_signal(x)
-    peaks, rel_height = checked_indices(peaks, x, "peaks"), checked_rel_height(rel_height)
-    if prominence_data is None:
-        reach = checked_reach(wlen, x)
-        *data, trouble = walks.prominences(x, peaks, reach)
-        report(trouble, "prominence")
-    else:
-        reach, data = x.shape[0], _checked_prominence_data(prominence_data, x, peaks)
-    widths, heights, left, right, trouble = walks.widths(x, peaks, data, rel_height, reach)
-    report(trouble, "width")
+    peaks, rel_height = checked_indices(peaks, "peaks"), checked_rel_height(rel_height)
+    data = None if prominence_data is None else _checked_prominence_data(prominence_data, peaks)
+    reach = checked_reach(None if data else wlen, x)
+    widths, heights, left, right = worker_for(x).widths(x, peaks, reach, rel_height, data)
     return widths, heights, left, right
 
 
-def report(trouble: Array, quantity: str) -> None:
-    """Raises or warns of what a walk met, for the caller's caller. Waits for the device."""
-    met = int(library_of(trouble).to_numpy(trouble)[0])
-    if met & Trouble.BAD_INDEX.value:
-        raise ValueError(_BAD_INDEX_MESSAGES[quantity])
-    if met:
-        home = importlib.import_module(f"{scipy_design().__name__}._peak_finding_utils")
-        warn(f"some peaks have a {quantity} of 0", home.PeakPropertyWarning)
-
-
-def _checked_prominence_data(given: Any, x: Array, peaks: Array) -> list[Array]:
+def _checked_prominence_data(given: Any, peaks: Array) -> list[Array]:
     if len(given) != 3 or any(each is None for each in given):
         raise TypeError("prominence_data must be three arrays, and none of them None")
-    bases = [checked_indices(each, x, "the bases in prominence_data") for each in given[1:]]
-    data = [moved_beside(given[0], x, REAL), *bases]
-    if any(each.shape != peaks.shape for each in data):
+    bases = [checked_indices(each, "the bases in prominence_data") for each in given[1:]]
+    data = [checked_column(given[0], "the prominences"), *bases]
+    if data[0].ndim != 1 or len({len(each) for each in (peaks, *data) if not math.isnan(each.shape[0])}) > 1:
         raise ValueError(f"each array in prominence_data needs one entry for each of {peaks.shape[0]} peaks")
     return data

@@ -11,6 +11,7 @@ from ..._core.arrays import Array, DType
 from ..._core.polyphase import Polyphase
 from ..._interop import library_of
 from ..._interop.host import host_array
+from ..._ops.lazy import is_lazy
 from ..._ops.upfirdn import upfirdn
 from .._extras.wavelet_transform import taps_of
 from .._extras.wavelets import ricker
@@ -52,6 +53,11 @@ def find_peaks_cwt(
     """
     library = library_of(vector)
     x = without_gradient(library.accept(vector, "vector"))
+    if is_lazy(x):
+        raise NotImplementedError(
+            "find_peaks_cwt cannot run on the chunks of a Dask array, since each ridge depends on the age of "
+            "its neighbours along the whole signal; call .compute() first, or use find_peaks"
+        )
     widths = np.atleast_1d(host_array(widths))
     if x.ndim != 1 or x.shape[0] == 0:
         raise ValueError(f"vector must be a 1-D array with samples, but its shape is {tuple(x.shape)}")
