@@ -167,6 +167,13 @@ def test_wrap_reaches_the_other_end_of_the_array():
     assert computed(ndimage.correlate(x, np.ones(3), mode="grid-wrap")).tolist() == [7, 6, 9, 8]
 
 
+@pytest.mark.parametrize("name", ["white_tophat", "morphological_laplace", "threshold_local"])
+def test_arithmetic_does_not_fill_the_empty_chunks_of_an_axis_of_one_sample(name):
+    x, function = np.arange(5.0)[:, None] ** 2, getattr(ndimage, name)
+    options = {"block_size": 1, "offset": 2} if name == "threshold_local" else {"size": 3}
+    assert_as_in_memory(function, x, da.from_array(x, (2, (0, 1, 0))), **options)
+
+
 def test_a_nan_spoils_only_its_own_boxes():
     found = computed(ndimage.uniform_filter(da.from_array(np.array([1, np.nan, 1, 1, 1, 1]), 2), 3))
     np.testing.assert_allclose(found, [np.nan] * 3 + [1] * 3)
@@ -272,6 +279,28 @@ def test_names_depend_on_every_argument():
     lazy += [ndimage.fourier_gaussian(x, 1, n) for n in (-1, 10)]
     assert len({each.name for each in lazy}) == len(lazy)
     assert ndimage.vectorized_filter(x, np.min, size=3).name == lazy[4].name
+
+
+def test_lazy_arguments_that_decide_the_plan_are_refused():
+    x, window = da.ones((4, 4), dtype="u1"), da.ones((3, 3))
+    for call in (
+        lambda: ndimage.gaussian_filter(x, [1, x.max()]),
+        lambda: ndimage.gaussian_filter1d(x, x.max()),
+        lambda: ndimage.sobel(x, mode="constant", cval=x.max()),
+        lambda: ndimage.correlate1d(x, window[0]),
+        lambda: ndimage.correlate(np.eye(4), window),
+        lambda: ndimage.median_filter(x, footprint=window),
+        lambda: ndimage.median_filter(x, 3, mode="constant", cval=x.max()),
+        lambda: ndimage.maximum_filter(x, 3, mode="constant", cval=x.max()),
+        lambda: ndimage.grey_dilation(x, structure=window),
+        lambda: ndimage.binary_erosion(x, window),
+        lambda: ndimage.binary_hit_or_miss(x, window),
+        lambda: ndimage.iterate_structure(window, 2),
+        lambda: ndimage.fourier_shift(x, window[0, :2]),
+        lambda: ndimage.vectorized_filter(x, np.max, footprint=window),
+    ):
+        with nothing_computed(), pytest.raises(NotImplementedError, match="is a Dask array"):
+            call()
 
 
 def test_an_output_array_is_refused():

@@ -54,7 +54,7 @@ def threshold_local(
     if np.isscalar(offset) and offset == 0:
         return level
     # Dask would broadcast the offset into the empty chunks of an axis of length one.
-    level = with_whole_lines(level, [axis for axis, length in enumerate(x.shape) if length == 1])
+    level = with_whole_lines(level, ())
     with library.working_on(x):
         level -= offset
     return level

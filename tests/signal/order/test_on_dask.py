@@ -172,6 +172,7 @@ def test_what_cannot_be_lazy_is_refused():
     x, lazy = np.arange(9.0), da.arange(9, chunks=3)
     for call in (
         lambda: signal.find_peaks_cwt(lazy, 2),
+        lambda: signal.order_filter(lazy, lazy[:3], 1),
         lambda: signal.find_peaks(lazy, distance=lazy.max()),
         lambda: signal.find_peaks(x, height=lazy.max()),
         lambda: signal.find_peaks(x, height=lazy),

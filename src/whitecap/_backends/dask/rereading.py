@@ -2,18 +2,10 @@
 
 from typing import Any
 
-import dask
 from dask.core import flatten
 from dask.task_spec import DataNode, GraphNode, Task, TaskRef
-from dask.utils import parse_bytes
 
 from ..._core.arrays import Array
-
-_MOST_KEPT_CHUNK_SIZES = 8
-
-
-def is_too_large_to_keep(x: Array) -> bool:
-    return bool(x.nbytes > _MOST_KEPT_CHUNK_SIZES * parse_bytes(dask.config.get("array.chunk-size")))
 
 
 def tasks_again(x: Array, name: str, gate: TaskRef) -> dict[Any, Any]:

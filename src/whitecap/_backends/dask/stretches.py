@@ -12,15 +12,16 @@ from dask.task_spec import List, TaskRef
 from ..._core.arrays import Array, DType
 from ..._core.tiling import Span, Tiling, bounds
 from .gather import Source
+from .lines import most_bytes_at_once
 from .merging import Graph
-from .rereading import is_too_large_to_keep, tasks_again
+from .rereading import tasks_again
 
 
 class Stretches(Graph):
     """Steps with a task for each chunk of a 1-D array that holds samples, and steps with one for all."""
 
     def __init__(self, title: str, x: Array, *arguments: Any) -> None:
-        self._rereads = is_too_large_to_keep(x)
+        self._rereads = x.nbytes > most_bytes_at_once()
         super().__init__(title, x, self._rereads, *arguments)
         self.x = x
         self.ranges = list(bounds(filter(None, x.chunks[0]))) or [(0, 0)]

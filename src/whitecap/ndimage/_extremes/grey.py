@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._interop import library_of
+from ..._ops.whole_lines import with_whole_lines
 from .._output import Output, converted
 from .neighbourhood import Neighbourhood, image_and_output, neighbourhood
 
@@ -146,6 +147,7 @@ def _apply(
     if size is None and footprint is None and structure is None:
         raise ValueError("the window is missing: give size, footprint or structure")
     x, out = image_and_output(input, output)
+    x = with_whole_lines(x, ())  # in the chunks that the filters give, so that Dask can subtract it
     around = neighbourhood(x.ndim, size, footprint, structure, mode, cval, origin, axes)
     if operation in (_gradient, _laplace):
         if out.array is None:

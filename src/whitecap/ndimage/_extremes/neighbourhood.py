@@ -17,6 +17,7 @@ from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops.extremum import extremum
+from ..._ops.lazy import known
 from .._arguments import (
     boundary_of,
     centre_of,
@@ -150,6 +151,7 @@ def neighbourhood(
         if size is None:
             raise RuntimeError("the window is missing: give size or footprint")
         return box(ndim, size, mode, cval, origin, chosen)
+    known((footprint, structure), "footprint or structure")
     heights = None if structure is None else host_array(structure).astype(np.float64, copy=False)
     members: Any = np.ones_like(heights, bool) if footprint is None else host_array(footprint).astype(bool)
     marks = members.tobytes()
@@ -167,7 +169,7 @@ def neighbourhood(
     centres = tuple(map(centre_of, extents, window_origins(origin, chosen, ndim)))
     window = Window(extents, centres, marks if 0 in marks else None)
     raised = heights if heights is not None and np.count_nonzero(heights) else None
-    return Neighbourhood(window, (boundary_of(mode),) * ndim, float(cval), None, raised)
+    return Neighbourhood(window, (boundary_of(mode),) * ndim, float(known(cval, "cval")), None, raised)
 
 
 _extents = functools.lru_cache(maxsize=256)(window_extents)
@@ -178,7 +180,12 @@ def box(ndim: int, size: Any, mode: Any, cval: Any, origin: Any, axes: Shape) ->
     sizes = tuple(map(int, per_axis(size, count, "size")))
     origins = tuple(map(operator.index, per_axis(origin, count, "origin")))
     return _box(
-        ndim, axes, sizes, origins, tuple(map(boundary_of, per_axis(mode, count, "mode"))), float(cval)
+        ndim,
+        axes,
+        sizes,
+        origins,
+        tuple(map(boundary_of, per_axis(mode, count, "mode"))),
+        float(known(cval, "cval")),
     )
 
 

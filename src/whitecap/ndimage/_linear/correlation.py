@@ -15,7 +15,7 @@ from ..._core.stencil import NEGLIGIBLE, Stencil
 from ..._interop import NUMPY, accepted, beside, library_of
 from ..._interop.host import host_array
 from ..._ops.correlate import correlate as correlate_primitive
-from ..._ops.lazy import is_lazy
+from ..._ops.lazy import is_lazy, known
 from ..._ops.separable import separable
 from .._arguments import boundary_of, centre_of, chosen_axes, image, window_extents, window_origins
 from .._output import Output, output_for
@@ -89,7 +89,7 @@ def _operands(input: Any, weights: Any, output: Any, cval: Any) -> tuple[Array, 
     weights, weight_dtype = accepted(weights, "weights")
     library = library_of(weights)
     if library is not NUMPY and library.gpu(weights) is None and not library.tracks_gradient(weights):
-        weights = weights if is_lazy(weights) and is_lazy(x) else host_array(weights)
+        weights = weights if is_lazy(weights) and is_lazy(x) else host_array(known(weights, "weights"))
     if weight_dtype.kind == "c" and dtype.kind != "c" and np.iscomplexobj(cval):
         raise ValueError(f"cval is the complex {cval!r}, but the input is real")
     default = np.promote_types(dtype, np.complex64) if weight_dtype.kind == "c" else dtype
@@ -117,7 +117,7 @@ def _along(
     library = library_of(weights)
     if (library is not NUMPY and out.dtype.kind in "fc") or library.dtype(weights).kind == "c":
         return _by_stencil(x, dtype, weights.reshape(extents), out, starts, boundary, cval, convolves, False)
-    doubles = host_array(weights).astype(DOUBLE)[:: -1 if convolves else 1].tobytes()
+    doubles = host_array(known(weights, "weights")).astype(DOUBLE)[:: -1 if convolves else 1].tobytes()
     return filtered(x, dtype, out, (LineFilter(axis, extents[axis], -starts[axis], boundary, doubles),), cval)
 
 
@@ -179,9 +179,9 @@ def _by_stencil(
     if 0 in shape:
         return out.deliver(library.adopt(np.empty(shape, out.dtype), x))
     is_known = theirs is NUMPY and weight_dtype.kind != "c" and weights.size <= _MOST_INSPECTED_WEIGHTS
-    known = weights.astype(DOUBLE).tobytes() if is_known else None
+    inspected = weights.astype(DOUBLE).tobytes() if is_known else None
     wanted = origin, shape, stored, convolves, boundary, fill, skips_zeros
-    sample_dtype, tap_dtype, stencil = _planned(wanted, dtype, weight_dtype, known)
+    sample_dtype, tap_dtype, stencil = _planned(wanted, dtype, weight_dtype, inspected)
     is_ready = theirs is library and weight_dtype == tap_dtype and library.gpu(weights) == library.gpu(x)
     taps = weights if is_ready else beside(weights, x, tap_dtype)
     if weight_dtype.kind == "c" and not convolves:
@@ -198,12 +198,12 @@ def _by_stencil(
 
 @functools.lru_cache(maxsize=256)
 def _planned(
-    fields: tuple[Any, ...], dtype: DType, weight_dtype: DType, known: bytes | None
+    fields: tuple[Any, ...], dtype: DType, weight_dtype: DType, inspected: bytes | None
 ) -> tuple[DType, DType, Stencil]:
     """The dtypes of the samples and the taps, and the cheapest equal of `Stencil(*fields)`."""
     wanted = Stencil(*fields)
     is_small, is_whole = math.prod(wanted.outputs) <= _FEW_SAMPLES, wanted.dtype.kind in "iu"
-    weights = None if known is None or is_small else np.frombuffer(known)
+    weights = None if inspected is None or is_small else np.frombuffer(inspected)
     fill = wanted.fill if wanted.boundary is Boundary.CONSTANT else 0.0
     if not is_whole:
         real = float_precision(real_dtype(dtype), real_dtype(wanted.dtype))

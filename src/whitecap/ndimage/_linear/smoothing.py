@@ -10,6 +10,7 @@ import numpy as np
 from ..._core.arrays import Array, checked_axis
 from ..._core.separable import LineFilter
 from ..._interop.host import on_host
+from ..._ops.lazy import known
 from .._arguments import boundary_of, centre_of, chosen_axes, image, per_axis
 from .._output import output_for
 from .chains import Chain, centred, filtered, remembered
@@ -54,7 +55,7 @@ def gaussian_filter1d(
 ) -> Array:
     """`gaussian_filter` along one axis."""
     x, dtype = image(input, allow_complex=True)
-    weights = _gaussian(on_host(sigma), order, truncate, radius)
+    weights = _gaussian(on_host(known(sigma, "sigma")), order, truncate, radius)
     line = centred(checked_axis(axis, x.ndim), weights, mode)
     return filtered(x, dtype, output_for(output, x, dtype), (line,), cval)
 

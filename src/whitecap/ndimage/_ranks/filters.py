@@ -14,6 +14,7 @@ from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops import rank as _op
+from ..._ops.lazy import known
 from .._arguments import (
     boundary_of,
     centre_of,
@@ -118,7 +119,7 @@ def _filtered(
         near = neighbourhood(x.ndim, size, footprint, None, mode, cval, origins, None)
         return out.deliver(near.greatest(x, out) if rank else near.least(x, out))
     boundary = boundary_of(mode)
-    fill = _as_sample(cval, dtype) if boundary == Boundary.CONSTANT and cval != 0 else 0
+    fill = _as_sample(cval, dtype) if boundary == Boundary.CONSTANT and known(cval, "cval") != 0 else 0
     return out.deliver(_op.rank(x, Ranking(window, rank, dtype, boundary, fill), out.array))
 
 

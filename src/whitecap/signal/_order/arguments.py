@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._core.arrays import Array, DType
 from ..._interop import beside, library_of
-from ..._ops.lazy import is_lazy
+from ..._ops.lazy import is_lazy, known
 
 INDEX, REAL = np.dtype(np.int64), np.dtype(np.float64)
 
@@ -15,12 +15,6 @@ INDEX, REAL = np.dtype(np.int64), np.dtype(np.float64)
 def without_gradient(x: Array) -> Array:
     """For calls that return only indices, through which no gradient could flow."""
     return x.detach() if library_of(x).tracks_gradient(x) else x
-
-
-def refuse_lazy(value: Any, name: str) -> Any:
-    if is_lazy(value):
-        raise NotImplementedError(f"{name} cannot be a Dask array here; call .compute() on it first")
-    return value
 
 
 def checked_signal(x: Any) -> Array:
@@ -36,13 +30,13 @@ def checked_reach(wlen: Any, x: Array) -> int:
     """The samples that the window covers on each side of a peak."""
     if wlen is None:
         return x.shape[0]
-    if not refuse_lazy(wlen, "wlen") > 1:
+    if not known(wlen, "wlen") > 1:
         raise ValueError(f"wlen must be greater than 1, not {wlen}")
     return min(math.ceil(wlen) // 2, x.shape[0])
 
 
 def checked_rel_height(rel_height: Any) -> float:
-    if refuse_lazy(rel_height, "rel_height") < 0:
+    if known(rel_height, "rel_height") < 0:
         raise ValueError(f"rel_height cannot be negative, but it is {rel_height}")
     return float(rel_height)
 
@@ -50,7 +44,7 @@ def checked_rel_height(rel_height: Any) -> float:
 def moved_beside(values: Array, x: Array, dtype: DType) -> Array:
     """An array of the same kind and device as x."""
     if not is_lazy(x):
-        refuse_lazy(values, "beside a signal in memory, an argument")
+        known(values, "an argument for a signal in memory")
     return library_of(x).adopt(beside(values, x, dtype), x)
 
 

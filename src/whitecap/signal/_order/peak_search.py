@@ -7,14 +7,13 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._interop import library_of
-from ..._ops.lazy import is_lazy
+from ..._ops.lazy import is_lazy, known
 from .arguments import (
     REAL,
     checked_reach,
     checked_rel_height,
     checked_signal,
     moved_beside,
-    refuse_lazy,
     without_gradient,
 )
 from .peak_properties import worker_for
@@ -55,7 +54,7 @@ def find_peaks(
     x = checked_signal(x)
     if all(each is None for each in (height, threshold, prominence, width)):
         x = without_gradient(x)
-    if distance is not None and not refuse_lazy(distance, "distance") >= 1:
+    if distance is not None and not known(distance, "distance") >= 1:
         raise ValueError(f"distance must be at least 1, not {distance}")
     given = {
         "plateau_size": plateau_size, "height": height, "threshold": threshold, "prominence": prominence,
@@ -83,7 +82,7 @@ def _checked_bound(bound: Any, x: Array, name: str) -> Any:
     if bound is None:
         return None
     if getattr(bound, "ndim", 0) == 0 and not isinstance(bound, list | tuple):
-        return bound if is_lazy(bound) and is_lazy(x) else float(refuse_lazy(bound, name))
+        return bound if is_lazy(bound) and is_lazy(x) else float(known(bound, name))
     if isinstance(bound, list | tuple) and len(bound) == 1 and np.size(bound) == 1:
         return float(np.reshape(bound, ()))
     array = moved_beside(library_of(bound).accept(bound, name), x, REAL).reshape(-1)
