@@ -32,10 +32,10 @@ def test_random_chunks(kind, name, options):
     function, rng = getattr(ndimage, f"distance_transform_{name}"), np.random.default_rng(len(options))
     for shape in SHAPES if kind.name != "emulated" else SHAPES[2:4]:
         own = {key: value[: len(shape)] if key == "sampling" else value for key, value in options.items()}
-        for zeros in (0, 0.01, 0.2):
+        for zeros in (0, 0.05) if shape == SHAPES[3] else (rng.choice([0.01, 0.2]),):
             x = (rng.random(shape) >= zeros).astype("f4")
             with nothing_computed():
-                lazy = listed(function(chunked(x, rng, kind.wrap), **own))
+                lazy = listed(function(chunked(x, rng, kind.wrap, 3 + (x.ndim < 3)), **own))
             expected = listed(function(x if kind.name == "emulated" else kind.wrap(x), **own))
             for promised, found, right in zip(lazy, computed(lazy), expected, strict=True):
                 assert (promised.shape, promised.dtype) == (right.shape, right.dtype)

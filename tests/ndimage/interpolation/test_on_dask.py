@@ -187,7 +187,7 @@ def test_a_map_that_scatters_a_huge_image_is_refused():
         ndimage.affine_transform(x, 1e3 * turn(x.shape)[0], order=1, mode="wrap")
 
 
-@pytest.mark.parametrize(("image_chunks", "point_chunks"), [(4, 4), (8, 2), (2, 8)])
+@pytest.mark.parametrize(("image_chunks", "point_chunks"), [(4, 4), (8, 3), (3, 8)])
 def test_lazy_points_go_through_relays(image_chunks, point_chunks):
     x, points = noise((40, 40)), 20 + 30 * noise((2, 40, 40))
     image, listed = da.from_array(x, image_chunks), da.from_array(points, (2, point_chunks, point_chunks))

@@ -80,13 +80,12 @@ def _together(x: Array, coordinates: Any) -> tuple[Array, Array, DType]:
     """Lazy coordinates make the input lazy. Those in memory stay there, to tell which chunks they need."""
     if type(coordinates) in (list, tuple) and any(map(is_lazy, coordinates)):
         coordinates = stacked_lazily(coordinates)
-    points, stored = image(coordinates, "coordinates")
-    ours, theirs = library_of(x), library_of(points)
-    if theirs.backend == "dask" and ours.backend in ("cpu", "cuda"):
-        return as_one_chunk(x), points, stored
-    if ours.backend == "dask" and theirs.backend in ("cpu", library_of(x._meta).backend):
-        return x, points, stored
-    return x, *companion(points, "coordinates", x)
+    ours, theirs = library_of(x).backend, library_of(coordinates).backend
+    if theirs == "dask" and ours in ("cpu", "cuda"):
+        return as_one_chunk(x), *image(coordinates, "coordinates")
+    if ours == "dask" and theirs in ("cpu", library_of(x._meta).backend):
+        return x, *image(coordinates, "coordinates")
+    return x, *companion(coordinates, "coordinates", x)
 
 
 def _mapped(
