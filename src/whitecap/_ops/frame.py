@@ -52,6 +52,7 @@ def stretch(x: Array, axis: int, start: int, stop: int) -> Array:
     if not before and not after:
         return inside
     with library.working_on(x):
-        parts = [constant_margin(x, axis, count, 0, library.dtype(x)) for count in (before, after)]
-        kept = [part for part in (parts[0], inside, parts[1]) if part.shape[axis]]
+        zeros = constant_margin(x, axis, max(before, after), 0, library.dtype(x))
+        parts = cut(zeros, axis, 0, before), inside, cut(zeros, axis, 0, after)
+        kept = [part for part in parts if part.shape[axis]]
         return library.xp.concat(list(map(without_empty_chunks, kept)), axis=axis)

@@ -19,7 +19,7 @@ def chunks_needed(x, y):
     return {key[1] for key in needed if key[0] == x.name}
 
 
-@pytest.mark.parametrize("settings", [{}, TOO_MUCH_TO_HOLD], ids=["carried", "looking ahead"])
+@pytest.mark.parametrize("settings", [{}, TOO_MUCH_TO_HOLD], ids=["carried", "restarted"])
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_narrow_filter_is_as_accurate_as_the_serial_loop(settings, dtype):
     sos, x = scipy.signal.butter(4, 0.01, "high", output="sos").astype(dtype), noise(60_000, dtype) + 100
@@ -43,14 +43,23 @@ BOTH_WAYS = {
 
 
 @pytest.mark.parametrize("call", BOTH_WAYS.values(), ids=BOTH_WAYS)
-def test_start_of_a_long_signal_does_not_wait_for_its_end(call):
+def test_part_of_a_long_signal_needs_only_the_chunks_near_it(call):
     values = noise(20_000)
     x = da.from_array(values, 1000)
     with dask.config.set(TOO_MUCH_TO_HOLD):
         y = call(x)
     assert chunks_needed(x, y[:10]) <= {0, 1, 2}
+    assert chunks_needed(x, y[10_500:10_510]) <= set(range(7, 14))
     assert y.name != call(x).name
     np.testing.assert_allclose(computed(y), call(values), rtol=0, atol=1e-13)
+
+
+def test_first_and_last_states_of_a_long_signal():
+    values, zi = noise((9000, 2)), noise((2, 2, 2))
+    with dask.config.set(TOO_MUCH_TO_HOLD):
+        lazy = signal.sosfilt(SOS, da.from_array(values, (100, 1)), 0, zi)
+    for ours, theirs in zip(computed(lazy), scipy.signal.sosfilt(SOS, values, 0, zi), strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-13)
 
 
 def test_filter_that_never_forgets_is_carried_all_the_way():

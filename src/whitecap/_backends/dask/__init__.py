@@ -5,7 +5,7 @@ import math
 from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive
 from .. import load
-from .carry import looking_ahead
+from .carry import with_run_ups
 from .lines import with_whole_lines, without_empty_chunks
 from .tiles import map_tiles
 
@@ -21,7 +21,7 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Arr
         if fitted is not x:
             operands = [fitted, *operands[1:]]
             tiling = primitive.reach(operands, fitted.chunks, params) or tiling
-        return map_tiles(primitive, operands, params, looking_ahead(tiling, fitted))
+        return map_tiles(primitive, operands, params, with_run_ups(tiling, fitted))
     unfused = primitive.unfused(
         [without_empty_chunks(each) if hasattr(each, "dask") else each for each in operands], params
     )

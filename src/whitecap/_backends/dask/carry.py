@@ -1,27 +1,33 @@
-"""Keeps a backward run over a long signal from holding every chunk in memory.
+"""Keeps a recursive filter over a long signal from holding every chunk in memory.
 
-Its first output waits for the last chunk, and Dask would keep all that a forward run has made until then.
+States pass along a row of chunks one by one, while idle workers go on loading more, and a backward run waits
+for the whole of the forward one. Tiles that start from rest need not wait.
 """
 
 import math
 
 from ..._core.arrays import Array, resized
-from ..._core.tiling import Tiling
+from ..._core.tiling import Span, Tiling
 from .lines import most_bytes_at_once
 
-_MOST_CHUNKS_AHEAD = 4
+_MOST_CHUNKS_IN_A_RUN_UP = 4
 
 
-def looking_ahead(tiling: Tiling, x: Array) -> Tiling:
-    """If a row of chunks is too much to hold, each tile starts from rest, as far ahead as a state matters."""
+def with_run_ups(tiling: Tiling, x: Array) -> Tiling:
+    """If a row of chunks is too much to hold, each tile starts as far back as a state matters."""
     carry = tiling.carry
-    if carry is None or not carry.reverse:
+    if carry is None:
         return tiling
     spans, length = tiling.spans[carry.axis], x.shape[carry.axis]
     row_bytes = math.prod(resized(x.chunksize, carry.axis, length)) * x.itemsize
     memory = carry.memory() if len(spans) > 1 and row_bytes > most_bytes_at_once() else None
-    if memory is None or memory > _MOST_CHUNKS_AHEAD * x.chunksize[carry.axis]:
+    if memory is None or memory > _MOST_CHUNKS_IN_A_RUN_UP * x.chunksize[carry.axis]:
         return tiling
-    wider = [span._replace(stop=min(span.stop + memory, length)) for span in spans]
-    every = tuple(wider if axis == carry.axis else each for axis, each in enumerate(tiling.spans))
+
+    def widened(span: Span) -> Span:
+        if carry.reverse:
+            return span._replace(stop=min(span.stop + memory, length))
+        return span._replace(first=max(span.first - memory, 0), skip=min(span.first, memory))
+
+    every = (*tiling.spans[: carry.axis], list(map(widened, spans)), *tiling.spans[carry.axis + 1 :])
     return tiling._replace(spans=every, carry=carry._replace(restarts=True))
