@@ -5,8 +5,9 @@ import typing as _typing
 
 if _typing.TYPE_CHECKING:
     from . import cusignal as cusignal
+    from . import dask_image as dask_image
 
-__all__ = ["cusignal"]
+__all__ = ["cusignal", "dask_image"]
 
 
 def __getattr__(name: str) -> _typing.Any:
