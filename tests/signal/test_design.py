@@ -10,6 +10,10 @@ from whitecap import signal
 
 def test_arguments_of_any_kind(kind):
     b, a = scipy.signal.butter(3, 0.2)
+    if kind.name.startswith("dask"):
+        with pytest.raises(NotImplementedError, match="computes nothing unasked"):
+            signal.freqz(kind.wrap(b))
+        return
     ours = signal.freqz(kind.wrap(b), a=kind.wrap(a), worN=8)
     np.testing.assert_array_equal(ours, scipy.signal.freqz(b, a, 8), strict=True)
     np.testing.assert_array_equal(

@@ -85,7 +85,11 @@ def test_taps_of_the_signals_own_kind(kind):
     )
     expected = scipy.signal.resample_poly(x, 3, 2, 1, h)
     assert_same(kind.call(signal.resample_poly, x, 3, 2, 1, kind.wrap(h)), expected)
-    assert_same(signal.resample_poly(x, 3, 2, 1, kind.wrap(h)), expected)
+    if kind.name.startswith("dask"):
+        with pytest.raises(NotImplementedError, match="computes nothing unasked"):
+            signal.resample_poly(x, 3, 2, 1, kind.wrap(h))
+    else:
+        assert_same(signal.resample_poly(x, 3, 2, 1, kind.wrap(h)), expected)
 
 
 def test_changed_taps_are_not_served_from_a_cache(kind):

@@ -54,6 +54,8 @@ def foreign_kind(x: Any) -> Kind | None:
     if isinstance(x, page_locked.MappedArray):
         return kind_named("cupy") if page_locked.is_mapped(x) else None
     kind = kind_of(x)
+    if kind is not None and not kind.is_an_array(x):
+        return None
     if kind is not None and not kind.is_native:
         return kind
     if kind is not None or callable(x) or not hasattr(x, "__dict__"):  # else a sibling may be an array

@@ -26,8 +26,10 @@ class _Dask(Library):
         return False
 
     def to_numpy(self, x: Array) -> NDArray[Any]:
-        computed = x.compute()
-        return library_of(computed).to_numpy(computed)
+        raise NotImplementedError(
+            f"the values of a Dask array of shape {x.shape} are needed at once, and whitecap computes "
+            "nothing unasked; call .compute() on it first"
+        )
 
     def adopt(self, small: Array, like: Array) -> Array:
         if isinstance(small, np.ndarray):

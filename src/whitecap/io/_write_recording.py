@@ -148,7 +148,9 @@ class _Layout(NamedTuple):
             else [*range(0, shape[axis], step), None]
         )
         for first, stop in itertools.pairwise(edges):
-            part = library_of(block).to_numpy(block[(slice(None),) * axis + (slice(first, stop),)])
+            part = block[(slice(None),) * axis + (slice(first, stop),)]
+            part = part.compute() if library_of(part).backend == "dask" else part
+            part = library_of(part).to_numpy(part)
             native = f"c{2 * held_as.component_bytes}" if dtype.kind == "c" else held_as.native_dtype
             frames = np.ascontiguousarray(np.moveaxis(part, axis, 0), native)
             yield frames.view(held_as.native_dtype).reshape(-1, columns), held_as

@@ -62,6 +62,10 @@ _pointer_in = _c_function("PyCapsule_GetPointer", ctypes.c_void_p, ctypes.c_char
 _rename = _c_function("PyCapsule_SetName", ctypes.c_int, ctypes.c_char_p)
 
 
+def is_dlpacks(capsule: Any) -> bool:
+    return _name_of(capsule) in (*_USED_NAMES, *_USED_NAMES.values())
+
+
 def _contents(capsule: Any) -> _Legacy | _Versioned:
     name = _name_of(capsule)
     if name in _USED_NAMES.values():

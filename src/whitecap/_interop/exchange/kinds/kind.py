@@ -35,6 +35,10 @@ class Kind:
         """An array of this kind, for a buffer with no refusal and no obstacle."""
         raise NotImplementedError
 
+    def is_an_array(self, x: Any) -> bool:
+        """For a class that has other uses too."""
+        return True
+
     def imitating(self, x: Any) -> "Kind":
         """The adapter that makes arrays like x."""
         return self

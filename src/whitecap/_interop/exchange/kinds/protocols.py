@@ -9,7 +9,7 @@ import numpy as np
 from ... import gpu, streams
 from .. import elements
 from ..buffer import Buffer, described
-from ..capsules import Exported, ask, consume
+from ..capsules import Exported, ask, consume, is_dlpacks
 from .kind import Kind, Layout
 
 
@@ -52,6 +52,9 @@ class _Capsule(Kind):
 
     def describe(self, x: Any) -> Buffer:
         return consume(x)
+
+    def is_an_array(self, x: Any) -> bool:
+        return is_dlpacks(x)  # a C callback comes in a capsule too
 
     def view(self, buffer: Buffer) -> Any:
         return Exported(buffer).__dlpack__(stream=-1)
