@@ -14,7 +14,7 @@ import scipy.ndimage
 
 from ..tables import table_line
 
-_WORKER_BYTES = 800 * 10**6  # the libraries alone take nearly half of it
+_WORKER_BYTES = 10**9  # the libraries take 40% of it, and from 70% on Dask spills
 _UNIT, _NFRAMES = (64, 400, 488), 32  # a volume is this specimen over and over, in a file each
 _UNITS = 10 * math.ceil(4 * 2 * _WORKER_BYTES / (10 * 2 * math.prod(_UNIT)))
 
@@ -29,7 +29,7 @@ def lines(device: Any) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as name:
         folder, unit = Path(name), large_volume.specimen(_UNIT)
         if sys.platform != "linux" or shutil.disk_usage(folder).free < 1.5 * _UNITS * unit.nbytes:
-            yield "| TIFF to Zarr | not run: it needs Linux, and 10 GB in the temporary folder | | |"
+            yield "| TIFF to Zarr | not run: it needs Linux, and 12 GB in the temporary folder | | |"
             return
         files = [folder / f"{number}.tif" for number in range(_UNITS)]
         for file in files:
@@ -41,7 +41,7 @@ def lines(device: Any) -> Iterator[str]:
             np.testing.assert_array_equal(totals, two + (count - 2) * (three - two))
             path = f"TIFF to Zarr, {count * unit.nbytes / 1e9:.1f} GB and {totals[0]:,} objects"
             yield table_line(
-                f"{path}, on two workers of {_WORKER_BYTES / 1e6:.0f} MB",
+                f"{path}, on two workers of {_WORKER_BYTES / 1e9:.0f} GB",
                 f"{seconds:.1f} s, {peak / 1e6:.0f} MB at a worker's peak, {spilled / 1e6:.0f} MB spilled",
                 "",
                 target,

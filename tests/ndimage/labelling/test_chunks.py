@@ -13,6 +13,7 @@ from tests.kinds import LEAVES, on
 from tests.ndimage.comparing import assert_matches, blobs
 from tests.ndimage.labelling.test_label import RESIDENT, speckle, symmetric_structure
 from whitecap import ndimage
+from whitecap._backends.dask import masks
 
 
 def random_case(seed, kind=None):
@@ -188,3 +189,13 @@ def test_names_depend_on_every_argument():
     ]
     assert len({each.name for each in results}) == len(results)
     assert ndimage.label(x)[0].name == results[0].name
+
+
+def test_the_masks_of_a_large_array_wait_deflated(monkeypatch):
+    monkeypatch.setattr(masks, "_LEAST_DEFLATED_SIZE", 0)
+    rng, x = np.random.default_rng(0), speckle((31, 45), 0.5, 0)
+    seeds = speckle(x.shape, 0.01, 1)
+    assert len(masks.stowed(np.zeros(1000, np.uint8), (8000,))) < 100
+    np.testing.assert_array_equal(computed(ndimage.label(chunked(x, rng))[0]), scipy.ndimage.label(x)[0])
+    grown = ndimage.binary_propagation(chunked(seeds, rng), mask=chunked(x, rng))
+    np.testing.assert_array_equal(computed(grown), scipy.ndimage.binary_propagation(seeds, mask=x))

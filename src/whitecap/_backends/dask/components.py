@@ -21,6 +21,7 @@ from ..._core.tiling import bounds
 from ..._interop import NUMPY, accepted, library_of
 from .. import run, seams
 from .alignment import chunked_alike
+from .masks import stowed, unstowed
 from .merging import Block, Graph, blocks_of, chunk_of
 
 _Integers = NDArray[np.int64]
@@ -43,9 +44,8 @@ class _Labeller(NamedTuple):
     steps: Steps
 
     def __call__(self, bits: Array, shape: Shape) -> tuple[Array, int]:
-        library, size = library_of(bits), math.prod(shape)
-        with library.working_on(bits):
-            mask = library.xp.unpackbits(bits)[:size].view(bool).reshape(shape)
+        size = math.prod(shape)
+        mask = unstowed(bits, size).reshape(shape)
         params = Labelling(self.steps, seams.label_dtype(size))
         labels, count = run(self.primitive, (mask,), params)
         return labels, int(count)
@@ -104,7 +104,7 @@ class _Passes:
 def label(primitive: Primitive[Labelling], operands: Operands, params: Labelling) -> tuple[Array, Array]:
     (x,), graph = operands, Graph("label", *operands, params)
     passes = _Passes(graph, x, _Labeller(primitive, params.steps), params.periodic)
-    packed = [graph.add("pack", block.place, _pack, chunk_of(x, block)) for block in passes.blocks]
+    packed = [graph.add("pack", block.place, _pack, block, chunk_of(x, block)) for block in passes.blocks]
     last_cut = max((axis for axis, count in enumerate(passes.grid) if count > 1), default=0)
     palettes = graph.add("merge", (0,), _numbered, passes.links(packed, _beginnings, last_cut), params)
     graph.add("count", (), _count, palettes, x._meta)
@@ -118,7 +118,9 @@ def flood(primitive: Any, operands: Operands, params: Flood) -> Array:
     passes = _Passes(graph, region, _Labeller(primitive.labelling, params.steps))
     complement = params.complement_region
     packed = [
-        graph.add("pack", block.place, _pack, chunk_of(region, block), chunk_of(seeds, block), complement)
+        graph.add(
+            "pack", block.place, _pack, block, chunk_of(region, block), chunk_of(seeds, block), complement
+        )
         for block in passes.blocks
     ]
     open_axes = [
@@ -129,17 +131,19 @@ def flood(primitive: Any, operands: Operands, params: Flood) -> Array:
     return passes.painted(packed, palettes, np.dtype(bool))
 
 
-def _pack(region: Array, seeds: Array | None = None, complement: bool = False) -> list[Array]:
+def _pack(block: Block, region: Array, seeds: Array | None = None, complement: bool = False) -> list[Array]:
     """The bits of the pixels that are labelled, and those of any seeds."""
-    region, _ = accepted(region, "chunk")
-    library = library_of(region)
-    with library.working_on(region):
-        flat = region.reshape(-1)
-        bits = library.xp.packbits(flat == 0 if complement else flat.astype(bool, copy=False))
-        if seeds is None:
-            return [bits]
-        sown = _pack(seeds)[0]
-        return [bits | sown, sown]
+    with library_of(region).working_on(region):
+        masks = [_bits(region, complement)]
+        if seeds is not None:
+            sown = _bits(seeds)
+            masks = [masks[0] | sown, sown]
+    return [stowed(bits, block.whole) for bits in masks]
+
+
+def _bits(chunk: Array, complement: bool = False) -> Array:
+    flat = accepted(chunk, "chunk")[0].reshape(-1)
+    return library_of(flat).xp.packbits(flat == 0 if complement else flat.astype(bool, copy=False))
 
 
 def _survey(
@@ -227,7 +231,7 @@ def _reached(labels: Array, count: int, packed: list[Array], block: Block, open_
     library = library_of(labels)
     is_reached = library.xp.zeros(count + 1, dtype=bool)
     for seeds in packed[1:]:
-        is_reached[labels.reshape(-1)[library.xp.unpackbits(seeds)[: labels.size].view(bool)]] = True
+        is_reached[labels.reshape(-1)[unstowed(seeds, labels.size)]] = True
     for axis in open_axes:
         if block.corner[axis] == 0:
             is_reached[cut(labels, axis, 0, 1)] = True
