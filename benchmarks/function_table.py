@@ -36,7 +36,7 @@ _PLACES = {
 _FROM_SCIPY = """
 ## signal: from SciPy, on the host
 
-These work on coefficients. Their arguments may be arrays of any kind but Dask's, and they return NumPy arrays.
+These work on coefficients. They take arrays of any kind but Dask's, and return NumPy arrays.
 """
 
 

@@ -73,7 +73,8 @@ def main(arguments: list[str] | None = None) -> None:
     for number, level, spectrum in zip(numbers, levels, audio, strict=True):
         if level > SQUELCH:
             print(
-                f"Channel {number}: {round(level)} dB, tone {found.audio_frequencies[spectrum.argmax()]:.0f} Hz"
+                f"Channel {number}: {round(level)} dB, "
+                f"tone {found.audio_frequencies[spectrum.argmax()]:.0f} Hz"
             )
 
     figure = Figure(figsize=(8, 5), layout="constrained")

@@ -158,10 +158,10 @@ def test_kernels_compile():
             "filter_lines<short, double, 20, 0, 32>",
             "filter_planes<float, float, 12, 0, IMAGE, 256, 4>",
         ],
-        "sample_any.cu": ["sample_any<float, 4>"],
+        "sample_any.cu": ["sample_any<float, 4>", "sample_any<float, 4, true>"],
         "sample_tiles.cu": [
             "sample_tiles<float, float, float, 3, 2, 0, 1, 256, 4>",
-            "sample_tiles<short, double, unsigned short, 1, 2, 1, -1, 256, 4>",
+            "sample_tiles<short, double, unsigned short, 1, 2, 1, -1, 256, 4, true>",
         ],
     }
     instances = [Instance(file, name) for file, each in names.items() for name in each]

@@ -14,7 +14,7 @@ from .runtime import Launch
 from .signal import cpp_type, words
 
 _MOST_AXES, _TERM_BYTES = 64, 16
-_AXIS = struct.Struct("=4qd")
+_AXIS, _PLACE = struct.Struct("=2qd"), struct.Struct("=2q")
 
 
 def frequency_response(out: Array, x: Array, p: Response) -> None:
@@ -30,10 +30,10 @@ def _plan(shape: Shape, p: Response, processors: int) -> tuple[Launch, bytes]:
     across = ceil_div(columns, tuning.THREADS)
     block_rows = power_of_two(rows * across // (processors * tuning.BLOCKS_PER_PROCESSOR))
     block_rows = min(max(block_rows, tuning.LEAST_BLOCK_ROWS), tuning.MOST_BLOCK_ROWS)
-    arguments = f"{p.law.value}, {cpp_type(p.dtype)}, {tuning.THREADS}"
+    arguments = f"{p.law.value}, {cpp_type(p.dtype)}, {tuning.THREADS}" + ", true" * bool(p.part)
     instance = Instance("frequency_response.cu", f"frequency_response<{arguments}>")
-    fields = shape, *zip(*p.places(shape), strict=True), p.ascents, p.scales
-    axes = b"".join(map(_AXIS.pack, *fields)).ljust(_MOST_AXES * _AXIS.size, b"\0")
+    axes = b"".join(map(_AXIS.pack, shape, p.ascents, p.scales)).ljust(_MOST_AXES * _AXIS.size, b"\0")
+    axes += b"".join(_PLACE.pack(*place) for place in p.places(shape)).ljust(_MOST_AXES * _PLACE.size, b"\0")
     return (
         Launch(instance, across * ceil_div(rows, block_rows), tuning.THREADS, block_rows * _TERM_BYTES),
         words(rows, columns, block_rows, leading, len(shape)) + axes,

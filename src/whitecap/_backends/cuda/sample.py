@@ -1,6 +1,7 @@
 """Launches `sample` on the GPU."""
 
 import functools
+import itertools
 import math
 import struct
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType, Shape
 from ..._core.integers import ceil_div, round_up
 from ..._core.memo import frozen
-from ..._core.splines import Sampling, repetition
+from ..._core.splines import Part, Sampling, repetition
 from . import runtime
 from . import spline_tuning as tuning
 from .compiler import Instance
@@ -19,8 +20,9 @@ from .runtime import Launch, Limits
 from .signal import cpp_type, words
 
 _SAMPLING = struct.Struct("=10q2Q3d")
-_AXIS = struct.Struct("=5q6d")
-_TILE_AXIS = struct.Struct("=7qd")
+_AXIS = struct.Struct("=4q4d")
+_TILE_AXIS = struct.Struct("=6qd")
+_PART = struct.Struct("=2q2d")
 _ANY_THREADS, _ANY_AXES, _BANKS = 128, 4, 32
 _LARGEST_TERM = 2**20  # of a map whose rounding errors stay far below a sample
 
@@ -29,7 +31,8 @@ class Plan(NamedTuple):
     launch: Launch
     fixed: bytes
     offset: int  # in bytes, of a part's input
-    slopes: NDArray[Any] | None = None  # if the kernel takes their address, which ends its job
+    parts: bytes  # the end of the job
+    slopes: NDArray[Any] | None = None  # if the kernel takes their address, after `fixed`
 
 
 class _Tiling(NamedTuple):
@@ -58,10 +61,10 @@ def sample(out: Array, x: Array, points: Array | None, p: Sampling) -> None:
         runtime.address(out),
     )
     if plan.slopes is None:
-        runtime.launch(plan.launch, head + plan.fixed)
+        runtime.launch(plan.launch, head + plan.fixed + plan.parts)
     else:
         slopes = runtime.compact(plan.slopes)
-        runtime.launch(plan.launch, head + plan.fixed + words(runtime.address(slopes)))
+        runtime.launch(plan.launch, head + plan.fixed + words(runtime.address(slopes)) + plan.parts)
 
 
 @functools.lru_cache(maxsize=256)
@@ -75,14 +78,12 @@ def plan_for(
         p.sums_far_taps, p.dtype.itemsize, ord(p.dtype.kind), *bounds, half, p.cval, p.margin,
     )  # fmt: skip
     part = p.placed(shape)
-    described = zip(part.lengths, part.firsts, shape[p.axes], strides[p.axes], p.coordinates, strict=True)
     axes = b"".join(
         _AXIS.pack(
-            length, stride // stored.itemsize, *repetition(p.mode.boundary, length),
-            first, first, min(first + held, length) - 1, length - 1, *each[1:],
+            length, stride // stored.itemsize, *repetition(p.mode.boundary, length), length - 1, *each[1:]
         )
-        for length, first, held, stride, each in described
-    )  # fmt: skip
+        for length, stride, each in zip(part.lengths, strides[p.axes], p.coordinates, strict=True)
+    )
     offset = part.offset(strides[p.axes])
     window, outputs = (p.order + 1) ** rank, outer * positions * inner
     is_unrolled = window <= tuning.MOST_WINDOW and rank <= tuning.MOST_TILED_RANK
@@ -92,17 +93,29 @@ def plan_for(
         and (point_bytes or len(p.shape) <= rank)
     ):
         launch, head, tiles = _in_tiles(shape, strides, stored, bool(point_bytes), p, limits)
-        return Plan(launch, sampling + head + axes + tiles, offset)
+        origin = _widened(part.origin[max(len(p.shape) - rank, 0) :], rank, 0)
+        return Plan(launch, sampling + head + axes + tiles, offset, _parts(part, shape[p.axes], origin, rank))
     mapped = () if point_bytes else p.shape
     most = round_up(max(rank, len(mapped)), _ANY_AXES)
-    instance = Instance("sample_any.cu", f"sample_any<{cpp_type(stored)}, {most}>")
+    instance = Instance("sample_any.cu", f"sample_any<{cpp_type(stored)}, {most}{_part_argument(p)}>")
     fixed = words(rank, len(mapped), p.order, *mapped).ljust(8 * (3 + most), b"\0")
-    fixed += words(*part.origin[: len(mapped)]).ljust(8 * most, b"\0")
     fixed += axes.ljust(_AXIS.size * most, b"\0")
     slopes = frozen(np.array([slope for each in p.coordinates for slope in each.slopes] or [0.0]))
-    return Plan(
-        Launch(instance, ceil_div(outputs, _ANY_THREADS), _ANY_THREADS), sampling + fixed, offset, slopes
-    )
+    launch = Launch(instance, ceil_div(outputs, _ANY_THREADS), _ANY_THREADS)
+    parts = _parts(part, shape[p.axes], part.origin[: len(mapped)], most)
+    return Plan(launch, sampling + fixed, offset, parts, slopes)
+
+
+def _parts(part: Part, held: Shape, origin: Shape, count: int) -> bytes:
+    highs = [
+        min(first + n, length) - 1 for first, n, length in zip(part.firsts, held, part.lengths, strict=True)
+    ]
+    rows = itertools.zip_longest(origin, part.firsts, part.firsts, highs, fillvalue=0)
+    return b"".join(_PART.pack(*row) for row in rows).ljust(_PART.size * count, b"\0")
+
+
+def _part_argument(p: Sampling) -> str:
+    return "" if p.part is None else ", true"
 
 
 def _in_tiles(
@@ -120,13 +133,13 @@ def _in_tiles(
     channel_blocks = ceil_div(inner, (tiling.repeats if repeats_channels else 1) << tiling.channel_bits)
     counts = list(map(ceil_div, shape, tiling.tile))
     blocks = channel_blocks * math.prod(counts) * ceil_div(outer, 1 if repeats_channels else tiling.repeats)
-    origin = _widened(p.placed(lengths).origin[spare:], rank, 0)
-    described = zip(origin, shape, counts, tiling.tile, tiling.thread_bits, boxes, strict=True)
+    described = zip(shape, counts, tiling.tile, tiling.thread_bits, boxes, strict=True)
     tiles = b"".join(_TILE_AXIS.pack(*each, *box) for *each, box in described)
     result = p.dtype if p.dtype.kind == "f" else np.dtype(f"u{p.dtype.itemsize}")
     types, route = ", ".join(map(cpp_type, (stored, p.real, result))), inner if staged else -has_points
     resident = tuning.tile_blocks((p.order + 1) ** rank * p.real.itemsize)
-    name = f"sample_tiles<{types}, {p.order}, {rank}, {int(p.exact)}, {route}, {tuning.THREADS}, {resident}>"
+    numbers = f"{p.order}, {rank}, {int(p.exact)}, {route}, {tuning.THREADS}, {resident}"
+    name = f"sample_tiles<{types}, {numbers}{_part_argument(p)}>"
     shared_bytes = boxes[0][0] * boxes[0][1] * stored.itemsize
     return (
         Launch(Instance("sample_tiles.cu", name), blocks, tuning.THREADS, shared_bytes),

@@ -6,8 +6,13 @@
 #include "turns.cuh"
 
 struct Axis {
-    i64 extent, first, length, ascent; // the array holds `extent` of the spectrum's `length` bins
+    i64 extent, ascent;
     double scale;
+};
+
+// For a PART of a spectrum: the array holds the bins from `first` on, of `length` in all.
+struct Place {
+    i64 first, length;
 };
 
 template <class T> struct ResponseJob {
@@ -15,6 +20,7 @@ template <class T> struct ResponseJob {
     const T* x;
     i64 rows, columns, block_rows, row_axes, axes;
     Axis along[64];
+    Place places[64];
 };
 
 // A law has a term for each axis, a way to join terms, and the gain for a joined term.
@@ -75,22 +81,22 @@ struct Ball : SquaredRadius {
 };
 
 // The joined term of element `i` of the axes from `first` up to `stop`.
-template <class Law, class Real, class T>
+template <class Law, class Real, bool PART, class T>
 __device__ auto term_of(const ResponseJob<T>& job, i64 i, int first, int stop) {
     auto joined = Law::term(0);
     for (int axis = stop - 1; axis >= first; --axis) {
         const Axis& along = job.along[axis];
         i64 bin = i;
         if (axis > first) bin = i % along.extent, i /= along.extent;
-        bin += along.first;
+        if constexpr (PART) bin += job.places[axis].first;
+        const i64& length = PART ? job.places[axis].length : along.extent;
         if (bin)
-            joined =
-                Law::join(joined, Law::term((bin < along.ascent ? bin : bin - along.length) * along.scale));
+            joined = Law::join(joined, Law::term((bin < along.ascent ? bin : bin - length) * along.scale));
     }
     return widened<typename Law::template Term<Real>>(joined);
 }
 
-template <class Law, class T, int THREADS>
+template <class Law, class T, int THREADS, bool PART = false>
 __global__ void __launch_bounds__(THREADS) frequency_response(const __grid_constant__ ResponseJob<T> job) {
     constexpr int BATCH = 4;
     using Real = typename RealPart<T>::type;
@@ -101,8 +107,8 @@ __global__ void __launch_bounds__(THREADS) frequency_response(const __grid_const
     const int rows = int(lesser(job.block_rows, job.rows - top));
     Term* const row_terms = reinterpret_cast<Term*>(shared_memory());
     if (threadIdx.x < rows)
-        row_terms[threadIdx.x] = term_of<Law, Real>(job, top + threadIdx.x, 0, job.row_axes);
-    const Term own = term_of<Law, Real>(job, column, job.row_axes, job.axes);
+        row_terms[threadIdx.x] = term_of<Law, Real, PART>(job, top + threadIdx.x, 0, job.row_axes);
+    const Term own = term_of<Law, Real, PART>(job, column, job.row_axes, job.axes);
     __syncthreads();
     if (column >= job.columns) return;
     for (int row = 0; row < rows; row += BATCH) {

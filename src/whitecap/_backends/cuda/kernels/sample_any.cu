@@ -4,9 +4,10 @@
 template <int MOST_AXES> struct AnyJob {
     Sampling sampling;
     i64 rank, result_rank, order;
-    i64 shape[MOST_AXES], origin[MOST_AXES];
+    i64 shape[MOST_AXES];
     Axis axes[MOST_AXES];
     const double* slopes; // a row for each axis
+    Part parts[MOST_AXES];
 };
 
 __device__ inline void store_any(const Sampling& job, i64 at, double value) {
@@ -17,7 +18,7 @@ __device__ inline void store_any(const Sampling& job, i64 at, double value) {
     else bytes == 4 ? store<unsigned>(job, at, value) : store<u64>(job, at, value);
 }
 
-template <class Stored, int MOST_AXES>
+template <class Stored, int MOST_AXES, bool PART = false>
 __global__ void __launch_bounds__(128) sample_any(const __grid_constant__ AnyJob<MOST_AXES> any) {
     const Sampling& job = any.sampling;
     const i64 at = i64(blockIdx.x) * blockDim.x + threadIdx.x, place = at / job.inner;
@@ -26,7 +27,7 @@ __global__ void __launch_bounds__(128) sample_any(const __grid_constant__ AnyJob
     const int rank = any.rank, order = any.order;
     double index[MOST_AXES];
     for (i64 axis = any.result_rank - 1, rest = position; axis >= 0; rest /= any.shape[axis--])
-        index[axis] = any.origin[axis] + rest % any.shape[axis];
+        index[axis] = (PART ? any.parts[axis].origin : 0) + rest % any.shape[axis];
 
     i64 offsets[MOST_AXES][MOST_TAPS];
     Unfused weights[MOST_AXES][MOST_TAPS];
@@ -40,7 +41,7 @@ __global__ void __launch_bounds__(128) sample_any(const __grid_constant__ AnyJob
         double start;
         if (!locate(job, any.axes[axis], order, coordinate, weights[axis], start))
             return store_any(job, at, job.cval);
-        filled[axis] = place_taps(job, any.axes[axis], order, start, offsets[axis]);
+        filled[axis] = place_taps<PART>(job, any.axes[axis], any.parts[axis], order, start, offsets[axis]);
         taps[axis] = 0;
     }
 

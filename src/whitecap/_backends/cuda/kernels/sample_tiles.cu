@@ -17,9 +17,9 @@ template <class Stored> struct EdgeTap {
 };
 
 struct TileAxis {
-    i64 origin, length, blocks, tile, thread_bits; // of the output
-    i64 box, box_stride;                           // of the input
-    double box_start;                              // relative to the coordinate of the tile's corner
+    i64 length, blocks, tile, thread_bits; // of the output
+    i64 box, box_stride;                   // of the input
+    double box_start;                      // relative to the coordinate of the tile's corner
 };
 
 template <int RANK> struct TileJob {
@@ -28,6 +28,7 @@ template <int RANK> struct TileJob {
     Axis axes[RANK];
     TileAxis tiles[RANK];
     double slopes[RANK][RANK];
+    Part parts[RANK];
 };
 
 __host__ __device__ constexpr int power(int base, int exponent) {
@@ -101,14 +102,14 @@ __device__ __forceinline__ double mapped(const TileJob<RANK>& job, int axis, con
 }
 
 // Copies the box of a tile, with `origin` its first index, unless some of it lies outside the input.
-template <int CHANNELS, int WARPS, class Stored, int RANK>
+template <int CHANNELS, int WARPS, bool PART, class Stored, int RANK>
 __device__ __forceinline__ bool stage(const TileJob<RANK>& job, const Stored* x, const double (&corner)[RANK],
                                       double (&origin)[RANK]) {
 #pragma unroll
     for (int axis = 0; axis < RANK; ++axis) {
         origin[axis] = floor(mapped(job, axis, corner) + job.tiles[axis].box_start);
-        if (!(origin[axis] >= job.axes[axis].low &&
-              origin[axis] + int(job.tiles[axis].box - 1) <= job.axes[axis].high))
+        const Part part = placed<PART>(job.parts[axis], job.axes[axis]);
+        if (!(origin[axis] >= part.low && origin[axis] + int(job.tiles[axis].box - 1) <= part.high))
             return false;
         x += i64(origin[axis]) * job.axes[axis].stride;
     }
@@ -146,7 +147,7 @@ __device__ __forceinline__ bool stage(const TileJob<RANK>& job, const Stored* x,
 
 // ROUTE is POINTS, 0 for a map whose taps are read through the cache, or the number of channels to stage.
 template <class Stored, class Real, class Result, int ORDER, int RANK, bool EXACT, int ROUTE, int THREADS,
-          int BLOCKS>
+          int BLOCKS, bool PART = false>
 __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_constant__ TileJob<RANK> tiled) {
     using W = typename WeightOf<Real>::type;
     constexpr int TAPS = ORDER + 1, CHANNELS = ROUTE;
@@ -163,7 +164,8 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_con
         const TileAxis& tile = tiled.tiles[axis];
         const i64 first = take(block, tile.blocks) * tile.tile,
                   at = first + take_bits(thread, tile.thread_bits);
-        corner[axis] = tile.origin + first, index[axis] = tile.origin + at, position += at * position_stride;
+        const i64 origin = PART ? tiled.parts[axis].origin : 0;
+        corner[axis] = origin + first, index[axis] = origin + at, position += at * position_stride;
         ahead = lesser(first + tile.tile, tile.length) - at, is_busy &= ahead > 0;
         if (axis) position_stride *= tile.length;
     }
@@ -177,7 +179,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_con
 
     if constexpr (CHANNELS > 0) {
         double origin[RANK];
-        if (stage<CHANNELS, THREADS / 32>(tiled, x, corner, origin)) {
+        if (stage<CHANNELS, THREADS / 32, PART>(tiled, x, corner, origin)) {
             // For single precision, a coordinate within the box can step in fixed point, unless ties matter.
             i64 fixed[RANK], fixed_step[RANK];
 #pragma unroll
@@ -234,8 +236,8 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_con
 #pragma unroll
         for (int axis = 0; axis < RANK; ++axis) {
             is_near &= locate(job, tiled.axes[axis], ORDER, coordinates[axis], weights[axis], starts[axis]);
-            is_inside &=
-                starts[axis] >= tiled.axes[axis].low && starts[axis] + ORDER <= tiled.axes[axis].high;
+            const Part part = placed<PART>(tiled.parts[axis], tiled.axes[axis]);
+            is_inside &= starts[axis] >= part.low && starts[axis] + ORDER <= part.high;
         }
         i64 target = at;
         int count = repeats;
@@ -270,7 +272,8 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) sample_tiles(const __grid_con
         unsigned filled[RANK];
 #pragma unroll
         for (int axis = 0; axis < RANK; ++axis)
-            filled[axis] = place_taps(job, tiled.axes[axis], ORDER, starts[axis], offsets[axis]);
+            filled[axis] = place_taps<PART>(job, tiled.axes[axis], tiled.parts[axis], ORDER, starts[axis],
+                                            offsets[axis]);
         const auto move = [&](EdgeTap<Stored> from, int axis, int tap) {
             return EdgeTap<Stored>{from.sample + picked(offsets[axis], tap),
                                    from.filled | filled[axis] >> tap};

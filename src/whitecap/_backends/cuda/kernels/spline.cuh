@@ -10,10 +10,21 @@ enum class Mode : i64 { CONSTANT, GRID_CONSTANT, NEAREST, MIRROR, REFLECT, WRAP,
 
 struct Axis {
     i64 length, stride, period, turn;
-    i64 first;        // the input holds the samples from here on, and `x` is where sample 0 would be
-    double low, high; // those that it holds before it wraps around; 0 and `last` if it holds all
     double last, start, lead, limit;
 };
+
+// Where a call lies within a larger one, along an axis. Only kernels with PART read it, so others lose
+// nothing.
+struct Part {
+    i64 origin;       // the index of the first output
+    i64 first;        // the input holds the samples from here on, and `x` is where sample 0 would be
+    double low, high; // those that it holds before it wraps around
+};
+
+template <bool PART> __device__ __forceinline__ Part placed(const Part& part, const Axis& axis) {
+    if constexpr (PART) return part;
+    else return {0, 0, 0, axis.last};
+}
 
 struct Sampling {
     const void* x;
@@ -150,8 +161,9 @@ __device__ __forceinline__ bool locate(const Sampling& job, const Axis& axis, in
 }
 
 // The offsets of taps that may need the boundary. It returns bits for those that are `cval`.
-__device__ __forceinline__ unsigned place_taps(const Sampling& job, const Axis& axis, int order, double start,
-                                               i64* offsets) {
+template <bool PART>
+__device__ __forceinline__ unsigned place_taps(const Sampling& job, const Axis& axis, const Part& part,
+                                               int order, double start, i64* offsets) {
     unsigned filled = 0;
     const i64 first = i64(fmax(start, -2.0 * MOST_TAPS)); // a NaN lands before the samples
 #pragma unroll
@@ -165,7 +177,8 @@ __device__ __forceinline__ unsigned place_taps(const Sampling& job, const Axis& 
             while (u64(index) >= u64(axis.period)) index += index < 0 ? axis.period : -axis.period;
             if (index >= axis.length) index = axis.turn - index;
         }
-        offsets[tap] = (index < axis.first ? index + axis.length : index) * axis.stride;
+        if (PART && index < part.first) index += axis.length;
+        offsets[tap] = index * axis.stride;
     }
     return filled;
 }
