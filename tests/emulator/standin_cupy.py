@@ -124,7 +124,7 @@ class StandInGpu:
         return allocate
 
     def _is_locked(self, host):
-        return any(0 <= host.ctypes.data - first < len(block) for first, block in self.locked.items())
+        return any(0 <= host.ctypes.data - first < len(block) for first, block in self.locked.copy().items())
 
     def _array_members(self):
         def data(x):

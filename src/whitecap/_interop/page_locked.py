@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import gpu, streams
+from . import gpu
 
 _PORTABLE_AND_MAPPED = 1 | 2  # the flags of cudaHostAlloc
 
@@ -18,7 +18,8 @@ class _Allocation:
     """The base of every array in one page-locked block."""
 
     def __init__(self, size: int) -> None:
-        runtime = gpu.cupy().cuda.runtime
+        cuda = gpu.cupy().cuda
+        runtime = cuda.runtime
         try:
             address = runtime.hostAlloc(max(size, 1), _PORTABLE_AND_MAPPED)
         except runtime.CUDARuntimeError as error:
@@ -30,15 +31,15 @@ class _Allocation:
             "version": 3,
         }
         self.process, self.users = os.getpid(), {runtime.getDevice()}
-        weakref.finalize(self, _release, address, self.process, self.users).atexit = False
+        weakref.finalize(self, _release, cuda, address, self.process, self.users).atexit = False
 
 
-def _release(address: int, process: int, users: set[int]) -> None:
+def _release(cuda: Any, address: int, process: int, users: set[int]) -> None:
     if process != os.getpid():  # a forked child has no CUDA context
         return
     for number in users:  # a queued kernel or copy may still read the block
-        streams.wait_for_all(number)
-    gpu.cupy().cuda.runtime.freeHost(address)
+        cuda.Device(number).synchronize()
+    cuda.runtime.freeHost(address)
 
 
 def _allocation_of(x: Any) -> _Allocation | None:

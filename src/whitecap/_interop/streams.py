@@ -38,9 +38,10 @@ class Loan:
     """
 
     def __init__(self, number: int, owner: Any) -> None:
-        weakref.finalize(self, _give_back, number, os.getpid(), owner).atexit = False
+        device = gpu.cupy().cuda.Device(number)
+        weakref.finalize(self, _give_back, device, os.getpid(), owner).atexit = False
 
 
-def _give_back(number: int, process: int, owner: Any) -> None:
+def _give_back(device: Any, process: int, owner: Any) -> None:
     if process == os.getpid():  # a forked child has no CUDA context
-        wait_for_all(number)
+        device.synchronize()
