@@ -9,12 +9,9 @@ from .._core.arrays import Array, DType, Shape
 from .._core.primitive import Operands, Primitive, Result
 from .._core.tiling import Chunks, Tiling, apart, whole_lines
 from .._interop import library_of
+from .lazy import is_lazy
 
 Function = Callable[..., Array]
-
-
-def is_chunked(x: Array) -> bool:
-    return library_of(x).backend == "dask"
 
 
 def in_tiles(
@@ -36,7 +33,7 @@ def on_lines(
     **more: Any,
 ) -> Array:
     """`function(*operands)`, which needs the data whole along these axes, and keeps the others."""
-    if not is_chunked(operands[0]):
+    if not is_lazy(operands[0]):
         return function(*operands)
     whole, shape = tuple(axes), (result[0] if isinstance(result, list) else result)[0]
     return in_tiles(
@@ -57,14 +54,14 @@ def at_origins(name: str, function: Function, operands: Operands, dtype: DType) 
 
 def broadcast(x: Array, shape: Shape) -> Array:
     """`broadcast_to`, with the new lines in chunks of a usual size."""
-    if is_chunked(x):
+    if is_lazy(x):
         return load("dask.lines", "broadcast")(x, shape)
     return library_of(x).xp.broadcast_to(x, shape)
 
 
 def without_empty_chunks(x: Array) -> Array:
     """Dask's own array code fails on them, or goes wrong: in reversing, reducing and broadcasting."""
-    return load("dask.lines", "without_empty_chunks")(x) if is_chunked(x) else x
+    return load("dask.lines", "without_empty_chunks")(x) if is_lazy(x) else x
 
 
 class _Work(NamedTuple):

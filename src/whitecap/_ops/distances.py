@@ -9,8 +9,8 @@ from .._core.arrays import Array, Shape
 from .._core.distances import Chamfer, Euclidean, Ties, long_axes, shared_spacing
 from .._core.primitive import Operands, Primitive, Result
 from .._interop import library_of
-from .chunkwise import is_chunked
 from .distance_steps import coordinates, flipped, lengths, passes, stacked, step_counts
+from .lazy import is_lazy
 
 
 def euclidean(x: Array, params: Euclidean) -> tuple[Array, Array]:
@@ -37,7 +37,7 @@ class _Euclidean(Primitive[Euclidean]):
 
     def unfused(self, operands: Operands, params: Euclidean) -> tuple[Array, Array] | None:
         x = operands[0]
-        if not is_chunked(x):
+        if not is_lazy(x):
             return None
         xp, scale = library_of(x).xp, shared_spacing(x.shape, params.spacings)
         spacings = params.spacings if scale is None else (1.0,) * x.ndim
@@ -58,7 +58,7 @@ class _Chamfer(Primitive[Chamfer]):
 
     def unfused(self, operands: Operands, params: Chamfer) -> tuple[Array, Array] | None:
         x = operands[0]
-        if not is_chunked(x):
+        if not is_lazy(x):
             return None
         metric, axes = params.name(x.ndim), long_axes(x.shape)
         if metric is None:

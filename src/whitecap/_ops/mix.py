@@ -12,8 +12,9 @@ from .._core.mixing import TURN, Mixing
 from .._core.primitive import Operands, Primitive
 from .._core.tiling import Chunks, Span, Tiling, along, bounds
 from .._interop import library_of
-from .chunkwise import in_tiles, is_chunked
+from .chunkwise import in_tiles
 from .frame import places
+from .lazy import is_lazy
 from .upfirdn import upfirdn
 from .widen import Widening, widen
 
@@ -23,7 +24,7 @@ def mix(x: Array, params: Mixing, increments: NDArray[np.int64] | None = None) -
 
     `increments`, in x's shape without time, gives each line its own phase step, from a phase of zero.
     """
-    if increments is None or not is_chunked(x):
+    if increments is None or not is_lazy(x):
         return run(_MIX, (x, increments), params)
     last = x.ndim - 1
 

@@ -9,7 +9,7 @@ from .._core.spline_reach import prefilter_tiling, sampling_tiling
 from .._core.splines import Prefilter, Sampling
 from .._core.tiling import Chunks, Tiling
 from .._interop import library_of
-from .chunkwise import is_chunked
+from .lazy import is_lazy
 
 
 def prefilter(x: Array, params: Prefilter, into: Array | None = None) -> Array:
@@ -23,14 +23,14 @@ def sample(x: Array, points: Array | None, params: Sampling, into: Array | None 
 
 def points_for(x: Array, shape: Shape, points_from: Callable[[Shape, Shape], Array]) -> Array:
     """Points of x's kind. `points_from(origin, shape)` gives any block of them, in NumPy."""
-    if is_chunked(x):
+    if is_lazy(x):
         return load("dask.points", "tabulated")(x, shape, points_from)
     return library_of(x).adopt(points_from((0,) * len(shape), shape), x)
 
 
 def complex_from(real: Array, imag: Array, dtype: DType) -> Array:
     """Not by arithmetic, which would spread a NaN from one part to the other."""
-    if is_chunked(real):
+    if is_lazy(real):
         return real.map_blocks(complex_from, imag, dtype, meta=real._meta.astype(dtype))
     library = library_of(real)
     with library.working_on(real):
@@ -60,7 +60,7 @@ class _Sample(Primitive[Sampling]):
 
     def unfused(self, operands: Operands, params: Sampling) -> Array | None:
         """No tiling can say which samples points need, so on Dask they go to the samples."""
-        return load("dask.points", "at_points")(self, *operands, params) if is_chunked(operands[0]) else None
+        return load("dask.points", "at_points")(self, *operands, params) if is_lazy(operands[0]) else None
 
 
 _PREFILTER, _SAMPLE = _Prefilter(), _Sample()

@@ -10,18 +10,19 @@ from .._backends import load
 from .._core.arrays import Array, real_dtype, resized
 from .._core.tallies import Choice, Rule, Statistic, Tally
 from .._interop import library_of
-from .chunkwise import is_chunked, on_lines, without_empty_chunks
+from .chunkwise import on_lines, without_empty_chunks
+from .lazy import is_lazy
 from .tally import tally
 
 
 def with_whole_lines(x: Array, axes: Iterable[int]) -> Array:
     """x, rechunked if its lines along these axes span chunks."""
-    return load("dask.lines", "with_whole_lines")(x, axes) if is_chunked(x) else x
+    return load("dask.lines", "with_whole_lines")(x, axes) if is_lazy(x) else x
 
 
 def statistic(name: str, x: Array, axis: int) -> Array:
     """`Library.statistic`, with the lines of a median joined by the same rule as others."""
-    if name != "median" or not is_chunked(x):
+    if name != "median" or not is_lazy(x):
         return library_of(x).statistic(name, x, axis)
     result = resized(x.shape, axis, 1), np.median(np.zeros(1, x.dtype)).dtype
     if (
@@ -34,7 +35,7 @@ def statistic(name: str, x: Array, axis: int) -> Array:
 
 
 def transformed(name: str, x: Array, axis: int, size: int) -> Array:
-    if is_chunked(x):
+    if is_lazy(x):
         return transformed_in_chunks(_transformed_chunk, name, without_empty_chunks(x), n=size, axis=axis)
     return library_of(x).fft(name, x, n=size, axis=axis)
 

@@ -121,3 +121,24 @@ def test_lazy_weights_are_checked_when_they_are_computed():
         )
     with pytest.raises(ValueError, match="weights must not be negative"):
         computed(power)
+
+
+WITH_A_LAZY_SETTING = {
+    "b": lambda x, lazy: signal.lfilter(lazy, A, x),
+    "sos": lambda x, lazy: signal.sosfiltfilt(lazy, x),
+    "zi of data in memory": lambda x, lazy: signal.lfilter(B, A, np.ones(9), zi=lazy[:2]),
+    "taps of data in memory": lambda x, lazy: signal.upfirdn(lazy, np.ones(9)),
+    "cval": lambda x, lazy: signal.upfirdn(B, x, cval=lazy[0]),
+    "window": lambda x, lazy: signal.istft(x.reshape(4, -1), window=lazy),
+    "bp": lambda x, lazy: signal.detrend(x, bp=lazy.astype(int)),
+    "widths": lambda x, lazy: signal.cwt(x, signal.ricker, lazy),
+    "pole": lambda x, lazy: signal.symiirorder1(x, 1, lazy[0]),
+    "frequency": lambda x, lazy: signal.chirp(x, lazy[0], 1, 2),
+    "cells": lambda x, lazy: radar.ca_cfar(x, 1, lazy[0].astype(int)),
+}
+
+
+@pytest.mark.parametrize("call", WITH_A_LAZY_SETTING.values(), ids=WITH_A_LAZY_SETTING)
+def test_lazy_argument_that_the_host_must_read_is_refused(call):
+    with nothing_computed(), pytest.raises(NotImplementedError, match=r"Dask array.*\.compute\(\)"):
+        call(da.ones(40, chunks=9), da.ones(6))

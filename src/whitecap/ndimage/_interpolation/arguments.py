@@ -10,8 +10,8 @@ from ..._core.arrays import Array, DType, Shape, real_dtype
 from ..._core.splines import HIGHEST_ORDER, Mode
 from ..._interop import library_of
 from ..._interop.host import on_host
-from ..._ops.chunkwise import is_chunked, without_empty_chunks
-from ..._ops.lazy import known
+from ..._ops.chunkwise import without_empty_chunks
+from ..._ops.lazy import is_lazy, known
 from ..._ops.splines import complex_from
 from .._arguments import boundary_of, image
 from .._output import Output, converted
@@ -24,7 +24,7 @@ _LEAST_SINGLE = 1024  # with fewer elements, double precision costs nothing
 def samples(value: Any, least_rank: int = 1, **deciding: Any) -> tuple[Array, DType]:
     """The input. If it is lazy, the arguments `deciding` the plan must not be."""
     x, dtype = image(value, allow_complex=True)
-    if is_chunked(x):
+    if is_lazy(x):
         for name, argument in deciding.items():
             known(argument, name)
         x = without_empty_chunks(x)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._core.arrays import Array, DType, Shape
 from ..._core.tiling import Chunks
-from ..._ops.chunkwise import is_chunked
+from ..._ops.lazy import is_lazy
 
 _wanted: contextvars.ContextVar[Any] = contextvars.ContextVar("output_chunks", default=None)
 
@@ -23,7 +23,7 @@ def output_chunks(chunks: Any) -> Iterator[None]:
 
 
 def wanted_chunks(x: Array, shape: Shape, dtype: DType) -> Chunks | None:
-    if _wanted.get() is None or not is_chunked(x):
+    if _wanted.get() is None or not is_lazy(x):
         return None
     from dask.array.core import normalize_chunks
 

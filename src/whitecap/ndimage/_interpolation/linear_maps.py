@@ -10,7 +10,7 @@ from ..._core.splines import Coordinate, Mode
 from ..._core.warning import warn
 from ..._interop import library_of
 from ..._interop.host import host_array, on_host
-from ..._ops.chunkwise import is_chunked
+from ..._ops.lazy import is_lazy
 from .._arguments import per_axis
 from .._output import Output, output_for
 from .arguments import copied, result_shape, samples
@@ -125,7 +125,7 @@ def rotate(
     with library.working_on(x):
         turned = resampled(library.xp.moveaxis(x, second, first + 1), turn, spline, Output(out.dtype))
         turned = library.xp.moveaxis(turned, first + 1, second)
-        is_compacted = out.array is None and not is_chunked(turned)
+        is_compacted = out.array is None and not is_lazy(turned)
         return out.deliver(turned.reshape(-1).reshape(turned.shape) if is_compacted else turned)
 
 

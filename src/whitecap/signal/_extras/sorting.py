@@ -6,7 +6,8 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._interop import library_of
-from ..._ops.chunkwise import is_chunked, on_lines
+from ..._ops.chunkwise import on_lines
+from ..._ops.lazy import is_lazy
 from .arguments import accepted_vector
 
 
@@ -17,7 +18,7 @@ def cmplx_sort(p: Any) -> tuple[Array, Array]:
     """
     p, dtype = accepted_vector([p] if np.isscalar(p) else p, "p")
     library = library_of(p)
-    if is_chunked(p):
+    if is_lazy(p):
         return on_lines("cmplx_sort", cmplx_sort, [p], [0], [(p.shape, dtype), (p.shape, np.dtype(np.int64))])
     with library.working_on(p):
         order = library.xp.argsort(abs(p) if dtype.kind == "c" else p, stable=True)

@@ -7,7 +7,8 @@ from ..._core.boundary import Boundary
 from ..._core.rebinning import Run, half_spectrum, rebinning
 from ..._core.tiling import Chunks, Tiling, along, under_taps
 from ..._interop import library_of
-from ..._ops.chunkwise import in_tiles, is_chunked
+from ..._ops.chunkwise import in_tiles
+from ..._ops.lazy import is_lazy
 from ..._ops.rebin import rebin
 from .arguments import transformed
 
@@ -21,7 +22,7 @@ def extended(x: Array, start: int, stop: int, boundary: Boundary, dtype: DType) 
     last = length - 1
     if start >= 0 and stop <= length:
         return x[..., start:stop]
-    if is_chunked(x):
+    if is_lazy(x):
         result = (*x.shape[:-1], stop - start), operand_dtype(x.dtype, dtype)
         return in_tiles("extend", [x], result, functools.partial(_tiling, start, stop, boundary, result[1]))
     is_mirrored = boundary in (Boundary.REFLECT, Boundary.ANTIREFLECT) and last > 0

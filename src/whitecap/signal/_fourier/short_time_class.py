@@ -14,8 +14,9 @@ from ..._core.frame_sum import FrameSum
 from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, beside, library_of
 from ..._interop.any_array import for_any_array
-from ..._ops.chunkwise import is_chunked, on_lines
+from ..._ops.chunkwise import on_lines
 from ..._ops.frame import frames
+from ..._ops.lazy import is_lazy
 from ..._ops.overlap_add import overlap_add
 from ..._ops.rebin import rebin
 from .._design import scipy_design
@@ -101,7 +102,7 @@ class ShortTimeFFT(_Design):
         stop = start + (p1 - p0 - 1) * hop + self.m_num
         whole = extended(moved(x, axis, last), start, stop, _PADDINGS[padding], COMPLEX128)
         slices = frames(whole, last, self.m_num, hop)
-        if not is_chunked(x):
+        if not is_lazy(x):
             return moved(self._spectra_of(slices, detr), last + 1, axis)
         # The tasks keep today's settings. A function that detrends sees every line, as it does in memory.
         function = functools.partial(copy.copy(self)._spectra_of, detr=detr)

@@ -12,8 +12,9 @@ from ..._core.phasors import Fit, Measure
 from ..._core.warning import warn
 from ..._interop import accepted, beside, library_of
 from ..._interop.numpy import NUMPY
-from ..._ops.chunkwise import is_chunked, on_lines, without_empty_chunks
+from ..._ops.chunkwise import on_lines, without_empty_chunks
 from ..._ops.fit_phasors import fit_phasors
+from ..._ops.lazy import is_lazy
 from .arguments import COMPLEX128, FLOAT64
 
 _MEASURES = {"power": Measure.POWER, "normalize": Measure.NORMALIZE, "amplitude": Measure.AMPLITUDE}
@@ -106,7 +107,7 @@ def vectorstrength(events: Any, period: Any) -> tuple[Array, Array]:
 
 def _checked(values: Array, is_valid: Array, message: str) -> Array:
     """Dask's values are checked when they are computed."""
-    if is_chunked(values):
+    if is_lazy(values):
         check = functools.partial(_checked, message=message)
         return on_lines("check", check, [values, is_valid], (), (values.shape, FLOAT64))
     if not is_valid:

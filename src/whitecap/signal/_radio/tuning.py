@@ -9,7 +9,8 @@ from ..._core.arrays import Array, filtered_dtype
 from ..._core.mixing import TURN, Mixing
 from ..._interop import NUMPY, accepted, beside, library_of
 from ..._interop.host import host_array
-from ..._ops.chunkwise import broadcast, is_chunked, without_empty_chunks
+from ..._ops.chunkwise import broadcast, without_empty_chunks
+from ..._ops.lazy import is_lazy
 from ..._ops.mix import mix, mix_by_array_code
 from .frequencies import turns_per_sample
 
@@ -37,7 +38,7 @@ def freq_shift(x: Any, freq: Any, fs: Any) -> Array:
         raise ValueError("x must have an axis of time, but it is a single number")
     varying = any(isinstance(each, list | tuple) or getattr(each, "ndim", 0) > 0 for each in (freq, fs))
     is_trained = any(library_of(each).tracks_gradient(each) for each in (freq, fs))
-    is_traced = is_trained or is_chunked(freq) or is_chunked(fs)
+    is_traced = is_trained or is_lazy(freq) or is_lazy(fs)
     if not varying and not is_traced:
         return mix(x, Mixing(*turns_per_sample(freq, fs).as_integer_ratio(), 0, _RESULT))
 

@@ -14,7 +14,7 @@ from ..._core.arrays import Array, DType
 from ..._core.cascade import Recursion
 from ..._core.transition import transition_of
 from ..._interop import library_of
-from ..._ops.chunkwise import is_chunked
+from ..._ops.lazy import is_lazy
 from ..._ops.recur import recur
 from .arguments import section_of
 from .one_way import run_polynomials, runs_as_one_section
@@ -31,7 +31,7 @@ def gustafsson(
         forward, backward = (functools.partial(_filtered, b, a, dtype, reverse) for reverse in (False, True))
         y = backward(forward(x))
         if order and length:
-            if irlen is None and is_chunked(x):  # the matrices would be as long as the lines
+            if irlen is None and is_lazy(x):  # the matrices would be as long as the lines
                 irlen = order + 1 if len(a) == 1 else transition_of(section_of(b, a)).memory
             reach = length if irlen is None or length <= 2 * irlen else irlen
             disagreement = _ends(forward(backward(x)), reach) - _ends(y, reach)

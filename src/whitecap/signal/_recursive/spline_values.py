@@ -7,7 +7,8 @@ import numpy as np
 
 from ..._core.arrays import Array, DType, operand_dtype
 from ..._interop import NUMPY, accepted, beside, library_of
-from ..._ops.chunkwise import is_chunked, on_lines
+from ..._ops.chunkwise import on_lines
+from ..._ops.lazy import is_lazy
 
 _FLOAT64 = np.dtype(np.float64)
 # By degree: each knot's weight, as a polynomial in the distance past the start of a piece, highest power
@@ -39,13 +40,13 @@ def _evaluate(cj: Any, newx: Any, dx: float, x0: float, degree: int) -> Array:
 
 def _values(points: Array, knots: Array, dx: float, x0: float, degree: int, dtype: DType) -> Array:
     knot_dtype, point_dtype = (library_of(each).dtype(each) for each in (knots, points))
-    like = points if library_of(knots) is NUMPY or is_chunked(points) else knots
+    like = points if library_of(knots) is NUMPY or is_lazy(points) else knots
     library, last = library_of(like), knots.shape[0] - 1
     xp, working = library.xp, np.result_type(knot_dtype, _FLOAT64)
     with library.working_on(like):
         knots = library.adopt(beside(knots, like, working), like)
         points = library.adopt(beside(points, like, operand_dtype(point_dtype, _FLOAT64)), like)
-        if is_chunked(like):  # any point may need any knot
+        if is_lazy(like):  # any point may need any knot
             values = functools.partial(_values, dx=dx, x0=x0, degree=degree, dtype=dtype)
             return on_lines("spline_values", values, [points, knots], (), (points.shape, dtype))
         place = xp.abs((points - x0) / float(dx)) % max(2 * last, 1) * min(last, 1)

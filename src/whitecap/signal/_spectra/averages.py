@@ -9,8 +9,9 @@ import numpy as np
 from ..._core.arrays import Array, DType, Shape, checked_axis, cut
 from ..._core.segments import Output, batches
 from ..._interop import accepted, library_of
-from ..._ops.chunkwise import is_chunked, without_empty_chunks
+from ..._ops.chunkwise import without_empty_chunks
 from ..._ops.frame import stretch
+from ..._ops.lazy import is_lazy
 from ..._ops.segment_spectra import doubled
 from ..._ops.whole_lines import statistic
 from .._design import scipy_design
@@ -164,7 +165,7 @@ def _estimate(
         plan = welch_plan(
             like, dtypes, max(lengths), fs, window, length, noverlap, nfft, detrend, one_sided, scaling
         )
-        if y is not None and is_chunked(like):  # cut alike, and as finely as either is
+        if y is not None and is_lazy(like):  # cut alike, and as finely as either is
             padded = (stretch(each, each.ndim - 1, 0, max(lengths)) for each in signals)
             signals = list(xp.broadcast_arrays(*map(without_empty_chunks, padded)))
         elif y is not None:
@@ -216,7 +217,7 @@ def mean_power(plan: Segmenting, *signals: Array) -> Array:
     output = Output.MEAN_POWER if len(signals) == 1 else Output.MEAN_CROSS
     if plan.is_fused:
         return plan.run(output, *signals)
-    if is_chunked(signals[0]):
+    if is_lazy(signals[0]):
         return plan.in_tiles(mean_power, output, *signals)
     params, total = plan.params, 0
     for batch in batches(1, params.total, _UNFUSED_POINTS // params.size):

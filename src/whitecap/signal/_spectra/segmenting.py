@@ -10,7 +10,8 @@ from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.segments import Output, Segments, Trend, complex_dtype
 from ..._core.tiling import Chunks, Tiling
 from ..._interop import accepted, library_of
-from ..._ops.chunkwise import Function, in_tiles, is_chunked
+from ..._ops.chunkwise import Function, in_tiles
+from ..._ops.lazy import is_lazy
 from ..._ops.segment_spectra import segment_spectra, segment_tiling, segments_of
 from .operands import adopted
 from .tapers import unit_window
@@ -37,7 +38,7 @@ class Segmenting(NamedTuple):
         params, window = self.params._replace(output=output, scale=scale), self.window
         if self.is_fused:
             return segment_spectra(x, y, window, params)
-        if is_chunked(x):
+        if is_lazy(x):
             return self.in_tiles(functools.partial(_run, output), output, x)
         library, segments = library_of(x), segments_of(x, params)
         if self.detrend is not None:
