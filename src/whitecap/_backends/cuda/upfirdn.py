@@ -58,7 +58,7 @@ def _plan(
 
 
 def plan_for(problem: str, work: Work, limits: Limits) -> Plan:
-    """`problem` names a `PolyphaseOf`."""
+    """`problem` names a `Polyphase`."""
     tile = tuning.upfirdn_tile(work, limits)
     if isinstance(tile, BranchTile):
         return _in_branches(problem, work, tile)

@@ -88,10 +88,14 @@ __device__ auto term_of(const ResponseJob<T>& job, i64 i, int first, int stop) {
         const Axis& along = job.along[axis];
         i64 bin = i;
         if (axis > first) bin = i % along.extent, i /= along.extent;
-        if constexpr (PART) bin += job.places[axis].first;
-        const i64& length = PART ? job.places[axis].length : along.extent;
-        if (bin)
-            joined = Law::join(joined, Law::term((bin < along.ascent ? bin : bin - length) * along.scale));
+        if constexpr (PART) {
+            bin += job.places[axis].first;
+            if (bin >= along.ascent) bin -= job.places[axis].length;
+            if (bin) joined = Law::join(joined, Law::term(bin * along.scale));
+        } else if (bin) {
+            joined =
+                Law::join(joined, Law::term((bin < along.ascent ? bin : bin - along.extent) * along.scale));
+        }
     }
     return widened<typename Law::template Term<Real>>(joined);
 }

@@ -5,5 +5,9 @@
 #include "upfirdn_branches.cu"
 #include "upfirdn_direct.cu"
 
-template <class Stored, class Tap>
-using MixedPolyphase = PolyphaseOf<MixedSignal<Stored, typename RealPart<Tap>::type>, Tap>;
+template <class Stored> struct Mixed {};
+template <class Stored, class Real> struct InputOf<Mixed<Stored>, Real, false> {
+    using type = MixedSignal<Stored, Real>;
+};
+
+template <class Stored, class Tap> using MixedPolyphase = Polyphase<Mixed<Stored>, Tap, false>;

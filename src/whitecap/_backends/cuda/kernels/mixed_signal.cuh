@@ -20,8 +20,8 @@ template <class Stored, class Real> struct MixedSignal : Signal<Stored, Real, fa
 
     __device__ Sample level_of(i64) const { return {}; }
 
-    __device__ Sample inside(const Stored* start, i64 index, Sample) const {
-        return mixed(start[index * this->step], phasor_at(index, increment));
+    __device__ Sample prepared(Stored stored, Sample, i64 index) const {
+        return mixed(stored, phasor_at(index, increment));
     }
 
     __device__ Sample outside(i64 line, const Stored*, i64 index) const {
@@ -84,6 +84,7 @@ template <class Stored, class Real> struct MixedSignal : Signal<Stored, Real, fa
                                                  i64 index, i64 stride, int count) const {
 #pragma unroll 1
         for (; count > 0; --count, to += to_stride, index += stride)
-            *to = this->is_inside(index) ? inside(start, index, {}) : outside(line, start, index);
+            *to = this->is_inside(index) ? prepared(start[index * this->step], {}, index)
+                                         : outside(line, start, index);
     }
 };

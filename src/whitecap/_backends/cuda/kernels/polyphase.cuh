@@ -15,11 +15,16 @@ struct Phases {
     }
 };
 
-// `Input` is a `Signal`, or a kind of one that does more to its samples as they are read.
-template <class Input, class Tap_> struct PolyphaseOf {
-    using Stored = typename Input::Stored;
+// `Source` is the stored type, unless a specialisation does more to the samples as they are read.
+template <class Source, class Real, bool LEVELLED> struct InputOf {
+    using type = Signal<Source, Real, LEVELLED>;
+};
+
+template <class Source, class Tap_, bool LEVELLED> struct Polyphase {
     using Tap = Tap_;
-    using Real = typename Input::Real;
+    using Real = typename RealPart<Tap>::type;
+    using Input = typename InputOf<Source, Real, LEVELLED>::type;
+    using Stored = typename Input::Stored;
     using Sample = typename Input::Sample;
     using Sum = typename Number<Real, is_complex<Sample> || is_complex<Tap>>::type;
 
@@ -48,20 +53,20 @@ template <class Input, class Tap_> struct PolyphaseOf {
         if (!SELDOM && index >= 0 && end <= x.length) {
 #pragma unroll 4
             for (; index < end; index += team, tap_index -= tap_jump)
-                multiply_add(sum, tap(tap_index), x.inside(start, index, level));
+                multiply_add(sum, tap(tap_index), x.prepared(start[index * x.step], level, index));
             return sum;
         }
 #pragma unroll 1
         for (; index < end; index += team, tap_index -= tap_jump) {
-            const Sample sample =
-                x.is_inside(index) ? x.inside(start, index, level) : x.outside(line, start, index);
+            const Sample sample = x.is_inside(index) ? x.prepared(start[index * x.step], level, index)
+                                                     : x.outside(line, start, index);
             multiply_add(sum, tap(tap_index), sample);
         }
         return sum;
     }
 
     __device__ static Sum finished(Sum sum, Sample level) {
-        if constexpr (Input::LEVELLED) return sum + level;
+        if constexpr (LEVELLED) return sum + level;
         else return sum;
     }
 
@@ -92,6 +97,3 @@ template <class Input, class Tap_> struct PolyphaseOf {
             if (!is_finite(*to)) *to = finished(exact_terms<true>(line, output, 0, 1), x.level_of(line));
     }
 };
-
-template <class Stored, class Tap, bool LEVELLED>
-using Polyphase = PolyphaseOf<Signal<Stored, typename RealPart<Tap>::type, LEVELLED>, Tap>;

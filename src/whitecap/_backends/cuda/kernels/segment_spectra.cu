@@ -96,15 +96,18 @@ __global__ void __launch_bounds__(Fft::Team::THREADS, Fft::Team::RESIDENT)
         if (PACKED && team.member == 0) to[Fft::SIZE] = scale * last;
     };
 
+    const i64 origin = SHIFTED ? job.origin : 0;
     i64 segment = share * job.run;
     for (int left = job.run; left > 0; --left, ++segment) {
         const bool exists = segment < segments.count;
         const int length = exists ? segments.length : 0;
-        const i64 first = (SHIFTED ? job.origin : 0) + segment * segments.hop;
         Point x[Fft::SLOTS] = {}, y[Fft::SLOTS] = {}, x_nyquist{}, y_nyquist{};
-        transform<Fft, PACKED>(job, team, Stretch(job.x, x_start, first, length), length, x, x_nyquist);
+        transform<Fft, PACKED>(job, team, Stretch(job.x, x_start, origin + segment * segments.hop, length),
+                               length, x, x_nyquist);
         if constexpr (OUTPUT == MEAN_CROSS)
-            transform<Fft, PACKED>(job, team, Stretch(job.y, y_start, first, length), length, y, y_nyquist);
+            transform<Fft, PACKED>(job, team,
+                                   Stretch(job.y, y_start, origin + segment * segments.hop, length), length,
+                                   y, y_nyquist);
         const auto keep = [](Value& kept, Value value) { kept = Result::IS_MEAN ? kept + value : value; };
         Fft::Out::each(team.member, [&](int slot, int) { keep(values[slot], Result::of(x[slot], y[slot])); });
         keep(last, Result::of(x_nyquist, y_nyquist));

@@ -42,13 +42,9 @@ template <class Stored_, class Real_, bool LEVELLED_> struct Signal {
 
     __device__ Sample level_of(i64 line) const { return LEVELLED ? levels[line] : Sample{}; }
 
-    __device__ static Sample prepared(Stored stored, Sample level) {
+    __device__ static Sample prepared(Stored stored, Sample level, i64 /* index */ = 0) {
         if constexpr (LEVELLED) return widened<Sample>(stored) - level;
         else return widened<Sample>(stored);
-    }
-
-    __device__ Sample inside(const Stored* start, i64 index, Sample level) const {
-        return prepared(start[index * step], level);
     }
 
     __device__ Sample outside(i64 line, const Stored* start, i64 index) const {
