@@ -21,7 +21,7 @@ _INTRODUCTION = """# Functions
 
 This page is the output of `python -m benchmarks.function_table`, which makes one ordinary call to each
 function. Some arguments may narrow what it finds; a call that cannot be done raises an error that says so.
-The functions in the tables take NumPy, CuPy and torch arrays."""
+The functions in the tables take [every kind of array](interop.md)."""
 _HEADING = """
 ## {}
 
@@ -48,8 +48,8 @@ def _is_lazy(call: Callable[[Data], Any]) -> bool:
     data = Data(lambda x: dask.array.from_array(x, chunks=_SIZE // 2), _SIZE, fixed=lambda x: x)
     try:
         with dask.config.set(scheduler=_refuse):
-            return any(isinstance(each, dask.array.Array) for each in arrays_in(call(data)))
-    except (NotImplementedError, ValueError):  # Dask refuses a transform across chunks with a ValueError
+            return any(dask.is_dask_collection(each) for each in arrays_in(call(data)))
+    except NotImplementedError:
         return False
 
 

@@ -9,6 +9,8 @@ from tests.emulator import EmulatedArray, namespace
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
+# As CuPy's chunks stay CuPy's. Otherwise, whatever follows a `rechunk` would run on the CPU.
+da.dispatch.concatenate_lookup.register(EmulatedArray, namespace.concatenate)
 
 
 def random_chunks(shape, rng, most=4):
@@ -25,12 +27,6 @@ def random_chunks(shape, rng, most=4):
 def chunked(x, rng, wrap=np.asarray, most=4):
     """`wrap` makes the chunks' kind, such as CuPy's."""
     return da.from_array(wrap(x), random_chunks(x.shape, rng, most), asarray=False)
-
-
-@pytest.fixture
-def joins_stay_emulated(monkeypatch):
-    """As CuPy's chunks stay CuPy's. Otherwise, whatever follows a `rechunk` runs on the CPU."""
-    monkeypatch.setitem(da.dispatch.concatenate_lookup._lookup, EmulatedArray, namespace.concatenate)
 
 
 @contextlib.contextmanager

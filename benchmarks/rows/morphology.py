@@ -103,7 +103,7 @@ NAMESAKES = {
         data("u1", -1, 1024), footprint=data.fixed(_DISC)
     ),
     "ndimage.grey_dilation": lambda ndimage, data: ndimage.grey_dilation(
-        data("f4", -1, 1024), structure=data("f4", 3, 3)
+        data("f4", -1, 1024), structure=data.fixed(_DISC[3:6, 2:5] * np.float32(0.5))
     ),
     "ndimage.generate_binary_structure": lambda ndimage, data: ndimage.generate_binary_structure(3, 2),
     "ndimage.iterate_structure": lambda ndimage, data: ndimage.iterate_structure(data.fixed(_DISC), 20),

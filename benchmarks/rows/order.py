@@ -49,7 +49,7 @@ NAMESAKES = {
     "medfilt": lambda signal, data: signal.medfilt(data("f4", -1), 9),
     "medfilt2d": lambda signal, data: signal.medfilt2d(data("f4", -1, 1024), 5),
     "order_filter": lambda signal, data: signal.order_filter(
-        data("f4", -1, 1024), data("f4", 5, 5) > -0.5, 3
+        data("f4", -1, 1024), data.fixed(gaussian((5, 5), "f4", seed=1) > -0.5), 3
     ),
     "find_peaks": lambda signal, data: signal.find_peaks(data("f8", -1), height=1),
     "peak_prominences": lambda signal, data: _at_peaks(signal.peak_prominences, signal, data("f8", -1)),

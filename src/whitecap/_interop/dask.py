@@ -12,6 +12,12 @@ from . import library_of
 from .library import Library
 
 
+def without_empty_chunks(x: Array) -> Array:
+    """Dask's own array code fails on them, or goes wrong: in reversing, reducing and broadcasting."""
+    chunks = tuple(tuple(filter(None, sizes)) or (0,) for sizes in x.chunks)
+    return x if chunks == x.chunks else x.rechunk(chunks)
+
+
 class _Dask(Library):
     name = "Dask"
     backend = "dask"
@@ -20,7 +26,7 @@ class _Dask(Library):
     def accept(self, x: Any, name: str) -> Array:
         if any(math.isnan(length) for length in x.shape):
             raise ValueError(f"{name} has chunks of unknown size; call .compute_chunk_sizes() on it first")
-        return x
+        return without_empty_chunks(x)
 
     def is_writable(self, x: Array) -> bool:
         return False
@@ -40,10 +46,8 @@ class _Dask(Library):
         return small.map_blocks(_move_block, like._meta, meta=meta)
 
     def statistic(self, name: str, x: Array, axis: int) -> Array:
-        if name == "median":  # needs whole lines, so as few of them share a chunk as memory suggests
-            x = x.rechunk(dict.fromkeys(range(x.ndim), "auto") | {axis: -1})
-        else:  # Dask's reductions fail on empty chunks
-            x = x.rechunk(tuple(tuple(filter(None, sizes)) or (0,) for sizes in x.chunks))
+        """Not the median, which `_ops.whole_lines` finds."""
+        x = without_empty_chunks(x)
         if name == "mean":
             return x.mean(axis=axis, keepdims=True)
         dtype = getattr(np, name)(np.zeros(1, x.dtype)).dtype

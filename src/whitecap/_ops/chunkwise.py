@@ -60,8 +60,8 @@ def broadcast(x: Array, shape: Shape) -> Array:
 
 
 def without_empty_chunks(x: Array) -> Array:
-    """Dask's own array code fails on them, or goes wrong: in reversing, reducing and broadcasting."""
-    return load("dask.lines", "without_empty_chunks")(x) if is_lazy(x) else x
+    """For arrays made along the way. Arguments lose theirs when they are accepted."""
+    return library_of(x).accept(x, "x") if is_lazy(x) else x
 
 
 class _Work(NamedTuple):

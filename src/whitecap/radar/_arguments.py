@@ -10,7 +10,6 @@ from .._core.arrays import Array, DType, filtered_dtype
 from .._core.precision import DOUBLE
 from .._interop import NUMPY, accepted, library_of
 from .._interop.host import on_host
-from .._ops.chunkwise import without_empty_chunks
 from ..signal._spectra.operands import accepted_pair
 
 
@@ -48,6 +47,6 @@ def finite_number(value: Any, name: str) -> float:
 def with_unit_energy(pulse: Array) -> Array:
     """In double precision, where no square of a single-precision sample overflows or vanishes."""
     library = library_of(pulse)
-    pulse = library.astype(without_empty_chunks(pulse), np.promote_types(library.dtype(pulse), DOUBLE))
+    pulse = library.astype(pulse, np.promote_types(library.dtype(pulse), DOUBLE))
     with library.working_on(pulse):
         return pulse / library.xp.linalg.vector_norm(pulse)

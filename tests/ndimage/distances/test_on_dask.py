@@ -3,11 +3,9 @@
 import numpy as np
 import pytest
 
-from tests.chunking import chunked, computed, da, dask, joins_stay_emulated, nothing_computed  # noqa: F401
+from tests.chunking import chunked, computed, da, dask, nothing_computed
 from tests.kinds import LEAVES, on
 from whitecap import ndimage
-
-pytestmark = pytest.mark.usefixtures("joins_stay_emulated")
 
 SHAPES = [(150,), (1, 40), (37, 70), (9, 1, 12), (6, 35, 5), (0, 3)]
 CALLS = {

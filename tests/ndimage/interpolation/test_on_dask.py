@@ -7,7 +7,7 @@ import pytest
 import scipy.ndimage
 
 from tests import kinds
-from tests.chunking import chunked, computed, da, dask, joins_stay_emulated, nothing_computed  # noqa: F401
+from tests.chunking import chunked, computed, da, dask, nothing_computed
 from tests.oracle import noise
 from whitecap import ndimage
 from whitecap._backends.dask import gather
@@ -15,8 +15,6 @@ from whitecap.ndimage._interpolation.chunking import output_chunks
 
 from .cases import MODES, on_leaves, turn
 from .test_hazards import low_level
-
-pytestmark = pytest.mark.usefixtures("joins_stay_emulated")
 
 
 def assert_same(kind, lazy, expected):

@@ -4,9 +4,10 @@ import math
 
 from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive
+from ..._interop.dask import without_empty_chunks
 from .. import load
 from .carry import with_run_ups
-from .lines import with_whole_lines, without_empty_chunks
+from .lines import with_whole_lines
 from .tiles import map_tiles
 
 

@@ -8,6 +8,7 @@ from dask.utils import format_bytes, parse_bytes
 
 from ..._core.arrays import Array, Shape
 from ..._core.tiling import split
+from ..._interop.dask import without_empty_chunks
 
 _MOST_CHUNK_SIZES_AT_ONCE = 8
 _MOST_BYTES_A_SAMPLE = (
@@ -45,11 +46,6 @@ def with_whole_lines(x: Array, axes: Iterable[int], result_bytes: int = 0) -> Ar
             side = max(max(sizes) * room // largest, 1)
             chunks[axis] = tuple(part for size in sizes for part in split(size, side))
     return x if tuple(chunks) == x.chunks else x.rechunk(tuple(chunks))
-
-
-def without_empty_chunks(x: Array) -> Array:
-    chunks = tuple(tuple(filter(None, sizes)) or (0,) for sizes in x.chunks)
-    return x if chunks == x.chunks else x.rechunk(chunks)
 
 
 def broadcast(x: Array, shape: Shape) -> Array:

@@ -11,7 +11,6 @@ from ..._core.distances import Chamfer, Euclidean, Ties
 from ..._core.neighbours import Steps, steps_across_faces, steps_all_around, steps_of
 from ..._interop import library_of
 from ..._interop.host import host_array
-from ..._ops.chunkwise import without_empty_chunks
 from ..._ops.distance_steps import flipped, stacked
 from ..._ops.distances import chamfer, euclidean
 from ..._ops.lazy import known
@@ -81,7 +80,7 @@ def distance_transform_bf(
 
     `metric` is "euclidean", "taxicab" or "chessboard". Only the first takes notice of `sampling`.
     """
-    given = without_empty_chunks(truth_image(input))
+    given = truth_image(input)
     name = metric.lower() if isinstance(metric, str) else None
     if name != "euclidean" and name not in _NAMED_STEPS:
         raise RuntimeError(f"metric must be 'euclidean' or one of {list(_NAMED_STEPS)}, not {metric!r}")

@@ -10,7 +10,6 @@ from ..._core.arrays import Array, DType, Shape, real_dtype
 from ..._core.splines import HIGHEST_ORDER, Mode
 from ..._interop import library_of
 from ..._interop.host import on_host
-from ..._ops.chunkwise import without_empty_chunks
 from ..._ops.lazy import is_lazy, known
 from ..._ops.splines import complex_from
 from .._arguments import boundary_of, image
@@ -27,7 +26,6 @@ def samples(value: Any, least_rank: int = 1, **deciding: Any) -> tuple[Array, DT
     if is_lazy(x):
         for name, argument in deciding.items():
             known(argument, name)
-        x = without_empty_chunks(x)
     if dtype.char == "e":
         raise RuntimeError("input holds float16, which cannot be interpolated; convert it to float32")
     if x.ndim < least_rank:

@@ -8,7 +8,6 @@ from ..._core.arrays import Array, DType, filtered_dtype, operand_dtype
 from ..._core.boundary import Boundary
 from ..._core.stencil import Stencil
 from ..._interop import accepted, beside, library_of
-from ..._ops.chunkwise import without_empty_chunks
 from ..._ops.correlate import correlate
 from .direct import convolve_along, convolve_directly
 from .pair import checked_pair, count_of, kept_window
@@ -80,7 +79,7 @@ def _odd_filter(value: Any, name: str, image: Array, dtype: DType) -> Array:
         raise ValueError(f"{name} must be 1-D and of odd length, but its shape is {tuple(taps.shape)}")
     if tap_dtype.kind == "c" and dtype.kind != "c":
         raise TypeError(f"{name} is complex, but the result takes the dtype of input, which is real")
-    return beside(without_empty_chunks(taps), image, operand_dtype(tap_dtype, dtype))
+    return beside(taps, image, operand_dtype(tap_dtype, dtype))
 
 
 def _combine(in1: Any, in2: Any, mode: str, boundary: str, fillvalue: Any, correlates: bool) -> Array:

@@ -12,7 +12,6 @@ from ..._core.boundary import Boundary
 from ..._core.memo import ArrayMemo
 from ..._core.warning import warn
 from ..._interop import accepted, library_of
-from ..._ops.chunkwise import without_empty_chunks
 from .._design import scipy_design
 from .direct import convolve_along
 from .pair import count_of
@@ -84,7 +83,7 @@ def savgol_filter(
         if mode == "interp" and window > 1:
             _fit_ends(
                 y,
-                without_empty_chunks(x),
+                x,
                 axis,
                 _designs.get(("ends", design), lambda: _end_factors(*design)),
             )

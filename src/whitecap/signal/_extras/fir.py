@@ -6,7 +6,6 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._interop import library_of
-from ..._ops.chunkwise import without_empty_chunks
 from ..._ops.quadrature_mirror import quadrature_mirror
 from .._recursive import filtfilt, lfilter
 from .arguments import accepted_vector
@@ -43,9 +42,7 @@ def firfilter_zi(b: Any) -> Array:
         raise ValueError("b must have at least one tap")
     library = library_of(b)
     with library.working_on(b):
-        later = library.xp.flip(
-            library.astype(without_empty_chunks(b)[1:], np.promote_types(dtype, np.float32)), axis=0
-        )
+        later = library.xp.flip(library.astype(b[1:], np.promote_types(dtype, np.float32)), axis=0)
         return library.copy(library.xp.flip(later.cumsum(0), axis=0))
 
 

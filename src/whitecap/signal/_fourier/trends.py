@@ -8,7 +8,6 @@ import numpy as np
 from ..._core.arrays import Array, checked_axis, cut
 from ..._core.detrending import Detrending
 from ..._interop import accepted, library_of
-from ..._ops.chunkwise import without_empty_chunks
 from ..._ops.remove_trend import remove_trend
 from .._design import scipy_design
 
@@ -37,7 +36,7 @@ def detrend(
         return library.astype(detrend(library.astype(data, np.dtype(np.float32)), axis, type), dtype)
     if not sloped and (axis is None or isinstance(axis, tuple)):
         with library.working_on(data):
-            data = library.astype(without_empty_chunks(data), dtype)
+            data = library.astype(data, dtype)
             return data - library.xp.mean(data, axis=axis, keepdims=True)
 
     params = Detrending(checked_axis(axis, data.ndim), sloped, dtype)

@@ -12,7 +12,7 @@ from ..._core.phasors import Fit, Measure
 from ..._core.warning import warn
 from ..._interop import accepted, beside, library_of
 from ..._interop.numpy import NUMPY
-from ..._ops.chunkwise import on_lines, without_empty_chunks
+from ..._ops.chunkwise import on_lines
 from ..._ops.fit_phasors import fit_phasors
 from ..._ops.lazy import is_lazy
 from .arguments import COMPLEX128, FLOAT64
@@ -123,7 +123,6 @@ def _in_one_place(**arguments: Any) -> list[Array]:
             arrays[name], dtype = accepted(
                 np.asarray(value, FLOAT64) if _holds_objects(value) else value, name
             )
-            arrays[name] = without_empty_chunks(arrays[name])
             if dtype.kind == "c":
                 raise TypeError(f"{name} must be real, but its dtype is {dtype}")
     like = next((each for each in arrays.values() if library_of(each) is not NUMPY), None)

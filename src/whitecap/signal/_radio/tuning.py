@@ -9,7 +9,7 @@ from ..._core.arrays import Array, filtered_dtype
 from ..._core.mixing import TURN, Mixing
 from ..._interop import NUMPY, accepted, beside, library_of
 from ..._interop.host import host_array
-from ..._ops.chunkwise import broadcast, without_empty_chunks
+from ..._ops.chunkwise import broadcast
 from ..._ops.lazy import is_lazy
 from ..._ops.mix import mix, mix_by_array_code
 from .frequencies import turns_per_sample
@@ -63,7 +63,7 @@ def _real_array(value: Any, name: str, x: Array) -> Array:
     array, dtype = accepted(value, name)
     if dtype.kind == "c":
         raise TypeError(f"{name} must be real, but its dtype is {dtype}")
-    array = beside(without_empty_chunks(array), x, _DOUBLE)
+    array = beside(array, x, _DOUBLE)
     if library_of(array) is NUMPY:
         _check(array, name)
     return array

@@ -10,7 +10,6 @@ from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.cascade import MOST_SECTIONS, Cascade
 from ..._interop import NUMPY, beside, library_of
 from ..._interop.host import host_array
-from ..._ops.chunkwise import without_empty_chunks
 
 
 def checked_signal(x: Any, name: str = "x") -> tuple[Array, DType]:
@@ -18,7 +17,7 @@ def checked_signal(x: Any, name: str = "x") -> tuple[Array, DType]:
     x = library.accept(x, name)
     if x.ndim == 0:
         raise ValueError(f"{name} is a single number, but a filter needs at least one axis")
-    return without_empty_chunks(x), library.dtype(x)
+    return x, library.dtype(x)
 
 
 def polynomial(coefficients: Any, name: str) -> NDArray[Any]:

@@ -10,7 +10,6 @@ from ..._core.boundary import Boundary
 from ..._core.polyphase import Polyphase
 from ..._interop import accepted, library_of
 from ..._interop.host import on_host
-from ..._ops.chunkwise import without_empty_chunks
 from ..._ops.upfirdn import upfirdn
 from .._design import scipy_design
 from .arguments import is_for_scipy
@@ -141,7 +140,7 @@ def _floating(signal: Any, name: str, ranks: tuple[int, ...] = ()) -> tuple[Arra
     dtype = np.result_type(dtype, np.float32 if dtype.kind in "fc" else np.float64)
     if dtype.char in "gG":
         raise TypeError(f"{name} is in long double; convert it to double precision")
-    return without_empty_chunks(x), dtype
+    return x, dtype
 
 
 def _precision(given: float, dtype: DType, single: float, double: float) -> float:

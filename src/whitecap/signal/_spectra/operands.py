@@ -8,7 +8,6 @@ import numpy as np
 from ..._core.arrays import Array, DType
 from ..._interop import accepted, beside, library_of
 from ..._interop.numpy import NUMPY
-from ..._ops.chunkwise import without_empty_chunks
 
 
 def has_no_kernel(*values: Any) -> bool:
@@ -33,4 +32,4 @@ def accepted_pair(first: Any, second: Any, names: tuple[str, str]) -> tuple[Arra
 def adopted(x: Array, like: Array, dtype: DType) -> Array:
     """x in `dtype`, ready for arithmetic with `like`."""
     x = library_of(x).astype(x, dtype)
-    return library_of(like).adopt(x, like) if library_of(x) is NUMPY else without_empty_chunks(x)
+    return library_of(like).adopt(x, like) if library_of(x) is NUMPY else x
