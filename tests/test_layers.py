@@ -52,6 +52,9 @@ print(sorted(heavy & set(sys.modules)))
     assert lines == ["[]", "['numpy']", "['numba', 'numpy']"]
 
 
-@pytest.mark.parametrize("module", [whitecap.ndimage, whitecap.radar, whitecap.signal, whitecap.stream])
+@pytest.mark.parametrize(
+    "module",
+    [whitecap.io, whitecap.memory, whitecap.ndimage, whitecap.radar, whitecap.signal, whitecap.stream],
+)
 def test_only_promised_names_are_public(module):
     assert [name for name in dir(module) if not name.startswith("_")] == sorted(module.__all__)
