@@ -103,11 +103,8 @@ def _call_for(kind: Kind | None, function: Callable[..., Any], *args: Any, **kwa
     """The call, with new host arrays aligned so that `kind` can view them."""
     if kind is None or not kind.needs_wide_alignment:
         return function(*args, **kwargs)
-    token = host_memory.allocator.set(host_memory.aligned_empty)
-    try:
+    with host_memory.aligned_results():
         return function(*args, **kwargs)
-    finally:
-        host_memory.allocator.reset(token)
 
 
 @functools.cache

@@ -15,6 +15,7 @@ import numpy as np
 from dask.task_spec import DataNode, Task, TaskRef
 
 from ..._core.arrays import Array, Shape, cut
+from ..._core.host_memory import aligned_empty
 from ..._core.tiling import Span, Tiling, bounds
 from ..._interop import library_of
 from .lines import with_whole_lines
@@ -127,10 +128,15 @@ class _Joiner:
         lengths = [[part.stop - part.first for part in parts] for parts in self._grid]
         places = itertools.product(*([slice(*ends) for ends in bounds(sizes)] for sizes in lengths))
         with library_of(pieces[0]).working_on(pieces[0]):
-            joined = np.empty_like(pieces[0], shape=tuple(map(sum, lengths)), order="C")
+            joined = _empty_like(pieces[0], tuple(map(sum, lengths)))
             for place, piece in zip(places, pieces, strict=True):
                 joined[place] = piece
         return joined
+
+
+def _empty_like(x: Array, shape: Shape) -> Array:
+    is_plain = type(x) is np.ndarray and not x.dtype.hasobject
+    return aligned_empty(shape, x.dtype) if is_plain else np.empty_like(x, shape=shape, order="C")
 
 
 def _piece(block: Array, parts: tuple[_Part, ...]) -> Array:

@@ -12,6 +12,7 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import Task, TaskRef
 
 from ..._core.arrays import Array, Shape, resized
+from ..._core.host_memory import aligned_results
 from ..._core.primitive import Operands, Params, Primitive
 from ..._core.tiling import Chunks, Span, Tiling
 from ..._interop import library_of
@@ -114,7 +115,8 @@ class _Call:
 
     def __call__(self, *operands: Array) -> Array:
         if self._primitive.has_kernel:
-            out = run(self._primitive, operands, self._params)
+            with aligned_results():
+                out = run(self._primitive, operands, self._params)
         else:
             with library_of(operands[0]).working_on(operands[0]):
                 out = self._primitive.unfused(operands, self._params)
