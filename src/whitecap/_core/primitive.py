@@ -1,6 +1,8 @@
 """What the back ends may ask of a primitive."""
 
 import abc
+import itertools
+import operator
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
@@ -10,11 +12,14 @@ from .tiling import Chunks, Tiling
 Params = TypeVar("Params")
 Result = tuple[Shape, DType]
 Operands = Sequence[Array]  # the data, then coefficients and optional arrays (None if absent)
+_size_of = operator.attrgetter("size")  # a generator would show in the cost of a small call
 
 
 def is_empty(out: Array) -> bool:
     """Whether a result, or every array of a tuple of them, has nothing to fill."""
-    return bool(out) and all(each.size == 0 for each in out) if isinstance(out, tuple) else out.size == 0
+    if not isinstance(out, tuple):
+        return out.size == 0
+    return bool(out) and not any(map(_size_of, out))
 
 
 class Primitive(abc.ABC, Generic[Params]):
@@ -38,7 +43,9 @@ class Primitive(abc.ABC, Generic[Params]):
     def allocate(self, shape: Shape, params: Params, empty: Callable[[Shape, DType], Array]) -> Array:
         """The result's array, or tuple of arrays, for a kernel to fill."""
         described = self.result(shape, params)
-        return tuple(empty(*each) for each in described) if isinstance(described, list) else empty(*described)
+        return (
+            tuple(itertools.starmap(empty, described)) if isinstance(described, list) else empty(*described)
+        )
 
     def gradient(self, index: int, grad: Array, operands: Operands, params: Params) -> Array:
         """The gradient for `operands[index]`, by torch's convention for complex numbers.

@@ -13,9 +13,10 @@ def on_host(value: Any) -> Any:
     """An argument with its device arrays and tensors, also inside lists and tuples, copied to NumPy."""
     if type(value) in (list, tuple):
         return type(value)(map(on_host, value))
-    if kind := foreign_kind(value):
-        value = viewed(value, kind)
     library = library_of(value)
+    if library is NUMPY and (kind := foreign_kind(value)):
+        value = viewed(value, kind)
+        library = library_of(value)
     if library is NUMPY:
         return value
     if library.tracks_gradient(value):
