@@ -11,6 +11,7 @@ import scipy.signal
 import whitecap as wc
 from benchmarks.checking import arrays_in
 from tests import every_function
+from whitecap._interop.exchange.kinds import kind_of_class
 
 from .libraries import HOST, load, sample
 
@@ -100,3 +101,8 @@ def test_functions_keep_their_signatures_pickle_and_warn_at_the_caller():
     with pytest.warns(UserWarning, match="nperseg") as caught:
         wc.signal.welch(load("jax").numpy.ones(8))
     assert caught[0].filename == __file__
+
+
+def test_cupy_and_torch_arrays_are_not_converted():
+    assert kind_of_class(load("cupy").ndarray).is_native
+    assert kind_of_class(load("torch").nn.Parameter).is_native

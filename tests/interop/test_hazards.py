@@ -165,6 +165,7 @@ REFUSALS = {
     "masked": (lambda: wc.convert(np.ma.masked_less([1, 2], 2), "torch"), TypeError, "mask"),
     "nulls": (lambda: wc.convert(load("pyarrow").array([1, None]), "numpy"), TypeError, "nulls"),
     "tracer": (lambda: load("jax").jit(lambda x: wc.convert(x, "numpy"))(1.0), TypeError, "tracer"),
+    "key": (lambda: wc.convert(load("jax").random.key(0), "numpy"), TypeError, "key_data"),
     "dask": (lambda: wc.convert(load("dask.array").ones(2), "numpy"), TypeError, "compute"),
     "sparse": (lambda: wc.convert(load("torch").eye(2).to_sparse(), "numpy"), TypeError, "sparse"),
     "meta": (lambda: wc.convert(load("torch").ones(2, device="meta"), "numpy"), ValueError, "meta"),

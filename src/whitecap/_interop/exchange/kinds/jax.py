@@ -20,6 +20,8 @@ class _Jax(Kind):
                 "a JAX tracer has no values; "
                 "call whitecap outside jit, grad and vmap, or use jax.pure_callback"
             )
+        if jax.dtypes.issubdtype(x.dtype, jax.dtypes.extended):
+            raise TypeError(f"an array of {x.dtype} holds no numbers; for a key, see jax.random.key_data")
         if len(x.devices()) > 1:
             raise ValueError("the array is sharded over several devices; gather it with jax.device_put first")
         return ask(x)._replace(is_writable=False)
