@@ -15,7 +15,7 @@ from ..._core.stencil import NEGLIGIBLE, Stencil
 from ..._interop import NUMPY, accepted, beside, library_of
 from ..._interop.host import host_array
 from ..._ops.correlate import correlate as correlate_primitive
-from ..._ops.lazy import is_lazy
+from ..._ops.lazy import is_lazy, known
 from ..._ops.separable import separable
 from .._arguments import boundary_of, centre_of, chosen_axes, image, window_extents, window_origins
 from .._output import Output, output_for
@@ -89,7 +89,7 @@ def _operands(input: Any, weights: Any, output: Any, cval: Any) -> tuple[Array, 
     weights, weight_dtype = accepted(weights, "weights")
     library = library_of(weights)
     if library is not NUMPY and library.gpu(weights) is None and not library.tracks_gradient(weights):
-        weights = weights if is_lazy(weights) and is_lazy(x) else host_array(weights)
+        weights = weights if is_lazy(weights) and is_lazy(x) else host_array(known(weights, "weights"))
     if weight_dtype.kind == "c" and dtype.kind != "c" and np.iscomplexobj(cval):
         raise ValueError(f"cval is the complex {cval!r}, but the input is real")
     default = np.promote_types(dtype, np.complex64) if weight_dtype.kind == "c" else dtype
@@ -117,7 +117,7 @@ def _along(
     library = library_of(weights)
     if (library is not NUMPY and out.dtype.kind in "fc") or library.dtype(weights).kind == "c":
         return _by_stencil(x, dtype, weights.reshape(extents), out, starts, boundary, cval, convolves, False)
-    doubles = host_array(weights).astype(DOUBLE)[:: -1 if convolves else 1].tobytes()
+    doubles = host_array(known(weights, "weights")).astype(DOUBLE)[:: -1 if convolves else 1].tobytes()
     return filtered(x, dtype, out, (LineFilter(axis, extents[axis], -starts[axis], boundary, doubles),), cval)
 
 
