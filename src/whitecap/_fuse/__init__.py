@@ -1,0 +1,1 @@
+"""`fuse`: tracing, the expression graph, and its two emitters."""
