@@ -40,7 +40,7 @@ def small_maps(monkeypatch):
 @pytest.fixture
 def device(kind, monkeypatch):
     if kind.name == "emulated":
-        monkeypatch.setattr(_decoding, "empty_on", lambda _, shape, dtype: runtime.empty(shape, dtype))
+        monkeypatch.setattr(_decoding.gpu, "empty", lambda _, shape, dtype: runtime.empty(shape, dtype))
     return "cuda" if kind.name == "cupy" else None
 
 

@@ -23,6 +23,11 @@ class Span(NamedTuple):
     skip: int = 0
     detail: Any = None  # for `Tiling.params_of`
 
+    @property
+    def kept(self) -> slice:
+        """Of the call's outputs."""
+        return slice(self.skip, self.skip + self.outputs)
+
     def runs(self, length: int) -> Iterator[tuple[int, int]]:
         """The samples as consecutive ranges within an axis of this length. There is always one."""
         if self.first == self.stop:
@@ -68,6 +73,10 @@ class Tiling(NamedTuple):
 
 def bounds(sizes: Iterable[int]) -> Iterator[tuple[int, int]]:
     return itertools.pairwise(itertools.accumulate(sizes, initial=0))
+
+
+def slices(sizes: Iterable[int]) -> list[slice]:
+    return list(itertools.starmap(slice, bounds(sizes)))
 
 
 def split(length: int, side: int) -> Shape:

@@ -82,6 +82,12 @@ def viewed(x: Any, kind: Kind, written_as: str | None = None) -> Array:
     return bits.view(np.float32)
 
 
+def native(x: Any) -> Any:
+    """An argument as whitecap's functions take it: itself, or a view if it is a foreign array."""
+    kind = foreign_kind(x)
+    return viewed(x, kind) if kind else x
+
+
 def in_kind(result: Any, kind: Kind | None) -> Any:
     """One result in `kind`. An array that the kind cannot hold stays NumPy's or CuPy's."""
     if (
@@ -116,12 +122,12 @@ def _roles(function: Callable[..., Any]) -> tuple[list[str], list[str]]:
 
 
 def _call_with_views(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    names, data = _roles(function)
     given: dict[Any, Any] = {**dict(enumerate(args)), **kwargs}
     kinds = {key: kind for key, value in given.items() if (kind := foreign_kind(value))}
     if not kinds:
         return function(*args, **kwargs)
 
+    names, data = _roles(function)
     name_of: dict[Any, str] = {**dict(enumerate(names)), **{name: name for name in kwargs}}
     views, originals, wanted = dict(given), {}, None
     for key, kind in kinds.items():

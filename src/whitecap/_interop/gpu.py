@@ -6,6 +6,10 @@ import os
 import re
 from typing import Any
 
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .._core.arrays import Array, Shape
 from . import probe
 
 _USUAL_PURPOSE = "an array in GPU memory"
@@ -68,3 +72,11 @@ def holding(address: int) -> int:
             f"the array claims to be in GPU memory, but CUDA does not know its address {address:#x}"
         )
     return number
+
+
+def empty(number: int | None, shape: Shape, dtype: DTypeLike) -> Array:
+    """A new array on that GPU, or on the host for None."""
+    if number is None:
+        return np.empty(shape, dtype)
+    with cupy().cuda.Device(number):
+        return cupy().ndarray(shape, dtype)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import NUMPY, library_of
-from .any_array import foreign_kind, viewed
+from .any_array import native
 
 
 def on_host(value: Any) -> Any:
@@ -14,8 +14,8 @@ def on_host(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(on_host, value))
     library = library_of(value)
-    if library is NUMPY and (kind := foreign_kind(value)):
-        value = viewed(value, kind)
+    if library is NUMPY:
+        value = native(value)
         library = library_of(value)
     if library is NUMPY:
         return value

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from .._backends import load
-from .._core.arrays import Array, real_dtype, resized
+from .._core.arrays import Array, resized
 from .._core.tallies import Choice, Rule, Statistic, Tally
+from .._core.transforms import transform_result, transformed_axes
 from .._interop import library_of
 from .chunkwise import on_lines, without_empty_chunks
 from .lazy import is_lazy
@@ -42,14 +43,7 @@ def transformed(name: str, x: Array, axis: int, size: int) -> Array:
 
 def transformed_in_chunks(transform: Callable[..., Array], name: str, x: Array, **options: Any) -> Array:
     """`transform` is like `Library.fft`. Dask's own would use NumPy's FFT, and forget CuPy's kind."""
-    axes = [axis % x.ndim for axis in options.get("axes", [options.get("axis", -1)])]
-    shape = list(x.shape)
-    for axis, size in zip(axes, options.get("s") or [options.get("n")] * len(axes), strict=True):
-        shape[axis] = size or (2 * (shape[axis] - 1) if name == "irfft" else shape[axis])
-    if name.startswith("rfft"):
-        shape[axes[-1]] = shape[axes[-1]] // 2 + 1
-    dtype = np.result_type(x.dtype, np.complex64 if x.dtype.kind in "fc" else np.complex128)
-    result = tuple(shape), real_dtype(dtype) if name.startswith("irfft") else dtype
+    axes, result = transformed_axes(x.ndim, options), transform_result(name, x.shape, x.dtype, options)
     return on_lines(name, functools.partial(transform, name, **options), [x], axes, result)
 
 

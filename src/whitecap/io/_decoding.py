@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array, DType, Shape
+from .._core.arrays import Array, Shape
 from .._interop import gpu, library_of
 from .._ops.widen import Widening, widen
 from ._stored_samples import StoredSamples
@@ -25,7 +24,7 @@ class Decoder:
         stored_dtype = self.samples.format.native_dtype
         is_plain = self.widening in (None, Widening(0, 1, stored_dtype))
         dtype = self.widening.dtype if self.widening else stored_dtype
-        frames = empty_on(self.gpu_number, (count, self.samples.columns), dtype)
+        frames = gpu.empty(self.gpu_number, (count, self.samples.columns), dtype)
         library, done = library_of(frames), 0
         for piece in self.samples.pieces(start, start + count):
             target = frames[done : done + len(piece)]
@@ -60,11 +59,3 @@ class Decoder:
             shape = (*shape, 2)
         lines = frames.reshape(shape).swapaxes(0, 1)
         return lines[0] if self.samples.channels == 1 else lines
-
-
-def empty_on(gpu_number: int | None, shape: Shape, dtype: DType) -> Any:
-    if gpu_number is None:
-        return np.empty(shape, dtype)
-    cupy = gpu.cupy()
-    with cupy.cuda.Device(gpu_number):
-        return cupy.empty(shape, dtype)

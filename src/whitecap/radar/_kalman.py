@@ -9,7 +9,7 @@ from .._core.arrays import Array, DType
 from .._core.precision import DOUBLE, SINGLE
 from .._core.radar import Kalman
 from .._interop import NUMPY, accepted, beside, library_of
-from .._interop.any_array import foreign_kind, viewed
+from .._interop.any_array import native
 from .._ops.kalman import kalman_predict, kalman_update
 from ..signal._fourier.arguments import positive_count
 
@@ -138,8 +138,7 @@ class KalmanFilter:
         return {name: beside(array, self._arrays["x"], self._dtype) for name, array in arrays.items()}
 
     def _checked(self, name: str, value: Any) -> Array:
-        kind = foreign_kind(value)
-        array, dtype = accepted(viewed(value, kind) if kind else value, name)
+        array, dtype = accepted(native(value), name)
         library, shape, (rows, columns) = library_of(array), tuple(array.shape), self._shapes[name]
         if dtype.kind == "c":
             raise TypeError(f"{name} must be real, but its dtype is {dtype}")

@@ -16,7 +16,7 @@ from dask.task_spec import DataNode, Task, TaskRef
 
 from ..._core.arrays import Array, Shape, cut
 from ..._core.host_memory import aligned_empty
-from ..._core.tiling import Span, Tiling, bounds
+from ..._core.tiling import Span, Tiling, slices
 from ..._interop import library_of
 from .lines import with_whole_lines
 
@@ -126,7 +126,7 @@ class _Joiner:
         if len(pieces) == 1:
             return pieces[0]
         lengths = [[part.stop - part.first for part in parts] for parts in self._grid]
-        places = itertools.product(*([slice(*ends) for ends in bounds(sizes)] for sizes in lengths))
+        places = itertools.product(*map(slices, lengths))
         with library_of(pieces[0]).working_on(pieces[0]):
             joined = _empty_like(pieces[0], tuple(map(sum, lengths)))
             for place, piece in zip(places, pieces, strict=True):

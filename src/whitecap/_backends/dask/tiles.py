@@ -111,7 +111,7 @@ class _Call:
 
     def __init__(self, primitive: Primitive[Any], params: Any, kept: list[tuple[Span, ...]]) -> None:
         self._primitive, self._params = primitive, params
-        self._kept = [tuple(slice(span.skip, span.skip + span.outputs) for span in tile) for tile in kept]
+        self._kept = [tuple(span.kept for span in tile) for tile in kept]
 
     def __call__(self, *operands: Array) -> Array:
         if self._primitive.has_kernel:

@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array, checked_axis, real_dtype, resized
+from ..._core.arrays import Array
 from ..._core.detour import detour
 from ..._core.primitive import Operands, Params, Primitive
 from ..._core.tiling import Chunks, Tiling, whole_lines
+from ..._core.transforms import transform_result, transformed_axes
 from ..._core.warning import warn
 from ..._interop import gpu, library_of
 from .. import run
 from . import tuning
 from .pieces import in_pieces
-from .transfers import downloaded, uploaded
+from .transfers import uploaded
 
 
 @contextlib.contextmanager
@@ -64,7 +65,7 @@ class _ThroughGpu:
         with gpu.cupy().cuda.Device(self._number):
             found = compute([uploaded(each, self._number) for each in operands], params)
             for host, result in zip(outs, found if isinstance(found, tuple) else (found,), strict=True):
-                downloaded(result, host)
+                result.get(out=host)
 
     def fft(self, name: str, x: Array, options: dict[str, Any]) -> Array:
         def compute(operands: Operands, _: None) -> Array:
@@ -73,15 +74,11 @@ class _ThroughGpu:
         if x.nbytes <= tuning.PIECE_BYTES or name not in ("fft", "ifft", "rfft", "irfft"):
             with gpu.cupy().cuda.Device(self._number):
                 found = compute([uploaded(x, self._number)], None)
-                return downloaded(found, np.empty(found.shape, found.dtype))
-        axis = checked_axis(options.get("axis", -1), x.ndim)
-        size = options.get("n") or (2 * (x.shape[axis] - 1) if name == "irfft" else x.shape[axis])
-        dtype = np.result_type(x.dtype, np.complex64)
-        shape = resized(x.shape, axis, size // 2 + 1 if name == "rfft" else size)
-        out = np.empty(shape, real_dtype(dtype) if name == "irfft" else dtype)
+                return found.get(out=np.empty(found.shape, found.dtype))
+        out = np.empty(*transform_result(name, x.shape, x.dtype, options))
 
         def reach(chunks: Chunks) -> Tiling:
-            return whole_lines(chunks, [axis], shape, None)
+            return whole_lines(chunks, transformed_axes(x.ndim, options), out.shape, None)
 
         in_pieces(self._number, compute, reach, [x], (out,))
         return out

@@ -14,13 +14,14 @@ import numpy as np
 from ..._core.arrays import Array, Shape
 from ..._core.primitive import Operands
 from ..._core.settings import cpu_threads
-from ..._core.tiling import Chunks, Tiling, bounds, split
+from ..._core.tiling import Chunks, Tiling, slices, split
 from ..._interop import gpu
 from . import tuning
 from .transfers import Lane, uploaded
 
 Compute = Callable[[Operands, Any], Array]
 Reach = Callable[[Chunks], Tiling | None]
+_Done = concurrent.futures.Future[None]
 _this_thread = threading.local()
 
 
@@ -71,62 +72,56 @@ class _Job:
     def __init__(
         self, number: int, compute: Compute, tiling: Tiling, operands: Operands, outs: tuple[Array, ...]
     ) -> None:
-        self._number, self._compute, self._tiling, self._operands, self._outs = (
-            number,
-            compute,
-            tiling,
-            operands,
-            outs,
-        )
-        is_cut = [index == 0 or index in tiling.follows for index in range(len(operands))]
-        self._cut = [
-            index for index, each in enumerate(operands) if is_cut[index] and isinstance(each, np.ndarray)
-        ]
+        self._number, self._compute, self._tiling = number, compute, tiling
+        self._operands, self._outs = operands, outs
+        self._cut = [index for index in (0, *tiling.follows) if isinstance(operands[index], np.ndarray)]
         self._shared = [
-            None if cut and isinstance(each, np.ndarray) else uploaded(each, number)
-            for cut, each in zip(is_cut, operands, strict=True)
+            None if index in self._cut else uploaded(each, number) for index, each in enumerate(operands)
         ]
-        self._places = [
-            [slice(*ends) for ends in bounds(span.outputs for span in spans)] for spans in tiling.spans
-        ]
+        self._places = [slices(span.outputs for span in spans) for spans in tiling.spans]
         orders = [range(len(spans)) for spans in tiling.spans]
         if tiling.carry and tiling.carry.reverse:
             orders[tiling.carry.axis] = orders[tiling.carry.axis][::-1]
         self._blocks: Iterator[Shape] = itertools.product(*orders)
         self._lock = threading.Lock()
-        self._latest: dict[Shape, concurrent.futures.Future[None]] = {}
+        self._latest: dict[Shape, _Done] = {}
 
     def stop(self) -> None:
         self._blocks = iter(())
 
     def work(self) -> None:
-        """Tiles that hand on a state or add up take turns, in the order in which they were taken."""
-        tiling = self._tiling
-        axis = tiling.carry.axis if tiling.carry else len(tiling.spans) - 1 if tiling.is_summed else None
         with gpu.cupy().cuda.Device(self._number):
             lanes = vars(_this_thread).setdefault("lanes", {})
             lane = lanes.get(self._number) or lanes.setdefault(self._number, Lane())
             with lane.stream:
-                while True:
-                    done: concurrent.futures.Future[None] = concurrent.futures.Future()
-                    with self._lock:
-                        block, before = next(self._blocks, None), None
-                        if block is None:
-                            return
-                        if axis is not None:
-                            line = block[:axis] + block[axis + 1 :]
-                            before, self._latest[line] = self._latest.get(line), done
-                    try:
-                        self._run_tile(lane, block, before, done)
-                    except BaseException as error:
-                        self.stop()
-                        if not done.done():
-                            done.set_exception(error)
-                        raise
-                    finally:
-                        lane.stream.synchronize()
+                while turn := self._next_turn():
+                    self._take(lane, *turn)
 
-    def _run_tile(self, lane: Lane, block: Shape, before: Any, done: Any) -> None:
+    def _next_turn(self) -> tuple[Shape, _Done | None, _Done] | None:
+        """Tiles that hand on a state or add up take turns, in the order in which they were taken."""
+        tiling, done = self._tiling, _Done()
+        axis = tiling.carry.axis if tiling.carry else len(tiling.spans) - 1 if tiling.is_summed else None
+        with self._lock:
+            block, before = next(self._blocks, None), None
+            if block is None:
+                return None
+            if axis is not None:
+                line = block[:axis] + block[axis + 1 :]
+                before, self._latest[line] = self._latest.get(line), done
+        return block, before, done
+
+    def _take(self, lane: Lane, block: Shape, before: _Done | None, done: _Done) -> None:
+        try:
+            self._run_tile(lane, block, before, done)
+        except BaseException as error:
+            self.stop()
+            if not done.done():
+                done.set_exception(error)
+            raise
+        finally:
+            lane.stream.synchronize()
+
+    def _run_tile(self, lane: Lane, block: Shape, before: _Done | None, done: _Done) -> None:
         tiling, carry = self._tiling, self._tiling.carry
         tile = tuple(spans[number] for spans, number in zip(tiling.spans, block, strict=True))
         place = tuple(places[number] for places, number in zip(self._places, block, strict=True))
@@ -152,6 +147,6 @@ class _Job:
         if carry:
             self._outs[1][place[: carry.axis] + place[carry.axis + 1 :]] = lane.download(results[1])
             done.set_result(None)
-        kept = tuple(slice(span.skip, span.skip + span.outputs) for span in tile)
+        kept = tuple(span.kept for span in tile)
         for out, result in zip(self._outs[: 1 if carry else None], results, strict=False):
             out[place[: out.ndim]] = lane.download(result[(*kept[: out.ndim], ...)])

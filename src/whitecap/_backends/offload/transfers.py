@@ -1,4 +1,4 @@
-"""Uploads and downloads: plain ones, and those of a lane, which has a stream and page-locked buffers."""
+"""Plain uploads, and the uploads and downloads of a lane, which has a stream and page-locked buffers."""
 
 import itertools
 import math
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, Shape
-from ..._core.tiling import Span, bounds
+from ..._core.tiling import Span, slices
 from ..._interop import gpu, library_of, page_locked
 from ..._interop.exchange.conversion import convert
 from . import tuning
@@ -16,14 +16,6 @@ from . import tuning
 
 def uploaded(operand: Any, number: int) -> Any:
     return convert(operand, "cupy", number, copy=True) if isinstance(operand, np.ndarray) else operand
-
-
-def downloaded(result: Array, host: NDArray[Any]) -> NDArray[Any]:
-    if host.flags.c_contiguous:
-        result.get(out=host)
-    else:
-        host[...] = result.get()
-    return host
 
 
 class Lane:
@@ -46,7 +38,7 @@ class Lane:
         ):
             lengths = [[stop - first for first, stop in runs] for runs in axes]
             staged = self._staging(slot, tuple(map(sum, lengths)), host.dtype.newbyteorder("="))
-            places = itertools.product(*([slice(*ends) for ends in bounds(sizes)] for sizes in lengths))
+            places = itertools.product(*map(slices, lengths))
             for place, part in zip(places, parts, strict=True):
                 staged[place] = part
         there = gpu.cupy().ndarray(staged.shape, staged.dtype)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Array, Shape
+from ..._core.stencil import dense_steps
 from .. import gpu, streams
 from . import elements
 from .elements import Element
@@ -100,7 +101,7 @@ class _HostMemory:
 
 
 def c_strides(shape: Shape, itemsize: int) -> Shape:
-    return tuple(itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+    return tuple(itemsize * step for step in dense_steps(shape))
 
 
 def described(
@@ -126,9 +127,11 @@ def of_numpy(x: NDArray[Any], **more: Any) -> Buffer:
     return described(x.ctypes.data, x.shape, x.strides, elements.named(x.dtype.name), x, **more)
 
 
-def of_cupy(x: Array, **more: Any) -> Buffer:
+def of_cupy(x: Array) -> Buffer:
     """Its own strides, since the ones that CuPy exports are wrong if negative."""
-    number = x.data.device_id
+    buffer, number = (
+        described(x.data.ptr, x.shape, x.strides, elements.named(x.dtype.name), x),
+        x.data.device_id,
+    )
     is_cupys = not isinstance(x.data.mem, gpu.cupy().cuda.UnownedMemory)
-    more = {"gpu": number, "stream": streams.current(number), "is_freed_in_stream": is_cupys} | more
-    return described(x.data.ptr, x.shape, x.strides, elements.named(x.dtype.name), x, **more)
+    return buffer._replace(gpu=number, stream=streams.current(number), is_freed_in_stream=is_cupys)

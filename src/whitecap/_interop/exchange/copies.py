@@ -14,9 +14,7 @@ def copied(source: Buffer, number: int | None) -> Buffer:
     if number is None:
         fresh = of_numpy(_on_host(source))
     else:
-        cupy = gpu.cupy()
-        with cupy.cuda.Device(number):
-            fresh = of_cupy(cupy.ndarray(source.shape, source.element.storage))
+        fresh = of_cupy(gpu.empty(number, source.shape, source.element.storage))
         fill(fresh, source)
     return fresh._replace(element=source.element)
 

@@ -81,12 +81,7 @@ def savgol_filter(
             return library.copy(library.astype(x, dtype))
         y = convolve_along(x, taps, axis, dtype, _MODES[mode], float(cval) if mode == "constant" else 0)
         if mode == "interp" and window > 1:
-            _fit_ends(
-                y,
-                x,
-                axis,
-                _designs.get(("ends", design), lambda: _end_factors(*design)),
-            )
+            _fit_ends(y, x, axis, _designs.get(("ends", design), lambda: _end_factors(*design)))
         return y
 
 

@@ -70,8 +70,4 @@ def _sampled(law: Law, points: float, constants: tuple[float, ...], device: Any)
 
 @functools.cache
 def _array_on(number: int | None) -> Array:
-    if number is None:
-        return np.empty(1)
-    cupy = gpu.cupy()
-    with cupy.cuda.Device(number):
-        return cupy.empty(1)
+    return gpu.empty(number, (1,), _FLOAT64)

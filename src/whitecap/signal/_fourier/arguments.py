@@ -11,7 +11,7 @@ from ..._core.arrays import Array, DType
 from ..._core.memo import ArrayMemo, frozen
 from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, library_of
-from ..._interop.any_array import foreign_kind, viewed
+from ..._interop.any_array import native
 from ..._ops.rebin import rebin
 from ..._ops.whole_lines import transformed_in_chunks
 from .._design import scipy_design
@@ -63,7 +63,7 @@ def positive_count(value: Any, name: str, not_whole: type[Exception] = TypeError
 
 def on_host(value: Any, name: str) -> NDArray[Any]:
     """A small array that takes part in design work."""
-    value, _ = accepted(viewed(value, kind) if (kind := foreign_kind(value)) else value, name)
+    value, _ = accepted(native(value), name)
     library = library_of(value)
     if library.tracks_gradient(value):
         raise TypeError(f"{name} requires a gradient, but gradients flow only to the signal; detach it")
