@@ -116,6 +116,7 @@ def _load(instance):
     source = f"""
         #include "{_HEADER}"
         #include "{instance.file}"
+        {instance.generated}
         extern "C" __attribute__((visibility("default")))
         int launch(const void* job, int size, int blocks, int threads, int shared, int reversed) {{
             return emulator::launch(&{instance.expression}, job, size, blocks, threads, shared, reversed);

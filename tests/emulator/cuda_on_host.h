@@ -94,6 +94,7 @@ inline void __syncwarp(unsigned = ~0u) {
     emulator::yield();
 }
 
+#include "half_floats.h"
 #include "intrinsics.h"
 #include "packed_halves.h"
 #include "shuffled_bytes.h"

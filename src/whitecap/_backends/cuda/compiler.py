@@ -17,6 +17,7 @@ class Instance(NamedTuple):
 
     file: str
     expression: str
+    generated: str = ""  # code that follows the file's, such as the steps of a fused kernel
 
 
 class Binary(NamedTuple):
@@ -45,11 +46,14 @@ def build(instance: Instance, architecture: int) -> Binary:
     # For a GPU newer than NVRTC, the driver finishes the job from PTX.
     native = architecture in known
     target = f"sm_{architecture}" if native else f"compute_{max(k for k in known if k < architecture)}"
-    program = nvrtc.createProgram((KERNELS / instance.file).read_text(), instance.file, [], [])
+    # Generated arithmetic stands for NumPy's, which rounds a product before it adds to it.
+    options = [*_OPTIONS, f"-arch={target}", *(["--fmad=false"] if instance.generated else [])]
+    source = (KERNELS / instance.file).read_text() + instance.generated
+    program = nvrtc.createProgram(source, instance.file, [], [])
     try:
         nvrtc.addNameExpression(program, instance.expression)
         try:
-            nvrtc.compileProgram(program, [*_OPTIONS, f"-arch={target}"])
+            nvrtc.compileProgram(program, options)
         except nvrtc.NVRTCError as error:
             raise RuntimeError(
                 f"cannot compile {instance.expression}:\n{nvrtc.getProgramLog(program)}"
