@@ -101,6 +101,15 @@ def test_two_worker_processes_give_scipys_answer(client, check_pipeline):
     assert len({os.getpid(), *client.run(os.getpid).values()}) == 3
 
 
+@kinds.on("cupy")
+def test_gpu_chunks_on_threads_and_on_two_worker_processes(kind, client, check_pipeline):
+    with on_threads():
+        check_pipeline("cuda")
+    with distributed.get_task_stream(client) as stream:
+        check_pipeline("cuda")
+    assert len({task["worker"] for task in stream.data}) == 2
+
+
 class DieOnce(distributed.WorkerPlugin):
     """The first worker to finish its second task of a step kills itself, and its results are lost."""
 

@@ -65,6 +65,14 @@ def test_a_new_thread_whose_first_call_to_cuda_is_a_launch(kind):
             assert_same(result.get(), expected)
 
 
+@kinds.on("cupy")
+def test_threads_that_race_to_load_one_kernel(kind):
+    x, taps = noise(100_000), noise(47)
+    with ThreadPoolExecutor(8) as threads:
+        for result in threads.map(lambda _: signal.upfirdn(taps, kind.wrap(x), 7, 11).get(), range(16)):
+            assert_same(result, scipy.signal.upfirdn(taps, x, 7, 11))
+
+
 @kinds.on("torch_cuda")
 def test_torch_side_stream_is_followed(kind):
     import cupy

@@ -1,13 +1,16 @@
-"""Bounded in-memory caches for arrays derived from coefficients."""
+"""In-memory caches: bounded ones for arrays derived from coefficients, and lasting ones for compiled code."""
 
+import functools
 import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+Made = TypeVar("Made")
 
 _MOST_ENTRIES = 256
 _MOST_BYTES = 64 << 20
@@ -40,6 +43,23 @@ class ArrayMemo:
                 while self._bytes > _MOST_BYTES or len(self._arrays) > _MOST_ENTRIES:
                     self._bytes -= self._arrays.popitem(last=False)[1].nbytes
         return array
+
+
+def made_once(make: Callable[..., Made]) -> Callable[..., Made]:
+    """`functools.cache` for results that must last. That lets racing threads each make one, and keeps one."""
+    made: dict[Hashable, Made] = {}
+    locks: dict[Hashable, threading.Lock] = {}
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=locks.clear)
+
+    @functools.cache
+    def get(*key: Hashable) -> Made:
+        with locks.setdefault(key, threading.Lock()):
+            if key not in made:
+                made[key] = make(*key)
+        return made[key]
+
+    return get
 
 
 def frozen(vector: NDArray[Any]) -> NDArray[Any]:

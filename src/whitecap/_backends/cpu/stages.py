@@ -4,7 +4,6 @@ A helper is optimised again inside every instance of its caller. A stage is comp
 call needs it, so one kernel can combine many stages at no cost in compiling.
 """
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from ..._core.arrays import DType
+from ..._core.memo import made_once
 from .compiler import kernel
 from .memory import pointer
 
@@ -26,7 +26,7 @@ def stage(*records: DType) -> Callable[[Callable[..., Stage]], Callable[..., int
     """
 
     def decorate(make: Callable[..., Stage]) -> Callable[..., int]:
-        @functools.cache
+        @made_once
         def compiled(*constants: Any) -> tuple[int, Any]:
             function = make(*constants)
             function.__qualname__ = "_".join(map(str, (make.__name__, *constants)))  # the cache's key

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, Shape
-from ..._core.memo import ArrayMemo, contents
+from ..._core.memo import ArrayMemo, contents, made_once
 from ..._interop import library_of
 from ..._interop.probe import OLDEST_ARCHITECTURE
 from . import compiler
@@ -127,7 +127,7 @@ def _starter() -> Callable[[Launch, bytes], None]:
     return start
 
 
-@functools.cache  # a module must stay loaded while any stream may still run it
+@made_once  # a module must stay loaded while any stream may still run it
 def _function(gpu: int, instance: Instance) -> Any:
     cuda = _cupy().cuda
     architecture = int(cuda.Device(gpu).compute_capability)
