@@ -116,6 +116,8 @@ def test_producer_busy_on_a_side_stream(source, to, copy):
     for _ in range(2):  # compiling would hide a race the first time
         with busy(source) as x:
             y = wc.convert(x, to, copy=copy)
+            if y is x:  # nothing was handed over, and a GpuMat names no stream to read in
+                load("cupy").cuda.Device().synchronize()
             assert (read(to, y) == 7).all()
             is_view = source == to or not (
                 source == "jax" or to in ("gpumat", "numpy") or (source, to) == ("gpumat", "jax")

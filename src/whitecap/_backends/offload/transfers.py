@@ -15,7 +15,8 @@ from . import tuning
 
 
 def uploaded(operand: Any, number: int) -> Any:
-    return convert(operand, "cupy", number, copy=True) if isinstance(operand, np.ndarray) else operand
+    is_host_data = isinstance(operand, np.ndarray | np.generic)
+    return convert(np.asarray(operand), "cupy", number, copy=True) if is_host_data else operand
 
 
 class Lane:

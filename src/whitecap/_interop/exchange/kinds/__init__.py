@@ -26,6 +26,7 @@ _CLASSES = {
     ("cv2", "GpuMat"): "gpumat",
     ("PIL", "Image"): "pil",
     ("pycuda", "GPUArray"): "pycuda",
+    ("onnxruntime", "OrtValue"): "onnxruntime",
     ("pyarrow", "Array"): "arrow",
     ("pyarrow", "ChunkedArray"): "arrow",
     ("builtins", "list"): "list",

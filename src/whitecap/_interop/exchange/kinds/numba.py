@@ -21,6 +21,11 @@ class _Numba(Kind):
     def refusal(self, buffer: Buffer) -> str | None:
         return None if buffer.element.is_numpys else f"Numba has no {buffer.element.name}"
 
+    def obstacle(self, buffer: Buffer) -> str | None:
+        if 0 in buffer.strides and not buffer.is_empty:
+            return "Numba takes a broadcast array for a compact one, and would download wrong values"
+        return super().obstacle(buffer)
+
     def view(self, buffer: Buffer) -> Any:
         with cuda.gpus[buffer.gpu]:
             return cuda.as_cuda_array(Exported(buffer))
