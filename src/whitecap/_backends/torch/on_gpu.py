@@ -22,10 +22,21 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Arr
         tuple(data.shape), params, lambda shape, dtype: data.new_empty(shape, dtype=TORCH_DTYPES[dtype])
     )
     views = [_view(each) if isinstance(each, torch.Tensor) else each for each in operands]
+    filled = tuple(map(_view, out)) if isinstance(out, tuple) else _view(out)
     gpu = data.get_device()
-    with runtime.device_of(views[0]), _stream(gpu, torch.cuda.current_stream(gpu).cuda_stream):
-        launch(primitive, tuple(map(_view, out)) if isinstance(out, tuple) else _view(out), views, params)
+    device, handle = runtime.device_of(views[0]), _current_handle(gpu)
+    if device is runtime.ALREADY_THERE and handle == cupy.cuda.get_current_stream(gpu).ptr:
+        launch(primitive, filled, views, params)  # even empty contexts show in the cost of a small call
+        return out
+    with device, _stream(gpu, handle):
+        launch(primitive, filled, views, params)
     return out
+
+
+# The public way builds a stream object, which takes as long as a launch.
+_current_handle = getattr(
+    torch._C, "_cuda_getCurrentRawStream", lambda gpu: torch.cuda.current_stream(gpu).cuda_stream
+)
 
 
 def _view(tensor: Array) -> Array:
@@ -33,7 +44,7 @@ def _view(tensor: Array) -> Array:
     if tensor.is_conj() or tensor.is_neg():
         tensor = tensor.resolve_conj().resolve_neg()
     dtype = TORCH.dtype(tensor)
-    strides = [stride * dtype.itemsize for stride in tensor.stride()]
+    strides = None if tensor.is_contiguous() else [stride * dtype.itemsize for stride in tensor.stride()]
     memory = cupy.cuda.UnownedMemory(tensor.data_ptr(), tensor.nbytes, tensor, tensor.get_device())
     return cupy.ndarray(tuple(tensor.shape), dtype, cupy.cuda.MemoryPointer(memory, 0), strides)
 
