@@ -42,7 +42,8 @@ class _Tile(NamedTuple):
         loads = self.run + 2 * stage - 1
         each_run = tuning.RUN_COST + tuning.LOAD_COST * loads + 2 * self.run * stage
         sums = round_up(self.runs * self.fft.size, self.fft.threads) * each_run
-        transforms = self.transformed_rows * self.fft.size * len(self.fft.radices) * tuning.PASS_COST
+        passes = len(self.fft.radices) * (2 if self.fft.chirped else 1)
+        transforms = self.transformed_rows * self.fft.points * passes * tuning.PASS_COST
         return (sums + transforms) / self.rows
 
 
@@ -80,7 +81,7 @@ def channelize(out: Array, x: Array, taps: Array, history: Array | None, p: Chan
 @functools.lru_cache(maxsize=256)
 def _tile(width: int, stage: int, dtype: DType, limits: Limits) -> _Tile | None:
     fft = block_fft(width, real_dtype(dtype), None, dtype.itemsize, limits) if width > 1 else None
-    if fft is None or fft.chirped:
+    if fft is None or fft.chirped > tuning.MOST_CHIRPED_WIDTH:
         return None
     best = None
     for tile in _fitting_tiles(fft, stage, dtype.itemsize, limits):

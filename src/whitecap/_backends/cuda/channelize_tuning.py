@@ -14,6 +14,8 @@ TILE_BYTES_PER_THREAD = 288
 
 # With shorter runs than this allows, each sample is loaded so often that a second pass costs less.
 MOST_LOADS_PER_SAMPLE = 5
+# A width with a large prime factor needs over twice the room for a row.
+MOST_CHIRPED_WIDTH = 1024
 # A smaller team's stores are gathered in the tile first.
 LEAST_STORED_BYTES = 64
 

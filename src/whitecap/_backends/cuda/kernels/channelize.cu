@@ -2,7 +2,7 @@
 // filtered down its columns: a thread keeps a run of one column's sums in registers, so each load serves up
 // to a stage of taps and a warp's loads are neighbours. The sums cross to teams through a tile in shared
 // memory, where each row is also its own FFT's buffer. _core/channels.py has the arithmetic.
-#include "block_fft.cuh"
+#include "chirp_fft.cuh"
 
 template <class Stored, class Tap> struct ChannelJob {
     using Real = typename RealPart<Tap>::type;

@@ -23,6 +23,7 @@ __device__ inline double times(double a, double b) { return a * b; }
 
 template <class Wide, int MOST_THREADS>
 __global__ void __launch_bounds__(MOST_THREADS) distortionless(const __grid_constant__ SolveJob<Wide> job) {
+    constexpr int BATCH = 8; // loads in flight: a stage in scratch is little but their latency
     const int size = job.size, lane = threadIdx.x % 32, warps = job.blocks * (blockDim.x / 32);
     const int warp = blockIdx.x % unsigned(job.blocks) * (blockDim.x / 32) + threadIdx.x / 32;
     const i64 number = blockIdx.x / unsigned(job.blocks);
@@ -46,6 +47,7 @@ __global__ void __launch_bounds__(MOST_THREADS) distortionless(const __grid_cons
         if (stage < size) {
             double largest = -2; // below that of a NaN, so that some free row is always chosen
             int pivot = size;
+#pragma unroll BATCH
             for (int i = lane; i < size; i += 32) {
                 const double candidate = fmax(magnitude(own[i]), -1.0);
                 if (steps[i] == size && candidate > largest) largest = candidate, pivot = i;
@@ -59,8 +61,16 @@ __global__ void __launch_bounds__(MOST_THREADS) distortionless(const __grid_cons
             for (int j = stage + 1 + warp; j <= size; j += warps) {
                 Wide* target = column(j);
                 const Wide factor = -1.0 * times(inverse, target[pivot]);
-                for (int i = lane; i < size; i += 32)
-                    if (i != pivot) multiply_add(target[i], factor, own[i]);
+                for (int first = lane; first < size; first += 32 * BATCH) {
+                    Wide updated[BATCH] = {};
+#pragma unroll
+                    for (int k = 0; k < BATCH; ++k)
+                        if (const int i = first + 32 * k; i < size && i != pivot)
+                            multiply_add(updated[k] = target[i], factor, own[i]);
+#pragma unroll
+                    for (int k = 0; k < BATCH; ++k)
+                        if (const int i = first + 32 * k; i < size && i != pivot) target[i] = updated[k];
+                }
             }
             if (warp == warps - 1)
                 for (int i = lane; i < size; i += 32)
