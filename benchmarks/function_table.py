@@ -29,7 +29,7 @@ _HEADING = """
 |---|---|---|---|"""
 _PLACES = {
     **dict.fromkeys(("generic_filter", "generic_filter1d", "labeled_comprehension", "watershed_ift"), "Host"),
-    **dict.fromkeys(("generate_binary_structure", "iterate_structure"), "Host"),
+    **dict.fromkeys(("generate_binary_structure", "iterate_structure", "whittaker_henderson"), "Host"),
     "geometric_transform": "CPU, GPU; its mapping on the host",
     "find_peaks_cwt": "CPU, GPU; its ridges on the host",
 }

@@ -66,6 +66,7 @@ NAMESAKES = {
     "deconvolve": lambda signal, data: signal.deconvolve(data("f8", -1), data.fixed(np.array([2, 1, 0.5]))),
     "symiirorder1": lambda signal, data: signal.symiirorder1(data("f8", -1), 1.0, 0.5),
     "symiirorder2": lambda signal, data: signal.symiirorder2(data("f8", -1), 0.5, 0.8),
+    "whittaker_henderson": lambda signal, data: signal.whittaker_henderson(data("f8", -1), lamb=100).x,
     "cspline1d": lambda signal, data: signal.cspline1d(data("f8", -1)),
     "qspline1d": lambda signal, data: signal.qspline1d(data("f8", -1)),
     "cspline2d": lambda signal, data: signal.cspline2d(data("f8", -1, 1000)),

@@ -49,7 +49,7 @@ def _stand_in(name, ours, kind):
 
     def unwrap(result):
         if isinstance(result, dict):
-            return {key: unwrap(value) for key, value in result.items()}
+            return type(result)({key: unwrap(value) for key, value in result.items()})
         if isinstance(result, tuple | list):
             return type(result)(map(unwrap, result))
         return kind.unwrap(result)[()] if isinstance(result, wrapped_type) else result

@@ -1,5 +1,6 @@
 """SciPy's own tests, read from the installed package and run in processes of their own."""
 
+import importlib.util
 import os
 import re
 import subprocess
@@ -23,6 +24,7 @@ MODULES = {
     "signal.bsplines": 24,
     "signal.savitzky_golay": 5,
     "signal.result_type": 1,
+    "signal.whittaker": 30,
     "ndimage.filters": 2400,
     "ndimage.morphology": 1600,
     "ndimage.interpolation": 950,
@@ -37,6 +39,9 @@ MODULES = {
 @kinds.on("numpy", "cupy")
 @pytest.mark.parametrize("module", MODULES)
 def test_scipys_own_tests_pass(kind, module, tmp_path):
+    tests = "scipy." + module.replace(".", ".tests.test_")
+    if module == "signal.whittaker" and not importlib.util.find_spec(tests):
+        pytest.skip("these tests came with SciPy 1.18")
     search_path = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
     environment = os.environ | {"SUITE_KIND": kind.name, "PYTHONPATH": search_path}
     environment.pop("SCIPY_ARRAY_API", None)
@@ -50,7 +55,7 @@ def test_scipys_own_tests_pass(kind, module, tmp_path):
         "-p",
         "no:cacheprovider",
     ]
-    command += ["--tb=short", "-m", "not slow", "--pyargs", "scipy." + module.replace(".", ".tests.test_")]
+    command += ["--tb=short", "-m", "not slow", "--pyargs", tests]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
     print(*done.stdout.splitlines()[-2:])
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr

@@ -6,7 +6,7 @@ import pytest
 from tests import every_function, kinds
 from tests.chunking import chunked, computed, nothing_computed
 
-REFUSED = ("find_peaks_cwt", "ndimage.watershed_ift", "radar.KalmanFilter")
+REFUSED = ("find_peaks_cwt", "ndimage.watershed_ift", "radar.KalmanFilter", "whittaker_henderson")
 
 
 def as_in_memory(found, expected):

@@ -1,10 +1,11 @@
-"""Brings small arguments to the host."""
+"""Brings arguments to the host."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._core.arrays import Array
 from . import NUMPY, library_of
 from .any_array import native
 
@@ -29,3 +30,13 @@ def on_host(value: Any) -> Any:
 def host_array(small: Any) -> NDArray[Any]:
     """Coefficients or a footprint as a NumPy array: they decide how work is split, so the host needs them."""
     return small if type(small) is np.ndarray else np.asarray(on_host(small))
+
+
+def hosted(x: Array, name: str = "input") -> NDArray[Any]:
+    """The data of a function that runs only on the host."""
+    library = library_of(x)
+    if library.tracks_gradient(x):
+        raise NotImplementedError(
+            f"no gradient flows through the host to {name}; detach it or use torch.no_grad()"
+        )
+    return library.to_numpy(library.accept(x, name))

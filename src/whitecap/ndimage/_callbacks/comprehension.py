@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from ..._backends import load
 from ..._core.arrays import Array, DType
 from ..._interop import library_of
-from ..._interop.host import host_array
+from ..._interop.host import host_array, hosted
 from ..._ops.lazy import is_lazy, known, when_known
 from .._arguments import companion, image
 from .._measurements.selection import common_shape, flat_lazy_index, lazy_pair, without_halves
-from .hosting import hosted
 
 
 def labeled_comprehension(

@@ -19,11 +19,11 @@ from ..._core.arrays import Array, DType, checked_axis
 from ..._core.boundary import Boundary
 from ..._core.low_level import CFunction, c_function
 from ..._interop import library_of
+from ..._interop.host import hosted
 from ..._ops.lazy import known
 from ..._ops.local_code import Block, Locality, local_code, shape_of
 from .._arguments import boundary_of, centre_of, chosen_axes, image, size_or_footprint, window_origins
 from .._output import converted, output_for
-from .hosting import hosted
 from .patches import Windows, blocks, sources_of, within
 
 _WINDOW_FUNCTION = "int (double *, intptr_t, double *, void *)"

@@ -7,12 +7,11 @@ import numpy as np
 from ..._backends import load
 from ..._core.arrays import Array
 from ..._interop import library_of
-from ..._interop.host import host_array
+from ..._interop.host import host_array, hosted
 from ..._ops.lazy import is_lazy
 from .._arguments import image
 from .._binary import generate_binary_structure
 from .._output import output_for
-from .hosting import hosted
 
 
 def watershed_ift(input: Array, markers: Array, structure: Any = None, output: Any = None) -> Array:

@@ -1,6 +1,7 @@
 """Recursive filters."""
 
 from .decimation import decimate
+from .graduation import whittaker_henderson
 from .one_way import deconvolve, lfilter, sosfilt
 from .spline_values import cspline1d_eval, qspline1d_eval
 from .splines import cspline1d, cspline2d, qspline1d, qspline2d, spline_filter, symiirorder1, symiirorder2
@@ -22,4 +23,5 @@ __all__ = [
     "spline_filter",
     "symiirorder1",
     "symiirorder2",
+    "whittaker_henderson",
 ]
