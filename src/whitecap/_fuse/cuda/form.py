@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from ..._core.arrays import DType
 from ..._core.integers import power_of_two
-from ..program import REDUCTIONS, Loop, Program
+from ..program import Loop, Program
 from . import scalars, tuning
+from .sweeps import has_reductions, stores_per_item
 from .ufuncs import function_for, supports
 
 _WIDEST_ACCESS = 16
@@ -30,14 +31,10 @@ def array_dtypes(program: Program) -> list[DType]:
     return inputs + [program.steps[position].dtype for position in program.stored]
 
 
-def has_reductions(program: Program) -> bool:
-    return any(step.op in REDUCTIONS for step in program.steps)
-
-
 def form_of(program: Program, loop: Loop) -> Form:
     per_row = program.per_row()
     loaded = [step.dtype.itemsize for step in program.steps if step.op == "load"]
-    stored = [program.steps[position].dtype.itemsize for position in program.stored if not per_row[position]]
+    stored = [program.steps[position].dtype.itemsize for position in stores_per_item(program).values()]
     widest = max(loaded + stored, default=_WIDEST_ACCESS)
     work = max(1, sum(_work(program, position) for position, once in enumerate(per_row) if not once))
     fitting = tuning.MOST_LOADED_BYTES // max(1, sum(max(4, size) for size in loaded))
@@ -45,7 +42,7 @@ def form_of(program: Program, loop: Loop) -> Form:
         min(tuning.ITEM_BYTES // widest, tuning.MOST_ITEMS, fitting, tuning.MOST_WORK // work)
     )
     group = min(items, _WIDEST_ACCESS // widest)
-    is_light = items * sum(loaded) <= tuning.MOST_LOADED_BYTES // 2 and work <= tuning.MOST_WORK // 4
+    is_light = items * sum(loaded) <= tuning.MOST_LOADED_BYTES // 2 and work <= tuning.LIGHT_WORK
     threads = tuning.MOST_THREADS if is_light and has_reductions(program) else tuning.THREADS
     axes = max(_USUAL_AXES, 2 * power_of_two(len(loop.shape) - 1))
     words = scalars.first_words(program)[-1]

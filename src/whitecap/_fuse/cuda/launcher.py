@@ -14,8 +14,9 @@ from ..._core.integers import round_up
 from ..axes import Axis, merged_axes
 from ..program import REDUCTIONS, Kernel, Loop, Program
 from . import scalars, tuning
-from .form import Form, array_dtypes, form_of, has_reductions
-from .steps import POSITIONS, instance_of, stores_in_sweep, sweeps_before
+from .form import Form, array_dtypes, form_of
+from .steps import instance_of
+from .sweeps import POSITIONS, has_reductions, stores_in_sweep, sweeps_before
 from .teams import teams_for
 from .tiles import WARP, Tiling, alignments, item_tiling
 

@@ -9,7 +9,8 @@ from ..._backends.cuda.compiler import Instance
 from ..._backends.cuda.signal import cpp_type
 from ..program import REDUCTIONS, Program
 from . import scalars
-from .form import Form, has_reductions
+from .form import Form
+from .sweeps import POSITIONS, has_reductions, stores_in_sweep, stores_per_row, sweeps_before
 from .ufuncs import TAKE_HALVES, function_for
 
 _REDUCERS = {
@@ -20,28 +21,6 @@ _REDUCERS = {
     "argmax": "ArgMax",
     "argmin": "ArgMin",
 }
-POSITIONS = frozenset({"argmax", "argmin"})
-
-
-def sweeps_before(program: Program) -> list[int]:
-    """For each step, how many sweeps of a row must end before its value is known."""
-    counts: list[int] = []
-    for op, _, args in program.steps:
-        counts.append(max((counts[arg] for arg in args), default=0) + (op in REDUCTIONS))
-    return counts
-
-
-def stores_in_sweep(program: Program, sweep: int) -> dict[int, int]:
-    """The outputs that vary along a row and are first known in this sweep, each with its step."""
-    known, per_row = sweeps_before(program), program.per_row()
-    once = per_row if has_reductions(program) else [False] * len(per_row)
-    return {
-        array: step for array, step in _outputs(program).items() if known[step] == sweep and not once[step]
-    }
-
-
-def _outputs(program: Program) -> dict[int, int]:
-    return dict(enumerate(program.stored, sum(step.op == "load" for step in program.steps)))
 
 
 @functools.lru_cache(maxsize=512)
@@ -71,14 +50,12 @@ class _Writer:
         self._words = dict(zip(self._positions_of("scalar"), scalars.first_words(program), strict=False))
 
     def body(self) -> list[str]:
-        lines, last = [], max(self._known)
-        for sweep in range(last + 1):
+        lines = []
+        for sweep in range(max(self._known) + 1):
             ready = [step for step, known in enumerate(self._known) if known == sweep and self._per_row[step]]
             lines += [*map(self._definition, ready), *self._sweep(sweep)]
-        if last:
-            outputs = _outputs(self._program).items()
-            lines += [f"loop.store({array}, v{step});" for array, step in outputs if self._per_row[step]]
-        return lines
+        stores = stores_per_row(self._program)
+        return lines + [f"loop.store({array}, v{step});" for array, step in stores.items()]
 
     def _positions_of(self, *ops: str) -> list[int]:
         return [position for position, step in enumerate(self._steps) if step.op in ops]

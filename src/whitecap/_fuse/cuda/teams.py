@@ -47,7 +47,7 @@ def teams_for(
         members = max(members, length // (form.items * tuning.TILES_PER_ROW))
         abreast = _doubled_up_to(min(count, tuning.COLUMN_LANES))
     else:
-        coalescing = min(tuning.COALESCING_MEMBERS, length // form.group)
+        coalescing = min(tuning.COALESCING_MEMBERS, ceil_div(length, form.items))
         members, abreast = max(members, coalescing, length // (form.items * tuning.TILES_PER_ROW)), 1
 
     def arranged(most_threads: int) -> Teams:

@@ -26,8 +26,6 @@ def digit(place: int, radix: int) -> bytes:
 
 def _division(divisor: int) -> tuple[int, int]:
     """A factor and a shift that divide any number below 2^31."""
-    if divisor > _MOST_TILES:
-        raise ValueError("the arrays broadcast to more elements than one kernel can visit")
     shift = 31 + (divisor - 1).bit_length()
     return ceil_div(1 << shift, divisor), shift
 
@@ -47,7 +45,10 @@ class Tiling(NamedTuple):
 
     @property
     def tile_count(self) -> int:
-        return math.prod(self.tiles)
+        count = math.prod(self.tiles)
+        if count > _MOST_TILES:
+            raise ValueError("the arrays broadcast to more elements than one kernel can visit")
+        return count
 
     @property
     def lane_count(self) -> int:

@@ -29,7 +29,7 @@ template <class T> Complex<T> np_add(Complex<T> a, Complex<T> b) { return a + b;
 template <class T> Complex<T> np_subtract(Complex<T> a, Complex<T> b) { return a - b; }
 template <class T> T np_absolute(Complex<T> a) { return hypot(a.re, a.im); }
 template <class T> Complex<T> rint(Complex<T> a) { return {rint(a.re), rint(a.im)}; }
-template <class T> Complex<T> turned_left(Complex<T> a) { return {-a.im, a.re}; }
+template <class T> Complex<T> swapped(Complex<T> a) { return {a.im, a.re}; }
 template <class T> Complex<T> turned_right(Complex<T> a) { return {a.im, -a.re}; }
 
 // NumPy's vector loops fuse the same two products.
@@ -112,7 +112,8 @@ template <class T> constexpr T LARGEST_EXPONENT = sizeof(T) == 4 ? 88 : 709;
 template <class T> Complex<T> huge_exp(T exponent, Complex<T> turn, T share) {
     if (isinf(exponent) && isnan(turn.re)) return {exponent, turn.im};
     const T root = exp(exponent / 4), half = root * root;
-    return {turn.re * root * share * root * half, turn.im == 0 ? turn.im : turn.im * root * share * root * half};
+    return {turn.re * root * share * root * half,
+            turn.im == 0 ? turn.im : turn.im * root * share * root * half};
 }
 
 template <class T> __noinline__ Complex<T> exp(Complex<T> a) {
@@ -128,26 +129,39 @@ template <class T> __noinline__ Complex<T> expm1(Complex<T> a) {
     return {expm1(a.re) * turn.re - 2 * np_square(sin(a.im / 2)), exp(a.re) * turn.im};
 }
 
+// An infinite factor makes an infinite product there, whatever NaN comes with it.
+template <class T> Complex<T> product_as_in_c(Complex<T> a, Complex<T> b) {
+    const Complex<T> product = np_multiply(a, b);
+    if (!isnan(product.re) || !isnan(product.im) || !(np_isinf(a) || np_isinf(b))) return product;
+    const auto direction = [](Complex<T> z) -> Complex<T> {
+        if (np_isinf(z)) return {copysign(T(np_isinf(z.re)), z.re), copysign(T(np_isinf(z.im)), z.im)};
+        return {isnan(z.re) ? 0 : z.re, isnan(z.im) ? 0 : z.im};
+    };
+    return T(infinity()) * np_multiply(direction(a), direction(b));
+}
+
 template <class T> __noinline__ Complex<T> np_power(Complex<T> a, Complex<T> b) {
     constexpr Complex<T> ZERO{0, 0}, ONE{1, 0};
     if (np_equal(b, ZERO)) return ONE;
     if (np_equal(a, ZERO)) return b.re > 0 ? ZERO : Complex<T>{not_a_number(), not_a_number()};
-    if (b.im != 0 || b.re != floor(b.re) || fabs(b.re) >= 100) return exp(np_multiply(b, log(a)));
+    if (b.im != 0 || b.re != floor(b.re) || fabs(b.re) >= 100) return exp(product_as_in_c(b, log(a)));
+    if (b.re == 1) return a;
     if (b.re == 2) return np_square(a);
+    if (b.re == 3) return np_multiply(a, np_square(a));
     const Complex<T> product = repeated_product(a, unsigned(fabs(b.re)), ONE);
     return b.re < 0 ? np_divide(ONE, product) : product;
 }
 template <class T> Complex<T> power_by_scalar(Complex<T> a, Complex<T> b) {
-    return np_equal(b, Complex<T>{2, 0}) ? np_square(a) : np_power(a, b);
+    return np_equal(b, Complex<T>{2, 0}) && np_cast<bool>(a) ? np_square(a) : np_power(a, b);
 }
 
-// Hyperbolic functions, and the circular ones a quarter turn away
+// Hyperbolic functions, and the circular ones, which are those with the parts swapped
 
 template <bool ODD, class T> __noinline__ Complex<T> sinh_or_cosh(Complex<T> a) {
     const Complex<T> turn = phasor(a.im);
     if (fabs(a.re) > LARGEST_EXPONENT<T>) {
         const Complex<T> huge = huge_exp(fabs(a.re), turn, T(0.5));
-        return a.re > 0 ? huge : ODD ? Complex<T>{-huge.re, huge.im} : conjugate(huge);
+        return a.re > 0 || isnan(turn.re) ? huge : ODD ? Complex<T>{-huge.re, huge.im} : conjugate(huge);
     }
     const T odd = sinh(a.re), even = cosh(a.re);
     return {damped(ODD ? odd : even, turn.re), damped(ODD ? even : odd, turn.im)};
@@ -165,9 +179,9 @@ template <class T> __noinline__ Complex<T> tanh(Complex<T> a) {
     return {a.re == 0 ? a.re : odd * cosh(a.re) / size, a.im == 0 ? a.im : turn.re * turn.im / size};
 }
 
-template <class T> Complex<T> sin(Complex<T> a) { return turned_right(sinh(turned_left(a))); }
-template <class T> Complex<T> cos(Complex<T> a) { return cosh(turned_left(a)); }
-template <class T> Complex<T> tan(Complex<T> a) { return turned_right(tanh(turned_left(a))); }
+template <class T> Complex<T> sin(Complex<T> a) { return swapped(sinh(swapped(a))); }
+template <class T> Complex<T> cos(Complex<T> a) { return conjugate(cosh(swapped(a))); }
+template <class T> Complex<T> tan(Complex<T> a) { return swapped(tanh(swapped(a))); }
 
 // Their inverses. The roots of 1 - a and 1 + a carry the sides of the cuts, and their products never cancel.
 
@@ -179,7 +193,8 @@ template <bool SINE, class T> __noinline__ Complex<T> asin_or_acos(Complex<T> a)
     if (is_far_out(a)) {
         height = log(a).re + T(LN_2);
     } else {
-        const Complex<T> left = sqrt(Complex<T>{1 - a.re, across}), right = sqrt(Complex<T>{1 + a.re, across});
+        const Complex<T> left = sqrt(Complex<T>{1 - a.re, across}),
+                         right = sqrt(Complex<T>{1 + a.re, across});
         height = asinh(left.re * right.im + left.im * right.re);
         across = a.re == 0 ? 1 : left.re * right.re + left.im * right.im;
     }
@@ -188,7 +203,7 @@ template <bool SINE, class T> __noinline__ Complex<T> asin_or_acos(Complex<T> a)
 }
 template <class T> Complex<T> asin(Complex<T> a) { return asin_or_acos<true>(a); }
 template <class T> Complex<T> acos(Complex<T> a) { return asin_or_acos<false>(a); }
-template <class T> Complex<T> asinh(Complex<T> a) { return turned_right(asin(turned_left(a))); }
+template <class T> Complex<T> asinh(Complex<T> a) { return swapped(asin(swapped(a))); }
 template <class T> Complex<T> acosh(Complex<T> a) {
     const Complex<T> angle = acos(a);
     return {fabs(angle.im), copysign(angle.re, a.im)};
@@ -199,11 +214,11 @@ template <class T> __noinline__ Complex<T> atanh(Complex<T> a) {
     if (np_isinf(a)) return {copysign(T(0), a.re), isnan(y) ? y : copysign(T(PI / 2), y)};
     if (is_far_out(a) && !np_isnan(a)) {
         const T half = hypot(x / 2, y / 2);
-        return {a.re / half / half / 4, copysign(T(PI / 2), y)};
+        return {a.re / half / half / 4, copysign(T(PI / 2), y) - y / half / half / 4};
     }
     // Beside the pole the distance's square may underflow.
     const T gap = hypot(1 - x, y);
     const T size = gap < T(0.5) ? (log(hypot(1 + x, y)) - log(gap)) / 2 : log1p(4 * x / (gap * gap)) / 4;
     return {x == 0 ? a.re : copysign(size, a.re), atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2};
 }
-template <class T> Complex<T> atan(Complex<T> a) { return turned_right(atanh(turned_left(a))); }
+template <class T> Complex<T> atan(Complex<T> a) { return swapped(atanh(swapped(a))); }

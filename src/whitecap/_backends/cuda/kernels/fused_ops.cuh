@@ -123,7 +123,7 @@ template <class T> T np_lcm(T a, T b) {
 // Powers
 
 template <class T> T repeated_product(T base, u64 times, T one) {
-    T product = times & 1 ? base : one;
+    T product = times & 1 ? np_multiply(one, base) : one;
     while (times >>= 1) {
         base = np_square(base);
         if (times & 1) product = np_multiply(product, base);
@@ -160,7 +160,9 @@ template <class T> T np_bitwise_xor(T a, T b) { return a ^ b; }
 template <class T> T np_invert(T a) { return T(~a); }
 inline bool np_invert(bool a) { return !a; }
 template <class T> unsigned char np_bitwise_count(T a) { return __popcll(magnitude(a)); }
-template <class T> T np_left_shift(T a, T by) { return u64(by) < 8 * sizeof(T) ? T(Wrapping<T>(a) << by) : 0; }
+template <class T> T np_left_shift(T a, T by) {
+    return u64(by) < 8 * sizeof(T) ? T(Wrapping<T>(a) << by) : 0;
+}
 template <class T> T np_right_shift(T a, T by) { return T(u64(by) < 8 * sizeof(T) ? a >> by : -(a < 0)); }
 
 // Floats

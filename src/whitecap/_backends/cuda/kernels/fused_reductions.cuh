@@ -92,10 +92,14 @@ template <class T> using ArgMin = Position<T, false>;
 template <class T> T of_lane(T value, int lane) {
     return T(__shfl_sync(~0u, Either<(sizeof(T) < 4), int, T>(value), lane));
 }
-template <class T> Complex<T> of_lane(Complex<T> a, int lane) { return {of_lane(a.re, lane), of_lane(a.im, lane)}; }
+template <class T> Complex<T> of_lane(Complex<T> a, int lane) {
+    return {of_lane(a.re, lane), of_lane(a.im, lane)};
+}
 template <class T> Candidate<T> of_lane(Candidate<T> a, int lane) {
     return {of_lane(a.value, lane), of_lane(a.position, lane)};
 }
 
 template <class T> void put(T* to, T value) { *to = value; }
-template <class T> void put(Candidate<T>* to, Candidate<T> a) { to->value = a.value, to->position = a.position; }
+template <class T> void put(Candidate<T>* to, Candidate<T> a) {
+    to->value = a.value, to->position = a.position;
+}

@@ -68,14 +68,24 @@ template <class F> class Rows {
     int sweeps = 0, reduced = 0;
 
     template <class Reduction> auto* cell(int index, unsigned of_part) const {
-        auto* cells = reinterpret_cast<typename Reduction::Partial*>(job.partials + index * job.partials_stride);
+        auto* cells =
+            reinterpret_cast<typename Reduction::Partial*>(job.partials + index * job.partials_stride);
         return cells + (of_part * job.block.radix + job.block.of(blockIdx.x)) * job.team.radix + team;
     }
 
     template <class Reduction> void gather(Reduction& reduction, int index) const {
-#pragma unroll 4
-        for (unsigned other = member; other < job.part.radix; other += job.member.radix) {
-            reduction.partial = Reduction::merged(reduction.partial, *cell<Reduction>(index, other));
+        constexpr int IN_FLIGHT = 4;
+#pragma unroll 1
+        for (unsigned first = member; first < job.part.radix; first += IN_FLIGHT * job.member.radix) {
+            typename Reduction::Partial partials[IN_FLIGHT];
+#pragma unroll
+            for (int k = 0; k < IN_FLIGHT; ++k) {
+                const unsigned other = first + k * job.member.radix;
+                partials[k] = other < job.part.radix ? *cell<Reduction>(index, other) : Reduction().partial;
+            }
+#pragma unroll
+            for (int k = 0; k < IN_FLIGHT; ++k)
+                reduction.partial = Reduction::merged(reduction.partial, partials[k]);
             reduction.settle();
         }
     }

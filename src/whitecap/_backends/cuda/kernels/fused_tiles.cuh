@@ -83,7 +83,7 @@ template <class T, int COUNT> struct Items {
 // A thread's items in one tile.
 template <class F> class Share {
     static constexpr int GROUP = F::GROUP, GROUPS = F::GROUPS;
-    template <class T> struct alignas(lesser<int>(GROUP * sizeof(T), 16)) Group {
+    template <class T> struct alignas(GROUP * sizeof(T)) Group {
         T values[GROUP];
     };
 
@@ -92,29 +92,39 @@ template <class F> class Share {
     Place<F> first;
     unsigned left; // from the first item to the end of the axis
 
-    bool has(int item) const { return item / GROUP * tiling.group_step + item % GROUP * tiling.item_step < left; }
+    bool has(int item) const {
+        return item / GROUP * tiling.group_step + item % GROUP * tiling.item_step < left;
+    }
 
-    // Calls move(first item, pointer) with a pointer to a Group<T> where it can, and else to each T.
-    template <class T, class Move> void transfer(int array, Move move) const {
-        char* start = operands.arrays[array] + first.offsets[array];
+    template <class T, bool WHOLE, class Move> void one_by_one(char* start, int array, Move move) const {
 #pragma unroll
         for (int item = 0; item < F::ITEMS; item += GROUP, start += tiling.group_strides[array]) {
-            if (GROUP > 1 && has(item + GROUP - 1) && tiling.item_strides[array] == sizeof(T) &&
-                u64(start) % alignof(Group<T>) == 0) {
-                move(item, reinterpret_cast<Group<T>*>(start));
-            } else {
-                char* at = start;
+            char* at = start;
 #pragma unroll
-                for (int i = item; i < item + GROUP; ++i, at += tiling.item_strides[array])
-                    if (has(i)) move(i, reinterpret_cast<T*>(at));
-            }
+            for (int i = item; i < item + GROUP; ++i, at += tiling.item_strides[array])
+                if (WHOLE || has(i)) move(i, reinterpret_cast<T*>(at));
+        }
+    }
+
+    // Calls move(first item, pointer), with a pointer to each Group<T> if it can, and else to each T.
+    template <class T, class Move> void transfer(int array, Move move) const {
+        char* start = operands.arrays[array] + first.offsets[array];
+        if (!has(F::ITEMS - 1)) {
+            one_by_one<T, false>(start, array, move);
+        } else if (GROUP == 1 || tiling.item_strides[array] != sizeof(T) || u64(start) % alignof(Group<T>)) {
+            one_by_one<T, true>(start, array, move);
+        } else {
+#pragma unroll
+            for (int item = 0; item < F::ITEMS; item += GROUP, start += tiling.group_strides[array])
+                move(item, reinterpret_cast<Group<T>*>(start));
         }
     }
 
   public:
     template <class T> using Values = Items<T, F::ITEMS>;
 
-    Share(const Operands<F>& operands, const ItemTiling<F>& tiling, Place<F> origin, unsigned tile, unsigned lane)
+    Share(const Operands<F>& operands, const ItemTiling<F>& tiling, Place<F> origin, unsigned tile,
+          unsigned lane)
         : operands(operands), tiling(tiling), first(origin) {
         const TiledAxis<F>& axis = tiling.along;
         const i64 index = u64(axis.tile.of(tile)) * tiling.tile_step + axis.lane.of(lane) * tiling.lane_step;
@@ -164,7 +174,8 @@ template <class F> class Share {
 
 // `Steps` is generated: it names its loop, and its `run` spells out the program.
 template <class Steps>
-__global__ void __launch_bounds__(Steps::Loop::THREADS) fused(const __grid_constant__ typename Steps::Loop::Job job) {
+__global__ void __launch_bounds__(Steps::Loop::THREADS)
+    fused(const __grid_constant__ typename Steps::Loop::Job job) {
     typename Steps::Loop loop{job};
     Steps::run(loop, job.operands);
 }
