@@ -27,6 +27,7 @@ class Primitive(abc.ABC, Generic[Params]):
 
     name: str  # also the name of its module and function in the CPU and CUDA back ends
     has_kernel = True  # if not, it is for Dask alone, whose tasks call `unfused` on chunks
+    keeps_result = False  # for `gradients`, which otherwise gets None
     merged_in: str | None = None  # if chunks' results must be merged, the Dask module with that function
 
     @abc.abstractmethod
@@ -54,9 +55,17 @@ class Primitive(abc.ABC, Generic[Params]):
         """
         raise NotImplementedError
 
+    def gradients(
+        self, wanted: Sequence[bool], grad: Array, operands: Operands, result: Array, params: Params
+    ) -> Sequence[Array | None]:
+        """One for each operand that is `wanted`. It takes the place of `gradient` where they share work."""
+        return [self.gradient(i, grad, operands, params) if wants else None for i, wants in enumerate(wanted)]
+
     @property
     def has_gradient(self) -> bool:
-        return type(self).gradient is not Primitive.gradient
+        return (
+            type(self).gradient is not Primitive.gradient or type(self).gradients is not Primitive.gradients
+        )
 
     def unfused(self, operands: Operands, params: Params) -> Array | None:
         """The result by way of array code and a plain call, or None if this call is plain already.

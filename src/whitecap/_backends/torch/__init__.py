@@ -39,18 +39,22 @@ class _Differentiable(torch.autograd.Function):
     def forward(ctx: Any, primitive: Primitive[Params], params: Params, *operands: Array) -> Array:
         ctx.primitive, ctx.params = primitive, params
         ctx.host_operands = [each.copy() if isinstance(each, np.ndarray) else None for each in operands]
-        ctx.save_for_backward(*(each if isinstance(each, torch.Tensor) else None for each in operands))
-        return _run_kernel(primitive, operands, params)
+        result = _run_kernel(primitive, operands, params)
+        kept = (result if isinstance(result, tuple) else (result,)) if primitive.keeps_result else ()
+        ctx.save_for_backward(*(each if isinstance(each, torch.Tensor) else None for each in operands), *kept)
+        return result
 
     @staticmethod
     def backward(ctx: Any, *grads: Array) -> tuple[Array | None, ...]:
-        grad = grads if len(grads) > 1 else grads[0]
-        pairs = zip(ctx.saved_tensors, ctx.host_operands, strict=True)
-        operands = [host if tensor is None else tensor for tensor, host in pairs]
+        saved, count = ctx.saved_tensors, len(ctx.host_operands)
+        pairs = zip(saved[:count], ctx.host_operands, strict=True)
+        operands, kept = [host if tensor is None else tensor for tensor, host in pairs], saved[count:]
+        grad, result = (grads, kept or None) if len(grads) > 1 else (grads[0], kept[0] if kept else None)
+        found = ctx.primitive.gradients(ctx.needs_input_grad[2:], grad, operands, result, ctx.params)
+        return None, None, *map(_like, found, operands)
 
-        def gradient(index: int) -> Array:
-            found, operand = ctx.primitive.gradient(index, grad, operands, ctx.params), operands[index]
-            return (found if operand.is_complex() else found.real).to(operand.dtype)
 
-        wanted = ctx.needs_input_grad[2:]
-        return None, None, *(gradient(index) if wanted[index] else None for index in range(len(operands)))
+def _like(gradient: Array | None, operand: Array) -> Array | None:
+    if gradient is None:
+        return None
+    return (gradient if operand.is_complex() else gradient.real).to(operand.dtype)

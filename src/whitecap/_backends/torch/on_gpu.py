@@ -1,6 +1,8 @@
 """Runs a CUDA launcher on tensors' own memory, in torch's current stream."""
 
+import contextlib
 import functools
+from collections.abc import Iterator
 
 import torch
 
@@ -31,6 +33,14 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Arr
     with device, _stream(gpu, handle):
         launch(primitive, filled, views, params)
     return out
+
+
+@contextlib.contextmanager
+def in_stream_of(tensor: Array) -> Iterator[None]:
+    """A context in which CuPy works on the tensor's GPU, in torch's current stream."""
+    gpu = tensor.get_device()
+    with cupy.cuda.Device(gpu), _stream(gpu, _current_handle(gpu)):
+        yield
 
 
 # The public way builds a stream object, which takes as long as a launch.
