@@ -81,7 +81,7 @@ def channelize(out: Array, x: Array, taps: Array, history: Array | None, p: Chan
 @functools.lru_cache(maxsize=256)
 def _tile(width: int, stage: int, dtype: DType, limits: Limits) -> _Tile | None:
     fft = block_fft(width, real_dtype(dtype), None, dtype.itemsize, limits) if width > 1 else None
-    if fft is None or fft.chirped > tuning.MOST_CHIRPED_WIDTH:
+    if fft is None:
         return None
     best = None
     for tile in _fitting_tiles(fft, stage, dtype.itemsize, limits):

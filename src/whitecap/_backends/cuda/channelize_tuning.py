@@ -1,6 +1,6 @@
 """Constants of the GPU's filter bank. They change speed, never results beyond rounding.
 
-They follow from counts of registers and instructions, and have not been tuned by timing.
+They follow from counts of registers and instructions.
 """
 
 # What a thread keeps in registers: a run of sums, a stage of taps, and the samples under both.
@@ -14,8 +14,6 @@ TILE_BYTES_PER_THREAD = 288
 
 # With shorter runs than this allows, each sample is loaded so often that a second pass costs less.
 MOST_LOADS_PER_SAMPLE = 5
-# A width with a large prime factor needs over twice the room for a row.
-MOST_CHIRPED_WIDTH = 1024
 # A smaller team's stores are gathered in the tile first.
 LEAST_STORED_BYTES = 64
 

@@ -12,6 +12,7 @@ from .signal import cpp_type, readable, words
 _FILE = "covariance.cu"
 _THREADS, _ROWS_A_THREAD, _SIDES = 256, 4, (1, 2, 4, 8)
 _STAGE = 2048  # samples, of all a square's rows together
+_MOST_PADDING = 4  # of a staged row
 
 
 def covariance(out: Array, x: Array, dtype: DType) -> None:
@@ -21,7 +22,7 @@ def covariance(out: Array, x: Array, dtype: DType) -> None:
     rows, matrices = _ROWS_A_THREAD * side, lines.total // sensors
     bands = ceil_div(sensors, rows)
     squares, copies, stage = bands * (bands + 1) // 2, min(bands, 2), _STAGE
-    if copies * (stage + rows) * dtype.itemsize > limits.shared_bytes:
+    if copies * (stage + _MOST_PADDING * rows) * dtype.itemsize > limits.shared_bytes:
         stage //= 2
     shares = max(tuning.COVARIANCE_BLOCKS_PER_PROCESSOR * limits.processors // (matrices * squares), 1)
     share_length = round_up(ceil_div(lines.length, shares), stage // rows)
@@ -31,6 +32,6 @@ def covariance(out: Array, x: Array, dtype: DType) -> None:
     job = signal_fields(x, lines) + words(sensors, squares, shares, share_length) + addresses(partial, out)
     types = f"{cpp_type(x.dtype)}, {cpp_type(dtype)}"
     instance = Instance(_FILE, f"sum_products<{types}, {_THREADS}, {side}, {stage}>")
-    shared_bytes = copies * (stage + rows) * dtype.itemsize
+    shared_bytes = copies * (stage + _MOST_PADDING * rows) * dtype.itemsize
     runtime.launch(Launch(instance, matrices * shares * squares, _THREADS, shared_bytes), job)
     launch_plainly(_FILE, f"join_shares<{types}>", out.size, job)

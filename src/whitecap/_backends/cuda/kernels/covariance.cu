@@ -1,9 +1,9 @@
 // The covariance of a matrix's rows in one pass over it, in double precision. A block takes a share of the
 // samples for one square of pairs of rows, on or below the diagonal. It widens a stage of those rows into
 // shared memory, less each one's first sample, so that a large mean costs no digits. SIDE x SIDE threads
-// cover the square with 4 x 4 pairs each, and a block's several such groups take the samples in turn.
+// cover the square with 16 pairs each, and a block's several such groups take the samples in turn.
 // `join_shares` then adds the shares in a fixed order, and takes off the rest of the mean.
-#include "block_fft.cuh"
+#include "covariance_pairs.cuh"
 
 template <class Stored, class Wide> struct CovarianceJob {
     Signal<Stored, double, false> x;
@@ -15,15 +15,16 @@ template <class Stored, class Wide> struct CovarianceJob {
 template <class Stored, class Wide, int THREADS, int SIDE, int STAGE>
 __global__ void __launch_bounds__(THREADS, 2)
     sum_products(const __grid_constant__ CovarianceJob<Stored, Wide> job) {
-    constexpr int EACH = 4, ROWS = EACH * SIDE, GROUP = SIDE * SIDE, LENGTH = STAGE / ROWS,
-                  PITCH = LENGTH + 1;
+    using Pairs = PairsOf<Wide, SIDE>;
+    constexpr int ROWS = 4 * SIDE, GROUP = SIDE * SIDE, LENGTH = STAGE / ROWS;
+    constexpr int PITCH = LENGTH + Pairs::DEEP; // puts the rows that a warp reads in different banks
     constexpr int LOADERS = THREADS / ROWS; // threads that stage one row
     const unsigned squares = job.squares, shares = job.shares, piece = blockIdx.x / squares;
     int down = 0, across = blockIdx.x % squares;
     while (across > down) across -= ++down;
     const i64 first = piece % shares * job.share_length,
               stop = lesser(first + job.share_length, job.x.length);
-    const int sensors = job.sensors, i = threadIdx.x % GROUP / SIDE, j = threadIdx.x % SIDE;
+    const int sensors = job.sensors;
     Wide *upper = (Wide*)shared_memory(), *lower = upper + (down == across ? 0 : ROWS * PITCH);
 
     // Rows past the last repeat it, and are never stored.
@@ -45,33 +46,25 @@ __global__ void __launch_bounds__(THREADS, 2)
             to[staged * PITCH + place + k * LOADERS] = widened<Wide>(stored[k]) - widened<Wide>(level);
     };
 
-    Wide sums[EACH][EACH + 1] = {};
+    Pairs pairs;
     for (i64 start = first; start < stop; start += LENGTH) {
         stage(upper, upper_row, start);
         if (down != across) stage(lower, lower_row, start);
         __syncthreads();
 #pragma unroll 1
-        for (int n = threadIdx.x / GROUP; n < LENGTH; n += THREADS / GROUP) {
-            Wide others[EACH];
-#pragma unroll
-            for (int b = 0; b < EACH; ++b) others[b] = conjugate(lower[(j + SIDE * b) * PITCH + n]);
-#pragma unroll
-            for (int a = 0; a < EACH; ++a) {
-                const Wide sample = upper[(i + SIDE * a) * PITCH + n];
-                sums[a][EACH] = sums[a][EACH] + sample;
-#pragma unroll
-                for (int b = 0; b < EACH; ++b) multiply_add(sums[a][b], sample, others[b]);
-            }
-        }
+        for (int n = threadIdx.x / GROUP * Pairs::DEEP; n < LENGTH; n += THREADS / GROUP * Pairs::DEEP)
+            pairs.template add<PITCH>(upper + n, lower + n);
         __syncthreads();
     }
+    pairs.finish();
 
     // Groups add up within each warp, and then hand their sums down the block.
-    constexpr int CREW = greater(GROUP, 32);
+    constexpr int CREW = greater(GROUP, 32), WIDE = Pairs::WIDE;
+    auto& sums = pairs.sums;
     const auto each_sum = [&](auto visit) {
 #pragma unroll
-        for (int k = 0; k < EACH * (EACH + 1); ++k)
-            visit(k / (EACH + 1), k % (EACH + 1), upper[k * GROUP + threadIdx.x % GROUP]);
+        for (int k = 0; k < Pairs::HIGH * (WIDE + 1); ++k)
+            visit(k / (WIDE + 1), k % (WIDE + 1), upper[k * GROUP + threadIdx.x % GROUP]);
     };
 #pragma unroll 1
     for (int mask = GROUP; mask < 32; mask *= 2)
@@ -84,9 +77,9 @@ __global__ void __launch_bounds__(THREADS, 2)
     }
     if (threadIdx.x >= GROUP) return;
     each_sum([&](int a, int b, Wide& total) {
-        const int row = down * ROWS + i + SIDE * a,
-                  column = b < EACH ? across * ROWS + j + SIDE * b : sensors;
-        if (row < sensors && (b < EACH ? column <= row : down == across && j == 0))
+        const int row = down * ROWS + Pairs::row(a),
+                  column = b < WIDE ? across * ROWS + Pairs::column(b) : sensors;
+        if (row < sensors && (b < WIDE ? column <= row : down == across && Pairs::column(0) == 0))
             job.partial[(i64(piece) * sensors + row) * (sensors + 1) + column] = total;
     });
 }
