@@ -43,8 +43,8 @@ def check_pipeline(volume, files, tmp_path):
     every = np.arange(1, count + 1)
     assert sum(box[0].stop - box[0].start > 2 * NFRAMES for box in scipy.ndimage.find_objects(labels)) > 3
 
-    def check(device="cpu"):
-        found = large_volume.analyse(files, tmp_path / "out.zarr", large_volume.THRESHOLD, NFRAMES, device)
+    def check(device="cpu", store="out.zarr"):
+        found = large_volume.analyse(files, tmp_path / store, large_volume.THRESHOLD, NFRAMES, device)
         np.testing.assert_array_equal(found["labels"][:], labels, strict=True)
         np.testing.assert_array_equal(found["voxels"][:], np.bincount(labels.ravel())[1:], strict=True)
         np.testing.assert_allclose(found["brightness"][:], scipy.ndimage.mean(volume, labels, every), 1e-14)
@@ -104,7 +104,7 @@ def test_two_worker_processes_give_scipys_answer(client, check_pipeline):
 @kinds.on("cupy")
 def test_gpu_chunks_on_threads_and_on_two_worker_processes(kind, client, check_pipeline):
     with on_threads():
-        check_pipeline("cuda")
+        check_pipeline("cuda", "threaded.zarr")
     with distributed.get_task_stream(client) as stream:
         check_pipeline("cuda")
     assert len({task["worker"] for task in stream.data}) == 2

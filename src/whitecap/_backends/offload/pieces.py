@@ -40,13 +40,14 @@ def in_pieces(
     """Fills `outs`. It returns, or raises, only once no lane touches the arrays any more."""
     x = operands[0]
     bytes_a_sample = max(x.nbytes, outs[0].nbytes) / max(x.size, 1)
-    sides = _sides(x.shape, reach, int(tuning.PIECE_BYTES / bytes_a_sample))
+    lanes, least = min(max(cpu_threads(), tuning.LEAST_LANES), tuning.MOST_LANES), tuning.PIECE_BYTES
+    piece_bytes = max(least, x.size * bytes_a_sample / (lanes * tuning.PIECES_IN_A_LANE))
+    sides = _sides(x.shape, reach, int(min(piece_bytes, tuning.MOST_GROWTH * least) / bytes_a_sample))
     tiling = reach(tuple(map(split, x.shape, sides)))
     assert tiling is not None
     job = _Job(number, compute, tiling, operands, outs)
     room = int(tuning.MOST_BYTES_IN_FLIGHT / (max(math.prod(sides), 1) * bytes_a_sample))
-    lanes = max(1, min(max(cpu_threads(), tuning.LEAST_LANES), tuning.MOST_LANES, room))
-    workers = [_threads().submit(job.work) for _ in range(lanes)]
+    workers = [_threads().submit(job.work) for _ in range(max(1, min(lanes, room)))]
     try:
         for worker in workers:
             worker.result()
