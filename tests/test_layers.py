@@ -32,7 +32,7 @@ def test_imports_point_down(source):
     allowed = LAYERS[LAYERS.index(source.parts[0]) :]
     for name in imports_of(source):
         assert name[0] != "whitecap" or name[1] in [*allowed, "__version__"], name
-        assert name[0] != "cupyx"
+        assert name[0] != "cupyx" or name[1:] == ["errstate"]  # the rest are the peers
         assert name[:2] != ["scipy", "ndimage"]
         assert name[:2] != ["scipy", "signal"] or source.as_posix().startswith(SCIPY_USERS)
 

@@ -1,7 +1,15 @@
-"""What the environment decides: threads and the cache's place."""
+"""What the environment decides: the device, threads and the cache's place."""
 
 import os
 from pathlib import Path
+
+
+def chosen_device() -> str:
+    """WHITECAP_DEVICE: "auto", "cpu" or "cuda"."""
+    chosen = os.environ.get("WHITECAP_DEVICE", "").strip() or "auto"
+    if chosen.lower() not in ("auto", "cpu", "cuda"):
+        raise ValueError(f"WHITECAP_DEVICE must be auto, cpu or cuda, not {chosen!r}")
+    return chosen.lower()
 
 
 def cpu_threads() -> int:

@@ -54,6 +54,8 @@ def kind_of_class(cls: type) -> Kind | None:
     ancestors = {
         (str(base.__module__).partition(".")[0], base.__name__.rpartition(".")[2]) for base in cls.__mro__
     }
+    if ("whitecap", "GpuArray") in ancestors:
+        return importlib.import_module(f"{__name__}.cupy").DropIn(cls)
     for ancestor, name in _CLASSES.items():
         if ancestor in ancestors:
             return kind_named(name)

@@ -23,4 +23,17 @@ class _CuPy(Kind):
         return array if buffer.element.is_numpys else array.view(dtype_of(buffer.element))
 
 
+class DropIn(_CuPy):
+    """The GPU arrays of `whitecap.numpy`. Their methods give scalars, so functions work on plain views."""
+
+    title = "whitecap.numpy"
+    is_native = False
+
+    def __init__(self, cls: type) -> None:
+        self._class = cls
+
+    def view(self, buffer: Buffer) -> Any:
+        return super().view(buffer).view(type=self._class)
+
+
 CUPY = _CuPy()

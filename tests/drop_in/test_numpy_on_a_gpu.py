@@ -1,0 +1,79 @@
+"""`gpu_cases`, on a strict stand-in for CuPy and on a real GPU; and what CuPy's signatures alone can show."""
+
+import functools
+import inspect
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from tests import kinds
+from tests.drop_in import gpu_cases
+from tests.drop_in.processes import python
+from whitecap._core.settings import cpu_threads
+
+
+@functools.cache
+def outcomes(cupy):
+    """A real CuPy spends its time compiling, so there the cases are shared among processes."""
+    shares = min(cpu_threads(), 12) if cupy == "real" else 1
+    with ThreadPoolExecutor(shares) as pool:
+        runs = list(
+            pool.map(lambda share: python("-m", gpu_cases.__name__, cupy, share, shares), range(shares))
+        )
+    lines = (line for run in runs for line in run.stdout.splitlines() if line.startswith("["))
+    return dict(map(json.loads, lines)), "".join(run.stderr[-2000:] for run in runs if run.returncode)
+
+
+def test_on_a_strict_stand_in():
+    """As one test, so that parallel workers do not each run all the cases."""
+    failures, crashes = outcomes("strict")
+    assert (crashes, list(failures)) == ("", list(gpu_cases.cases(is_real=False)))
+    assert {case: failure for case, failure in failures.items() if failure not in (None, "skipped")} == {}
+
+
+@pytest.mark.parametrize("case", gpu_cases.cases(is_real=True), ids=lambda case: case[:60])
+def test_on_a_real_gpu(case):
+    if kinds.gpu_problem():
+        pytest.skip(kinds.gpu_problem())
+    failures, crashes = outcomes("real")
+    failure = failures.get(case, f"its process ended early:\n{crashes}")
+    if failure == "skipped":
+        pytest.skip("a library that this case needs is not installed")
+    if failure:
+        pytest.fail(f"{case}\n{failure}", pytrace=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "kwargs", "wanted"),
+    [
+        ("argmax", (1, 0, 2), {}, {"a": 1, "axis": 0, "out": 2}),
+        ("flip", (), {"m": 1, "axis": 0}, {"a": 1, "axis": 0}),
+        ("reshape", (1,), {"shape": [2]}, {"a": 1, "newshape": [2]}),
+        ("asarray", (1,), {"like": None}, {"a": 1}),
+        (
+            "histogram2d",
+            (1, 2, 3, None, True),
+            {},
+            {"x": 1, "y": 2, "bins": 3, "range": None, "density": True},
+        ),
+        ("zeros", (np.array([2, 3]),), {}, {"shape": [2, 3]}),
+    ],
+)
+def test_arguments_reach_the_parameters_that_cupy_has_for_them(name, args, kwargs, wanted):
+    cupys = getattr(pytest.importorskip("cupy"), name)
+    from whitecap.numpy._gpu.parameters import Parameters
+
+    args, kwargs = Parameters.of(getattr(np, name), cupys).for_cupy(args, kwargs, uploads_numbers=False)
+    assert inspect.signature(cupys).bind(*args, **kwargs).arguments == wanted
+
+
+def test_every_name_has_a_counterpart_over_the_real_cupy():
+    pytest.importorskip("cupy")
+    from whitecap.numpy._gpu.namespace import counterpart
+
+    for module in (np, np.fft, np.linalg, np.random):
+        for name in module.__all__:
+            theirs = getattr(module, name)
+            assert callable(counterpart(module.__name__, name, theirs)) == callable(theirs)
