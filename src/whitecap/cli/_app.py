@@ -14,11 +14,13 @@ from ._fm import fm
 from ._info import info
 from ._messages import CommandError, report, show_warning
 from ._resample import resample
+from ._run import run_script
 from ._spectrogram import spectrogram
 
 _app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 for _command in (convert, demo, fm, info, resample, spectrogram):
     _app.command()(_command)
+_app.command("run", context_settings={"allow_interspersed_args": False})(run_script)
 
 
 def _print_version(wanted: bool) -> None:

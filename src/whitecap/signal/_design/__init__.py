@@ -12,11 +12,13 @@ from ..._interop.host import on_host
 def scipy_design() -> Any:
     """`scipy.signal`, for work on coefficients. It takes a second to import, so ask only when needed.
 
-    The names are bound once, in case SciPy's are later pointed at whitecap.
+    The names are bound once, and to SciPy's own, since `accelerate` may point the module's at whitecap.
     """
     import scipy.signal
 
-    return types.SimpleNamespace(**vars(scipy.signal))
+    return types.SimpleNamespace(
+        **{name: getattr(value, "_scipys_own", value) for name, value in vars(scipy.signal).copy().items()}
+    )
 
 
 def load(name: str) -> Any:

@@ -1,0 +1,1 @@
+"""Points unchanged code at whitecap: `accelerate`, and what `whitecap run` sets up before a script starts."""
