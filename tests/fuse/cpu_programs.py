@@ -91,7 +91,7 @@ def ulps(found, exact):
     with np.errstate(all="ignore"):
         rounded = exact.astype(found.dtype)
         limits = np.finfo(found.dtype)
-        unit = np.spacing(np.minimum(np.abs(rounded), limits.max / 2)).astype(exact.dtype)
+        unit = np.spacing(np.minimum(np.abs(rounded), np.nextafter(limits.max, 0))).astype(exact.dtype)
         errors = np.abs(found - exact) / unit
     is_same = (found == rounded) | (np.isnan(found) & np.isnan(rounded))
     return np.where(np.isfinite(found) & np.isfinite(rounded), errors, np.where(is_same, 0, np.inf))

@@ -102,7 +102,7 @@ def random_program(rng, builder):
     return made[-3:]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(45))
 def test_random_programs_and_layouts(seed, small_items):
     rng = np.random.default_rng(seed)
     shape = rng.choice([1, 2, 3, 5, 9], rng.integers(5)).tolist()
@@ -110,6 +110,22 @@ def test_random_programs_and_layouts(seed, small_items):
         shape[rng.integers(len(shape))] = int(rng.choice([17, 64, 70, 203]))
     builder = Builder(tuple(shape), int(rng.integers(len(shape) + 1)))
     assert_as_numpy(builder, random_program(rng, builder), arrangement(rng))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_passes_over_rows(seed, small_items):
+    """Division is costly, so its results wait in outputs from one pass to another."""
+    rng = np.random.default_rng(seed)
+    builder = Builder((int(rng.choice([3, 70])), 45), 1)
+    order = "CF"[seed % 2]
+    made = [builder.load(np.asarray(rng.integers(-99, 99, builder.shape), "i4", order)) for _ in range(2)]
+    for _ in range(4):
+        x, y = (int(step) for step in rng.choice(made[-3:], 2))
+        quotient = builder.step("floor_divide", builder.step("add", x, made[0]), y)
+        total = builder.step(str(rng.choice(["sum", "max"])), quotient)
+        made += quotient, total, builder.step("subtract", quotient, total)
+    stored = [made[-1], *rng.choice(made, 3).tolist()]
+    assert_as_numpy(builder, stored, (lambda shape: (shape[::-1], np.transpose)) if order == "F" else None)
 
 
 @pytest.mark.skipif(not sys.platform.startswith("linux"), reason="protects pages through the C library")

@@ -39,6 +39,8 @@ def prepare(program: Program, loop: Loop) -> Kernel:
     words = np.array(layout.words(), np.int64).tobytes()
     pack = _packer(len(loop.strides), [program.steps[position].dtype for position in schedule.scalars])
     cost, items = math.prod(loop.shape) * schedule.cost, sizes.pieces * sizes.tiles
+    if items == 1:
+        return lambda addresses, scalars: function(words, pack(addresses, scalars), 0, Stage.WHOLE_ROWS, 0, 1)
 
     def run(addresses: Sequence[int], scalars: Sequence[Any]) -> None:
         call, threads = functools.partial(function, words, pack(addresses, scalars)), pool.threads_for(cost)

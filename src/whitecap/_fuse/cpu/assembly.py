@@ -29,11 +29,7 @@ class Function:
     def call(self, result: str, callee: str, *arguments: tuple[str, str]) -> str:
         """Each argument is a type and a value."""
         self._declarations[f"declare {result} @{callee}({', '.join(kind for kind, _ in arguments)})"] = None
-        instruction = f"call {result} @{callee}({', '.join(map(' '.join, arguments))})"
-        if result != "void":
-            return self.value(instruction)
-        self.do(instruction)
-        return ""
+        return self.value(f"call {result} @{callee}({', '.join(map(' '.join, arguments))})")
 
     def reserve(self, kind: str) -> str:
         """A pointer to a place on the stack."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .exponentials import split_exp
+from .exponentials import exp_limit, split_exp
 from .lanes import Complex, Lanes, Value, where, where_parts
 from .trigonometry import Angle, hypot
 
@@ -51,7 +51,7 @@ def _reciprocal(z: Complex) -> Complex:
 def _exp(z: Complex) -> Complex:
     doublings, growth = split_exp(z.re)
     is_unbounded = z.re.equals(math.inf)
-    factor, angle = where(is_unbounded, z.re, growth + 1), Angle(z.im)
+    factor, angle = where(z.re > exp_limit(z.re), math.inf, growth + 1), Angle(z.im)
     re, im = (doublings.times(factor * part) for part in (angle.cos(), angle.sin()))
     has_angle, vanishes = abs(z.im) < math.inf, z.re.equals(-math.inf)
     re = where(has_angle, re, where(vanishes, 0, where(is_unbounded, z.re, re)))

@@ -5,11 +5,13 @@ from decimal import Decimal
 
 import numpy as np
 
+from .control import Variables, when
 from .exponentials import split_exp_of_sum
 from .fitting import fitted, half_pi, over_factorial, series
 from .lanes import Lanes, where
 
 _KNEE = 3  # c, which needs the fewest terms
+_SATURATION = 6  # from here on, erf rounds to one
 _FRACTION_FROM, _FRACTION_DEPTH = 4, 100
 
 
@@ -57,7 +59,10 @@ def _tail(x: Lanes, rate: float, share: float) -> Lanes:
 def erf(x: Lanes) -> Lanes:
     size = abs(x)
     near_zero = size.times_plus(fitted(x * x, _erf_excess, 0, 1, 1), size)
-    return where(size < 1, near_zero, 1 - _tail(size.at_most(6), 1, 1)).with_sign(x)
+    result = Variables([near_zero])
+    with when((size >= 1).any()):
+        result.set([where(size >= 1, 1 - _tail(size.at_most(_SATURATION), 1, 1), near_zero)])
+    return result.get()[0].with_sign(x)
 
 
 def erfc(x: Lanes) -> Lanes:

@@ -49,9 +49,13 @@ class Doublings(NamedTuple):
         return x
 
 
-def _bounded(x: Lanes, unit: float) -> Lanes:
+def exp_limit(x: Lanes) -> float:
+    """The logarithm of the largest `Doublings`."""
+    return 2 * _bias(x) * _LOG_2
+
+
+def _bounded(x: Lanes, limit: float) -> Lanes:
     """At the lower bound both steps multiply by zero, which is much faster than an underflow."""
-    limit = 2 * _bias(x) * unit
     return x.at_most(limit).at_least(-limit)
 
 
@@ -70,7 +74,7 @@ def _growth(r: Lanes) -> Lanes:
 
 def split_exp(x: Lanes) -> tuple[Doublings, Lanes]:
     """exp(x) is the power of two times one more than the second result."""
-    x = _bounded(x, _LOG_2)
+    x = _bounded(x, exp_limit(x))
     doublings = Doublings.nearest(x, 1 / _LOG_2)
     for piece in pieces(log_of_two, x.dtype):
         x = doublings.exponent.fused(-piece, x)
@@ -79,7 +83,7 @@ def split_exp(x: Lanes) -> tuple[Doublings, Lanes]:
 
 def split_exp_of_sum(high: Lanes, low: Lanes) -> tuple[Doublings, Lanes]:
     """exp(high + low) as two factors, with hardly more error than one rounding."""
-    bounded = _bounded(high, _LOG_2)
+    bounded = _bounded(high, exp_limit(high))
     doublings = Doublings.nearest(bounded, 1 / _LOG_2)
     first, second = pieces(log_of_two, high.dtype)
     r = doublings.exponent.fused(-first, bounded)
@@ -95,7 +99,7 @@ def exp(x: Lanes) -> Lanes:
 
 
 def exp2(x: Lanes) -> Lanes:
-    x = _bounded(x, 1)
+    x = _bounded(x, 2 * _bias(x))
     doublings = Doublings.nearest(x, 1)
     return doublings.times(_growth((x - doublings.exponent) * _LOG_2) + 1)
 

@@ -67,7 +67,6 @@ def _machine_code(text: str, machine: Any) -> bytes:
         module.verify()
         passes = llvm.create_new_module_pass_manager()
         passes.add_sroa_pass()
-        passes.add_instruction_combine_pass()
         passes.add_simplify_cfg_pass()
         passes.add_loop_rotate_pass()
         passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2)))

@@ -1,9 +1,8 @@
 """A program's code.
 
-The innermost loop takes a vector at a time. Its last vector may be short, so loads and stores come in two
-versions, around one copy of the arithmetic. With lanes along a row, states stay in registers, and the lanes
-merge at the row's end. With a row in each lane, a tile's states stay in the L1 cache, while memory is read
-in long runs.
+The innermost loop takes a vector at a time, and a second copy of its body takes the short one at the end.
+With lanes along a row, states stay in registers, and the lanes merge at the row's end. With a row in each
+lane, a tile's states stay in the L1 cache, while memory is read in long runs.
 """
 
 import enum
@@ -46,12 +45,12 @@ def source(schedule: Schedule, pattern: Pattern) -> str:
 
 
 def _lane_count(schedule: Schedule, pattern: Pattern) -> int:
-    sizes = (
-        step.dtype.itemsize if step.dtype.kind == "c" else held_as(step.dtype).itemsize
-        for step in schedule.steps
+    varying = (
+        step.dtype for step, per_row in zip(schedule.steps, schedule.per_row, strict=True) if not per_row
     )
+    widest = max((max(dtype.itemsize, held_as(dtype).itemsize) for dtype in varying), default=WORD.itemsize)
     moves_apart = any(pattern.spacings[array] is Spacing.APART for array in schedule.swept)
-    return min(VECTOR_BYTES // max(sizes), tuning.MOST_LANES_APART if moves_apart else tuning.MOST_LANES)
+    return min(VECTOR_BYTES // widest, tuning.MOST_LANES_APART if moves_apart else tuning.MOST_LANES)
 
 
 class _Writer:
@@ -114,12 +113,6 @@ class _Writer:
         stride = offset.like(dtype.itemsize) if spacing is Spacing.ADJACENT else self.lanes.strides[array]
         return Elements(addresses[array] + offset * stride, stride, spacing, dtype, count)
 
-    def in_both_versions(self, remaining: Lanes, write: Callable[[Lanes | None], None]) -> None:
-        with when(remaining >= self.count, likely=True) as otherwise:
-            write(None)
-            otherwise()
-            write(remaining)
-
     def sweep(
         self,
         work: Pass,
@@ -138,30 +131,22 @@ class _Writer:
                 )
         # What is the same in every lane is computed before the loop, as a scalar.
         self.compute((step for step in work.steps if all(arg in values for arg in steps[step].args)), values)
-        with counting(0, length, self.count) as offset:
-            sources = {
-                step: self.elements(array, addresses, offset, self.count)
-                for step, array in work.reads.items()
-                if step not in values
-            }
-            held = {step: Variables(elements.blank()) for step, elements in sources.items()}
 
-            def read(remaining: Lanes | None) -> None:
-                for step, elements in sources.items():
-                    held[step].set(elements.read(remaining))
+        def write_vector(offset: Lanes, remaining: Lanes | None) -> None:
+            known = values | row_values(offset)
+            for step, array in work.reads.items():
+                if step not in known:
+                    parts = self.elements(array, addresses, offset, self.count).read(remaining)
+                    known[step] = decoded(parts, steps[step].dtype)
+            self.compute((step for step in work.steps if step not in known), known)
+            self.write(self.encode(work.writes, known, self.count), addresses, offset, remaining)
+            accumulate(known, offset, remaining)
 
-            self.in_both_versions(length - offset, read)
-            values |= row_values(offset) | {
-                step: decoded(held[step].get(), steps[step].dtype) for step in held
-            }
-            self.compute((step for step in work.steps if step not in values), values)
-            results = self.encode(work.writes, values, self.count)
-
-            def write(remaining: Lanes | None) -> None:
-                self.write(results, addresses, offset, remaining)
-                accumulate(values, offset, remaining)
-
-            self.in_both_versions(length - offset, write)
+        whole = length & -self.count
+        with counting(0, whole, self.count) as offset:
+            write_vector(offset, None)
+        with when(whole < length):
+            write_vector(whole, length - whole)
 
     def encode(self, writes: dict[int, int], values: Values, count: int) -> dict[int, Parts]:
         return {
@@ -197,9 +182,10 @@ class _Writer:
             if remaining is None:
                 self.write(results, item.addresses, offset, None)
             else:
-                self.in_both_versions(
-                    remaining, lambda rest: self.write(results, item.addresses, offset, rest)
-                )
+                with when(remaining < self.count) as otherwise:
+                    self.write(results, item.addresses, offset, remaining)
+                    otherwise()
+                    self.write(results, item.addresses, offset, None)
 
     def _slots(self, item: Lanes, offset: Lanes) -> dict[int, list[Lanes]]:
         """In the workspace, each item has a word for each part of a state and each row of its tile."""
@@ -314,7 +300,7 @@ class _AcrossRows(_Writer):
                 offset,
                 length - offset,
             )
-            if work is not self.passes[-1]:
-                for step in (*work.reductions, *work.row_steps):
+            for step in (*work.reductions, *work.row_steps):
+                if step in self.schedule.kept:
                     kept[step] = _Tile(parts_of(values[step]), longest)
                     kept[step].set(offset, parts_of(values[step]))

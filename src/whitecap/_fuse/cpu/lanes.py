@@ -46,12 +46,6 @@ class Lanes:
     def __str__(self) -> str:
         return f"{self.type} {self.name}"
 
-    @property
-    def suffix(self) -> str:
-        """The type, as the names of intrinsics spell it."""
-        element = f"{'f' if self.dtype.kind == 'f' else 'i'}{8 * self.dtype.itemsize}"
-        return element if self.count == 1 else f"v{self.count}{element}"
-
     def like(self, other: Operand) -> "Lanes":
         if isinstance(other, Lanes):
             return other.spread(self.count)
@@ -130,7 +124,9 @@ class Lanes:
 
     def intrinsic(self, name: str, *others: Operand) -> "Lanes":
         arguments = [(each.type, each.name) for each in (self, *map(self.like, others))]
-        result = self.code.call(self.type, f"llvm.{name}.{self.suffix}", *arguments)
+        element = f"{'f' if self.dtype.kind == 'f' else 'i'}{8 * self.dtype.itemsize}"
+        suffix = element if self.count == 1 else f"v{self.count}{element}"
+        result = self.code.call(self.type, f"llvm.{name}.{suffix}", *arguments)
         return Lanes(self.code, self.dtype, self.count, result)
 
     def times_plus(self, factor: Operand, addend: Operand) -> "Lanes":
@@ -197,12 +193,21 @@ class Lanes:
     def with_lane(self, index: int, scalar: "Lanes") -> "Lanes":
         return self._made(f"insertelement {self}, {scalar}, i32 {index}")
 
-    def picked(self, indices: Sequence[int], following: "Lanes | None" = None) -> "Lanes":
-        """These lanes, of which those past the last come from `following`."""
+    def picked(self, indices: Sequence[int]) -> "Lanes":
+        if list(indices) == list(range(self.count)):
+            return self
         if len(indices) == 1:
             return self._made(f"extractelement {self}, i32 {indices[0]}", count=1)
+        return self._shuffled(self, indices)
+
+    def joined(self, following: "Lanes") -> "Lanes":
+        if self.count == 1:
+            return self.spread(2).with_lane(1, following)
+        return self._shuffled(following, range(2 * self.count))
+
+    def _shuffled(self, following: "Lanes", indices: Sequence[int]) -> "Lanes":
         picks = f"<{len(indices)} x i32> {_listed('i32', indices)}"
-        return self._made(f"shufflevector {self}, {following or self}, {picks}", count=len(indices))
+        return self._made(f"shufflevector {self}, {following}, {picks}", count=len(indices))
 
 
 def where(condition: Lanes, chosen: Operand, other: Operand) -> Lanes:

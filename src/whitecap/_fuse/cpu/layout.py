@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..axes import Axis, merged_axes
 from ..program import Loop
 from . import tuning
+from .lanes import WORD
 from .memory import Spacing
 from .schedule import Schedule
 
@@ -61,7 +62,7 @@ def longest_tile(schedule: Schedule) -> int:
     """States, and values for each row, stay on the stack."""
     if not schedule.reductions:
         return tuning.TILE
-    return _whole_vectors(tuning.TILE_BYTES // (8 * schedule.state_parts))
+    return _whole_vectors(tuning.TILE_BYTES // (WORD.itemsize * (schedule.state_parts + len(schedule.kept))))
 
 
 def layout_of(schedule: Schedule, loop: Loop) -> Layout:

@@ -39,8 +39,7 @@ def _split(x: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _with_limits(x: Lanes, logarithm: Lanes) -> Lanes:
-    at_edge = where(x.equals(0), -math.inf, where(x < 0, math.nan, x))
-    return where((x > 0) & (x < math.inf), logarithm, at_edge)
+    return where(x > 0, where(x < math.inf, logarithm, x), where(x.equals(0), -math.inf, x.like(math.nan)))
 
 
 def _past_linear(z: Decimal) -> Decimal:

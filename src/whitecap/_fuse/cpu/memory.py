@@ -1,6 +1,7 @@
 """Lanes to and from addresses. Nothing beyond an array's elements is ever touched."""
 
 import enum
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ..._core.arrays import DType, real_dtype
 from . import half
 from .assembly import Function
-from .control import counting
+from .control import Variables, when
 from .lanes import (
     BOOL,
     BYTE,
@@ -24,7 +25,6 @@ from .lanes import (
 )
 
 _STORED_AS = {BOOL: BYTE, half.HALF: half.HALF_BITS}
-_LEAST_MASKED_BYTES = 4  # AVX2 has no masked moves of smaller items
 
 
 class Spacing(enum.Enum):
@@ -52,8 +52,9 @@ def load(address: Lanes, dtype: DType, count: int = 1) -> Lanes:
 
 
 def store(address: Lanes, value: Lanes) -> None:
+    """Volatile, or LLVM turns a choice between an old and a new value into a masked store."""
     stored = value.to(BYTE) if value.dtype == BOOL else value
-    address.code.do(f"store {stored}, ptr {_pointer(address)}, align 1")
+    address.code.do(f"store volatile {stored}, ptr {_pointer(address)}, align 1")
 
 
 def first_lanes(remaining: Lanes, count: int) -> Lanes:
@@ -78,7 +79,11 @@ def encoded(value: Value, dtype: DType, count: int) -> Parts:
 
 @dataclass(frozen=True)
 class Elements:
-    """A vector's worth of an array. Where `remaining` is given, only that many lanes exist."""
+    """A vector's worth of an array.
+
+    Where `remaining` is given, only that many lanes exist, and they move in a piece for each of its bits.
+    Masked moves would be slow on some processors, and missing on others.
+    """
 
     address: Lanes
     stride: Lanes  # in bytes
@@ -86,47 +91,28 @@ class Elements:
     dtype: DType
     count: int
 
-    def blank(self) -> Parts:
-        """Ones, which keep unused lanes off the slow paths of most functions."""
-        return (constant(self.address.code, 1, self._part, self.count),) * self._width
-
     def read(self, remaining: Lanes | None = None) -> Parts:
-        if self.count == 1:
-            return tuple(
-                load(self.address + index * self._part.itemsize, self._part) for index in self._indices
-            )
-        if remaining is not None and not self._can_mask:
-            staged = self._staged()
-            staged.write(self.blank())
-            self._copy(staged, remaining)
-            return staged.read()
-        if self.spacing is Spacing.ADJACENT:
-            mixed = self._read_adjacent(remaining)
-            return tuple(mixed.picked(range(index, mixed.count, self._width)) for index in self._indices)
-        parts, element = self.blank(), replace(self, count=1)
-        for lane in range(self.count):
+        if remaining is not None:
+            return self._read_short(remaining)
+        if self.spacing is Spacing.ADJACENT or self.count == 1:
+            mixed, width = load(self.address, self._part, self.count * self._width), self._width
+            return tuple(mixed.picked(range(index, mixed.count, width)) for index in range(width))
+        parts = self._ones(self.count)
+        for lane, element in enumerate(self._each()):
             parts = tuple(
                 part.with_lane(lane, each) for part, each in zip(parts, element.read(), strict=True)
             )
-            element = replace(element, address=element.address + self.stride)
         return parts
 
     def write(self, parts: Parts, remaining: Lanes | None = None) -> None:
-        if self.count == 1:
-            for index, part in enumerate(parts):
-                store(self.address + index * self._part.itemsize, part)
-        elif remaining is not None and not self._can_mask:
-            staged = self._staged()
-            staged.write(parts)
-            staged._copy(self, remaining)
-        elif self.spacing is Spacing.ADJACENT:
-            order = [lane + index * self.count for lane in range(self.count) for index in self._indices]
-            self._write_adjacent(parts[0].picked(order, parts[-1]), remaining)
+        if remaining is not None:
+            self._write_short(parts, remaining)
+        elif self.spacing is Spacing.ADJACENT or self.count == 1:
+            order = [lane + index * self.count for lane in range(self.count) for index in range(len(parts))]
+            store(self.address, parts[0] if len(parts) == 1 else parts[0].joined(parts[1]).picked(order))
         else:
-            element = replace(self, count=1)
-            for lane in range(self.count):
+            for lane, element in enumerate(self._each()):
                 element.write(tuple(part.picked([lane]) for part in parts))
-                element = replace(element, address=element.address + self.stride)
 
     @property
     def _part(self) -> DType:
@@ -136,49 +122,34 @@ class Elements:
     def _width(self) -> int:
         return self.dtype.itemsize // self._part.itemsize
 
-    @property
-    def _indices(self) -> range:
-        return range(self._width)
+    def _ones(self, count: int) -> Parts:
+        """They keep unused lanes off the slow paths of most functions."""
+        return (constant(self.address.code, 1, self._part, count),) * self._width
 
-    @property
-    def _can_mask(self) -> bool:
-        return self.spacing is Spacing.ADJACENT and self._part.itemsize >= _LEAST_MASKED_BYTES
+    def _each(self) -> Iterator["Elements"]:
+        element = replace(self, count=1)
+        for _ in range(self.count):
+            yield element
+            element = replace(element, address=element.address + self.stride)
 
-    def _mask(self, remaining: Lanes) -> tuple[str, str]:
-        mask = first_lanes(remaining * self._width, self.count * self._width)
-        return mask.type, mask.name
+    def _piece(self, remaining: Lanes, size: int) -> "Elements":
+        """The larger pieces come before it."""
+        return replace(self, address=self.address + (remaining & -2 * size) * self.stride, count=size)
 
-    def _read_adjacent(self, remaining: Lanes | None) -> Lanes:
-        code, count = self.address.code, self.count * self._width
-        if remaining is None:
-            return load(self.address, self._part, count)
-        ones = constant(code, 1, self._part, count)
-        arguments = (
-            ("ptr", _pointer(self.address)),
-            ("i32", "1"),
-            self._mask(remaining),
-            (ones.type, ones.name),
-        )
-        return Lanes(
-            code, self._part, count, code.call(ones.type, f"llvm.masked.load.{ones.suffix}.p0", *arguments)
-        )
+    def _read_short(self, remaining: Lanes) -> Parts:
+        parts = self._ones(1)
+        while (size := parts[0].count) < self.count:
+            held = Variables([*map(Lanes.joined, parts, self._ones(size))])
+            with when((remaining & size).to(BOOL)):
+                held.set([*map(Lanes.joined, self._piece(remaining, size).read(), parts)])
+            parts = held.get()
+        return parts
 
-    def _write_adjacent(self, mixed: Lanes, remaining: Lanes | None) -> None:
-        if remaining is None:
-            store(self.address, mixed)
-        else:
-            arguments = ("ptr", _pointer(self.address)), ("i32", "1"), self._mask(remaining)
-            mixed.code.call(
-                "void", f"llvm.masked.store.{mixed.suffix}.p0", (mixed.type, mixed.name), *arguments
-            )
-
-    def _staged(self) -> "Elements":
-        address = reserve(self.address.code, self.count * self.dtype.itemsize)
-        return Elements(address, address.like(self.dtype.itemsize), Spacing.ADJACENT, self.dtype, self.count)
-
-    def _copy(self, target: "Elements", remaining: Lanes) -> None:
-        with counting(0, remaining) as lane:
-            source, target = (
-                replace(each, address=each.address + lane * each.stride, count=1) for each in (self, target)
-            )
-            target.write(source.read())
+    def _write_short(self, parts: Parts, remaining: Lanes) -> None:
+        while size := parts[0].count // 2:
+            first = tuple(part.picked(range(size)) for part in parts)
+            held = Variables(first)
+            with when((remaining & size).to(BOOL)):
+                self._piece(remaining, size).write(first)
+                held.set([part.picked(range(size, 2 * size)) for part in parts])
+            parts = held.get()

@@ -115,7 +115,7 @@ class _Located:
     needs_order, merges = True, True
 
     def __init__(self, op: str, dtype: DType) -> None:
-        self._comparison = "greater" if op.endswith("max") else "less"
+        self._within = "less_equal" if op.endswith("max") else "greater_equal"
         self._gives_position = op.startswith("arg")
         worst = _worst(op, dtype), held_as(dtype)
         self.initial: tuple[tuple[float, DType], ...] = (*(worst,) * (1 + (dtype.kind == "c")), (0, WORD))
@@ -133,8 +133,5 @@ class _Located:
 
     def _beats(self, state: Parts, other: Parts) -> Lanes:
         own, theirs = value_of(state[:-1]), value_of(other[:-1])
-        is_beyond, is_nan, loses_to_nan = (
-            parts_of(each)[0]
-            for each in (ufunc(self._comparison, own, theirs), ufunc("isnan", own), ufunc("isnan", theirs))
-        )
-        return (is_beyond | is_nan) & ~loses_to_nan
+        (is_within,), (faces_nan,) = map(parts_of, (ufunc(self._within, own, theirs), ufunc("isnan", theirs)))
+        return ~(is_within | faces_nan)

@@ -52,6 +52,15 @@ class Schedule:
             1,
         )
         self.constants = self._row_steps(0)
+        # The values for each row that a later pass uses.
+        self.kept = {
+            arg
+            for position, step in enumerate(steps)
+            for arg in step.args
+            if self.per_row[arg]
+            and self._waits[arg]
+            and (self._waits[position] > self._waits[arg] or not self.per_row[position])
+        }
         self.needs_order = any(each.needs_order for each in self.reductions.values())
         self.can_cut_rows = (
             bool(self.reductions)
