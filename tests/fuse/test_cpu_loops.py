@@ -102,7 +102,7 @@ def random_program(rng, builder):
     return made[-3:]
 
 
-@pytest.mark.parametrize("seed", range(45))
+@pytest.mark.parametrize("seed", [*range(45), 615])  # the last has an unused step that needs a reduction
 def test_random_programs_and_layouts(seed, small_items):
     rng = np.random.default_rng(seed)
     shape = rng.choice([1, 2, 3, 5, 9], rng.integers(5)).tolist()

@@ -301,6 +301,6 @@ class _AcrossRows(_Writer):
                 length - offset,
             )
             for step in (*work.reductions, *work.row_steps):
-                if step in self.schedule.kept:
+                if step in self.schedule.kept and work is not self.passes[-1]:
                     kept[step] = _Tile(parts_of(values[step]), longest)
                     kept[step].set(offset, parts_of(values[step]))
