@@ -63,6 +63,10 @@ np.percentile(x, [25, 75]), np.median(x), np.average(x, weights=k), np.convolve(
 np.where(x > 0), np.nonzero(k), np.take(x, [0, 5]), np.take_along_axis(x, k, 0), np.isin(k, [1, 3])
 np.put(x, [0], 9); np.fill_diagonal(m, 0); np.copyto(x[1:], h[1:]); x
 np.copyto(h, x); h
+h[0] = np.nan; np.nan_to_num(h, copy=False); np.shares_memory(h, h[1:]), bool(np.shares_memory(x, x[1:]))
+np.lib.stride_tricks.as_strided(m[:, 1:], (3,), (32,), writeable=False)
+np.lib.stride_tricks.as_strided(h[::2], (2,), (32,))
+rows = list(m); np.random.default_rng(0).shuffle(rows); rows
 np.add.reduce(m), np.add.outer(x, h), np.multiply.accumulate(x), np.maximum.reduce(m)
 np.add.reduceat(x, [0, 3])
 np.add.at(x, [0, 0, 1], 1.0); np.add.at(h, k, x); np.add.nin, np.add.identity, np.sin.__name__
@@ -423,6 +427,15 @@ def check_calls_are_logged():
         call_log.active = None
     rows = [" ".join(line.split()[:-2]) for line in log.table()[-3:-1]]
     assert rows == ["numpy.cos gpu", "numpy.unstack host fallback"]
+
+
+def check_fuse_traces_through_the_functions():
+    import whitecap
+
+    def with_module(np):
+        return whitecap.fuse(lambda x: np.where(x > 0, np.cos(x), np.sqrt(2))).explain(numpy.ones(3))
+
+    assert str(with_module(ours())) == str(with_module(numpy))
 
 
 def on_a_real_gpu_whitecaps_functions_keep_the_kind():

@@ -77,3 +77,17 @@ def test_every_name_has_a_counterpart_over_the_real_cupy():
         for name in module.__all__:
             theirs = getattr(module, name)
             assert callable(counterpart(module.__name__, name, theirs)) == callable(theirs)
+
+
+def test_views_of_the_real_cupys_arrays_keep_their_class():
+    """Views need no GPU, so the memory is an address that is never read."""
+    cupy = pytest.importorskip("cupy")
+    from whitecap.numpy._gpu.array import GpuArray, plain
+    from whitecap.numpy._gpu.transfers import adopted
+
+    memory = cupy.cuda.MemoryPointer(cupy.cuda.UnownedMemory(4096, 96, None, 0), 0)
+    x = adopted(cupy.ndarray((3, 4), "f8", memory))
+    views = x[1:], x[..., 0, 0], x.T, x.reshape(12), x.view("i4"), x.real, next(iter(x)), np.swapaxes(x, 0, 1)
+    assert [type(view) for view in views] == [GpuArray] * len(views)
+    assert [view.shape for view in views] == [(2, 4), (), (4, 3), (12,), (3, 8), (3, 4), (4,), (4, 3)]
+    assert (type(plain(x)), plain(x[1]).data.ptr, np.shape(x)) == (cupy.ndarray, 4096 + 32, (3, 4))

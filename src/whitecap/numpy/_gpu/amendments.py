@@ -41,6 +41,13 @@ def _sort(
     return sort(a, axis, None if is_known else kind)
 
 
+def _as_strided(
+    view: Callable[..., Array], x: Array, shape: Any = None, strides: Any = None, *_flags: Any, **_named: Any
+) -> Array:
+    """It must not fall back for NumPy's flags, since a host copy has other strides."""
+    return view(x, shape, strides)
+
+
 def _raising(solve: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """By default, a singular matrix gives NaN."""
     with errstate(linalg="raise"):
@@ -62,6 +69,7 @@ def _aligned(transform: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 _AMENDMENTS: dict[str, Callable[..., Any]] = {
     "numpy.argsort": _sort,
     "numpy.fft": _aligned,
+    "numpy.lib.stride_tricks.as_strided": _as_strided,
     "numpy.linalg": _raising,
     "numpy.put": _put,
     "numpy.sort": _sort,

@@ -65,7 +65,7 @@ class Function(Routed):
         is_in_place: bool = False,
         keeps_zero_axes: bool = False,
     ) -> None:
-        """One that `creates` needs only sizes; one that `is_in_place` changes its first argument."""
+        """One that `creates` takes only sizes. One that `is_in_place` needs its first array itself."""
         super().__init__(name, numpys)
         self._cupys, self._parameters = cupys, parameters or Parameters.of(numpys, cupys)
         self._creates, self._is_in_place, self._keeps_zero_axes = creates, is_in_place, keeps_zero_axes

@@ -19,7 +19,10 @@ _CREATORS = {
     "arange", "bartlett", "blackman", "empty", "eye", "fftfreq", "full", "hamming", "hanning", "identity",
     "indices", "kaiser", "linspace", "logspace", "ones", "rfftfreq", "tri", "zeros",
 }  # fmt: skip
-_IN_PLACE = {"copyto", "fill_diagonal", "place", "put", "put_along_axis", "putmask"}
+_IN_PLACE = {
+    "as_strided", "copyto", "fill_diagonal", "may_share_memory", "nan_to_num", "place", "put",
+    "put_along_axis", "putmask", "shares_memory",
+}  # fmt: skip
 # These give an array of no axes where others give a scalar.
 _KEEPING_ZERO_AXES = {
     "array", "asanyarray", "asarray", "astype", "broadcast_to", "copy", "empty", "empty_like", "full",

@@ -21,9 +21,15 @@ _GLOBAL_STATE = np.random.normal.__self__  # type: ignore[attr-defined]
 class _Draw(Routed):
     """A method of NumPy's generators. It is called with the generator first."""
 
+    @functools.cached_property
+    def _signature(self) -> inspect.Signature:
+        return inspect.signature(self._numpys)
+
     def _run(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if self.__name__ == "shuffle" and isinstance(kwargs.get("x", args[:2][-1]), transfers.SEQUENCES):
+            return self._numpys(*args, **kwargs)  # the caller's own list, whatever it holds
         try:
-            given = dict(inspect.signature(self._numpys).bind(*args, **kwargs).arguments)
+            given = dict(self._signature.bind(*args, **kwargs).arguments)
             is_large = _count(given) >= _LEAST_ON_GPU and not transfers.is_forked
         except (TypeError, ValueError):  # NumPy will name the mistake
             is_large = False
