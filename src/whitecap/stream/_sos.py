@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.arrays import Array, filtered_dtype
-from .._core.cascade import Recursion
 from .._interop import accepted, library_of
 from .._ops.recur import recur
-from ..signal._recursive.arguments import cascades_of, checked_sections
+from ..signal._recursive.arguments import cascades_of, checked_sections, dtype_of
 from ._block import Block, Step
+from ._taps import is_trained
 
 _States = tuple[Array, ...]  # one for each cascade
 _NODES = 16  # of the quadrature, between two frequencies
@@ -27,12 +27,14 @@ class SOS(Block[_States | None]):
     ----------
     sos : array
         A row `b0, b1, b2, 1, a1, a2` for each section.
+        A tensor that requires a gradient is followed as it changes.
     axis : int
         The axis of time.
     """
 
     def __init__(self, sos: Any, axis: int = -1) -> None:
-        self._sos, self._axis = accepted(checked_sections(sos), "sos")[0].copy(), axis
+        checked = accepted(checked_sections(sos), "sos")[0]
+        self._sos, self._axis = sos if is_trained(sos) else checked.copy(), axis
 
     @property
     def delay(self) -> float:
@@ -40,18 +42,20 @@ class SOS(Block[_States | None]):
 
         It is the mean of a group delay that varies with frequency.
         """
-        return _centre_of_energy(self._sos.astype(np.complex128))
+        return _centre_of_energy(
+            np.atleast_2d(library_of(self._sos).to_numpy(self._sos)).astype(np.complex128)
+        )
 
     def _advance(self, state: _States | None, chunk: Array, step: Step) -> tuple[Array, _States | None]:
-        library = library_of(chunk)
-        dtype = filtered_dtype(self._sos.dtype, library.dtype(chunk))
-        cascades = cascades_of(self._sos, dtype)
+        library, sos = library_of(chunk), checked_sections(self._sos) if is_trained(self._sos) else self._sos
+        dtype = filtered_dtype(dtype_of(sos), library.dtype(chunk))
+        cascades = cascades_of(sos, chunk, dtype)
         if not cascades or 0 in chunk.shape:
             return library.copy(library.astype(chunk, dtype)), state
         finals = []
         for number, cascade in enumerate(cascades):
             initial = None if state is None else library.astype(state[number], dtype)
-            chunk, final = recur(chunk, Recursion(cascade, step.axis, dtype), initial)
+            chunk, final = recur(chunk, cascade, step.axis, dtype, initial, resumes=True)
             finals.append(final)
         return chunk, tuple(finals)
 

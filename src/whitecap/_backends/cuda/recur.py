@@ -60,7 +60,7 @@ class _BlockPlan(NamedTuple):
 
 
 def recur(out: tuple[Array, Array], x: Array, state: Array | None, p: Recursion) -> None:
-    launch_run(*out, x, state, Run(*p))
+    launch_run(*out, x, state, Run(*p[:4]))
 
 
 def launch_run(y: Array, final: Array, x: Array, state: Array | None, p: Run) -> None:

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, operand_dtype
-from ..._core.cascade import MOST_SECTIONS, Cascade
-from ..._interop import NUMPY, beside, library_of
+from ..._core.cascade import MOST_SECTIONS, Cascade, TrainedCascade
+from ..._interop import NUMPY, accepted, beside, library_of
 from ..._interop.host import host_array
+from ..._ops.frame import stretch
 
 
 def checked_signal(x: Any, name: str = "x") -> tuple[Array, DType]:
@@ -20,23 +21,40 @@ def checked_signal(x: Any, name: str = "x") -> tuple[Array, DType]:
     return x, library.dtype(x)
 
 
-def polynomial(coefficients: Any, name: str) -> NDArray[Any]:
-    array = np.atleast_1d(host_array(coefficients))
-    if array.ndim != 1 or array.size == 0:
+def _coefficients(value: Any, name: str) -> Array:
+    """On the host, unless they need a gradient. All that follows takes either form."""
+    if type(value) is np.ndarray:
+        return value
+    return accepted(value, name)[0] if library_of(value).tracks_gradient(value) else host_array(value)
+
+
+def dtype_of(coefficients: Array) -> DType:
+    return (
+        coefficients.dtype
+        if type(coefficients) is np.ndarray
+        else library_of(coefficients).dtype(coefficients)
+    )
+
+
+def polynomial(coefficients: Any, name: str) -> Array:
+    array = _coefficients(coefficients, name)
+    array = array if array.ndim else array[None]
+    if array.ndim != 1 or len(array) == 0:
         raise ValueError(
-            f"{name} must be a 1-D array with at least one coefficient, but its shape is {array.shape}"
+            f"{name} must be a 1-D array with at least one coefficient, but its shape is {tuple(array.shape)}"
         )
     return array
 
 
-def checked_sections(sos: Any) -> NDArray[Any]:
-    sos = host_array(sos)
+def checked_sections(sos: Any) -> Array:
+    """The kernel's launcher checks the values of trained sections, since it reads them anyway."""
+    sos = _coefficients(sos, "sos")
     sos = sos if sos.ndim > 1 else sos.reshape(1, -1)
     if sos.ndim != 2 or sos.shape[1] != 6:
         raise ValueError(
-            f"sos must have a row of 6 coefficients for each section, but its shape is {sos.shape}"
+            f"sos must have a row of 6 coefficients for each section, but its shape is {tuple(sos.shape)}"
         )
-    if sos[:, 3].tolist().count(1) != len(sos):
+    if type(sos) is np.ndarray and sos[:, 3].tolist().count(1) != len(sos):
         raise ValueError(
             "each section of sos must have a0, its fourth coefficient, equal to 1; divide the row by it"
         )
@@ -63,8 +81,13 @@ def is_for_scipy(x: Array, dtype: DType) -> bool:
     return True
 
 
-def cascades_of(sos: NDArray[Any], dtype: DType) -> tuple[Cascade, ...]:
-    return _cascades(sos.tobytes(), sos.dtype, dtype)
+def cascades_of(sos: Array, x: Array, dtype: DType) -> tuple[Cascade | TrainedCascade, ...]:
+    if type(sos) is np.ndarray:
+        return _cascades(sos.tobytes(), sos.dtype, dtype)
+    rows = beside(sos, x, operand_dtype(dtype_of(sos), dtype))
+    return tuple(
+        TrainedCascade(rows[first : first + MOST_SECTIONS]) for first in range(0, len(rows), MOST_SECTIONS)
+    )
 
 
 @functools.lru_cache(maxsize=128)
@@ -73,17 +96,27 @@ def _cascades(packed: bytes, given: DType, dtype: DType) -> tuple[Cascade, ...]:
     return tuple(map(Cascade.of, np.array_split(rows, -(-len(rows) // MOST_SECTIONS)))) if len(rows) else ()
 
 
-def normalised(b: NDArray[Any], a: NDArray[Any], dtype: DType) -> tuple[NDArray[Any], NDArray[Any]]:
-    """In the result's precision, with `a[0]` equal to 1."""
-    working = dtype if "c" in (b.dtype.kind, a.dtype.kind) else operand_dtype(b.dtype, dtype)
-    b, a = b.astype(working, copy=False), a.astype(working, copy=False)
-    if a[0] == 0:
+def normalised(b: Array, a: Array, x: Array, dtype: DType) -> tuple[Array, Array]:
+    """In the result's precision, with `a[0]` equal to 1. If either is trained, both are put beside x."""
+    working = dtype if dtype_of(a).kind == "c" else operand_dtype(dtype_of(b), dtype)
+    b, a = beside(b, x, working), beside(a, x, working)
+    if type(a) is np.ndarray and a[0] == 0:
         raise ValueError("a[0] is zero, so the filter does not determine its own output")
+    if type(b) is not np.ndarray or type(a) is not np.ndarray:
+        b, a = (library_of(x).adopt(each, x) for each in (b, a))
+        return b / a[0], a / a[0]
     return (b, a) if a[0] == 1 else (b / a[0], a / a[0])
 
 
-def section_of(b: NDArray[Any], a: NDArray[Any]) -> Cascade:
+def section_of(b: Array, a: Array) -> Cascade | TrainedCascade:
     """Of normalised polynomials."""
+    if type(a) is np.ndarray:
+        return fixed_section(b, a)
+    size = max(len(b), len(a), 2)
+    return TrainedCascade(library_of(a).xp.concat([stretch(b, 0, 0, size), stretch(a, 0, 0, size)])[None])
+
+
+def fixed_section(b: NDArray[Any], a: NDArray[Any]) -> Cascade:
     order = max(len(b), len(a), 2) - 1
     row = np.zeros((1, 2 * order + 1), b.dtype)
     row[0, : len(b)], row[0, order + 1 : order + len(a)] = b, a[1:]

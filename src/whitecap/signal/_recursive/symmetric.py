@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, cut
-from ..._core.cascade import Recursion
 from ..._interop import library_of
 from ..._ops.recur import recur
 from .arguments import section_of
@@ -112,6 +111,4 @@ def _weighted(x: Array, axis: int, dtype: DType, weights: NDArray[Any], from_end
 def _run(x: Array, axis: int, dtype: DType, b: list[Any], a: list[Any], state: Array, reverse: bool) -> Array:
     is_real = not np.iscomplexobj([*b, *a])
     working = np.finfo(dtype).dtype if is_real else dtype
-    return recur(
-        x, Recursion(section_of(np.array(b, working), np.array(a, working)), axis, dtype, reverse), state
-    )[0]
+    return recur(x, section_of(np.array(b, working), np.array(a, working)), axis, dtype, state, reverse)[0]

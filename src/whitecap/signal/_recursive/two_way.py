@@ -1,16 +1,14 @@
 """Zero-phase filtering: once forward and once backward."""
 
-import functools
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, checked_axis, cut, operand_dtype, resized
 from ..._core.boundary import Boundary
-from ..._core.cascade import Recursion, RoundTrip
-from ..._core.memo import ArrayMemo, contents, frozen
+from ..._core.cascade import Cascade, Recursion, RoundTrip, TrainedCascade
 from ..._core.polyphase import Polyphase
 from ..._interop import library_of
 from ..._ops.extend import margin
@@ -22,6 +20,7 @@ from .arguments import (
     checked_sections,
     checked_signal,
     common_dtype,
+    dtype_of,
     is_for_scipy,
     normalised,
     polynomial,
@@ -29,6 +28,7 @@ from .arguments import (
 )
 from .gustafsson import gustafsson
 from .one_way import run_polynomials, runs_as_one_section
+from .steady_states import steady_polynomials, steady_sections
 
 _PADTYPES = {
     "odd": Boundary.ANTIREFLECT,
@@ -36,7 +36,6 @@ _PADTYPES = {
     "constant": Boundary.EDGE,
     None: Boundary.CONSTANT,
 }
-_steady_states = ArrayMemo()
 
 
 def filtfilt(
@@ -61,22 +60,22 @@ def filtfilt(
         raise ValueError(f"method is {method!r}, but the choices are 'pad' and 'gust'")
     axis = checked_axis(axis, x.ndim)
     # States are fractions even if all else is whole.
-    state_dtype = np.result_type(b.dtype, a.dtype, 1.0)
+    state_dtype = np.result_type(dtype_of(b), dtype_of(a), 1.0)
     dtype = common_dtype(state_dtype, x_dtype)
     if is_for_scipy(x, dtype):
         return scipy_design().filtfilt(b, a, x, axis, padtype, padlen, method, irlen)
     if method == "gust":
-        return gustafsson(*normalised(b, a, dtype), x, axis, dtype, irlen)
+        return gustafsson(*normalised(b, a, x, dtype), x, axis, dtype, irlen)
 
     boundary, pad = _padding(padtype, padlen, 3 * max(len(b), len(a)), x.shape[axis])
     if max(len(b), len(a)) < 2:
         raise ValueError("b and a are both single numbers, so the filter has no state to start from")
     if len(a) == 1 and pad >= len(b) - 1:
-        return _in_one_pass(normalised(b, a, dtype)[0], x, axis, dtype, boundary)
-    steady = _steady_state("lfilter_zi", dtype, b.astype(state_dtype), a.astype(state_dtype))
-    b, a = normalised(b, a, dtype)
+        return _in_one_pass(normalised(b, a, x, dtype)[0], x, axis, dtype, boundary)
+    steady = steady_polynomials(b, a, x, state_dtype, dtype)
+    b, a = normalised(b, a, x, dtype)
     if runs_as_one_section(b, a):
-        return recur_both_ways(x, RoundTrip(Recursion(section_of(b, a), axis, dtype), boundary, pad), steady)
+        return _both_ways([section_of(b, a)], steady, x, axis, dtype, boundary, pad)
 
     library = library_of(x)
     with library.working_on(x):
@@ -89,10 +88,17 @@ def filtfilt(
         return library.copy(cut(y, axis, pad, pad + x.shape[axis]))
 
 
-def _in_one_pass(b: NDArray[Any], x: Array, axis: int, dtype: DType, boundary: Boundary) -> Array:
+def _in_one_pass(b: Array, x: Array, axis: int, dtype: DType, boundary: Boundary) -> Array:
     """An FIR filter forgets its starting states within the padding, so both runs make one convolution."""
-    wide = b.astype(np.promote_types(b.dtype, np.float64))
-    taps = np.convolve(wide, wide[::-1]).astype(b.dtype)
+    library, wider = library_of(b), np.promote_types(dtype_of(b), np.float64)
+    wide = library.astype(b, wider)
+    if type(b) is np.ndarray:
+        taps = np.convolve(wide, wide[::-1])
+    else:
+        taps = upfirdn(
+            wide, library.xp.flip(wide, axis=0), Polyphase(1, 1, 0, 2 * len(b) - 1, len(b), 0, wider)
+        )
+    taps = library.astype(taps, dtype_of(b))
     return upfirdn(x, taps, Polyphase(1, 1, len(b) - 1, x.shape[axis], len(taps), axis, dtype, boundary))
 
 
@@ -103,25 +109,34 @@ def sosfiltfilt(
     sos = checked_sections(sos)
     x, x_dtype = checked_signal(x)
     axis = checked_axis(axis, x.ndim)
-    sos = sos.astype(np.result_type(sos.dtype, 1.0), copy=False)
-    dtype = common_dtype(sos.dtype, x_dtype)
+    sos = library_of(sos).astype(sos, np.result_type(dtype_of(sos), 1.0))
+    dtype = common_dtype(dtype_of(sos), x_dtype)
     if is_for_scipy(x, dtype):
         return scipy_design().sosfiltfilt(sos, x, axis, padtype, padlen)
-    first_order = min(sos[:, 2].tolist().count(0), sos[:, 5].tolist().count(0))
+    needs_default = padtype is not None and padlen is None  # or else the host need not read the sections
+    first_order = min(sos[:, 2].tolist().count(0), sos[:, 5].tolist().count(0)) if needs_default else 0
     boundary, pad = _padding(padtype, padlen, 3 * (2 * len(sos) + 1 - first_order), x.shape[axis])
-    steady, cascades = _steady_state("sosfilt_zi", dtype, sos), cascades_of(sos, dtype)
-    if len(cascades) == 1:
+    return _both_ways(
+        cascades_of(sos, x, dtype), steady_sections(sos, x, dtype), x, axis, dtype, boundary, pad
+    )
+
+
+def _both_ways(
+    cascades: Sequence[Cascade | TrainedCascade], steady: Array, x: Array, axis: int, dtype: DType,
+    boundary: Boundary, pad: int,
+) -> Array:  # fmt: skip
+    library = library_of(x)
+    if len(cascades) == 1 and isinstance(cascades[0], Cascade) and not library.tracks_gradient(x):
         return recur_both_ways(x, RoundTrip(Recursion(cascades[0], axis, dtype), boundary, pad), steady)
 
     # Later parts of a long cascade also start from the first sample of the first part's input.
-    library = library_of(x)
     with library.working_on(x):
         y = _padded(x, axis, dtype, boundary, pad)
         for reverse in (False, True):
             first = library.xp.moveaxis(cut(y, axis, -1, None) if reverse else cut(y, axis, 0, 1), axis, -1)
             states = first * library.adopt(steady, x)
             for cascade in cascades:
-                y = recur(y, Recursion(cascade, axis, dtype, reverse), states[..., : cascade.states])[0]
+                y = recur(y, cascade, axis, dtype, states[..., : cascade.states], reverse)[0]
                 states = states[..., cascade.states :]
         return library.copy(cut(y, axis, pad, pad + x.shape[axis]))
 
@@ -144,11 +159,3 @@ def _padded(x: Array, axis: int, dtype: DType, boundary: Boundary, pad: int) -> 
         margin(x, axis, indices, boundary) for indices in (range(-pad, 0), range(length, length + pad))
     )
     return library.xp.concat([before, x, after], axis=axis)
-
-
-def _steady_state(design: str, dtype: DType, *coefficients: NDArray[Any]) -> NDArray[Any]:
-    """The state that a constant input of 1 leaves."""
-    solve = functools.partial(getattr(scipy_design(), design), *coefficients)
-    return _steady_states.get(
-        (design, dtype, *map(contents, coefficients)), lambda: frozen(solve().ravel().astype(dtype))
-    )
