@@ -22,6 +22,25 @@ _WRITTEN = ("output", "distances", "indices")
 _native_types: set[type] = set()
 
 
+class Deferred:
+    """An array inside a fused function, whose values may not have been computed yet."""
+
+    __slots__ = ()
+
+    @property
+    def _is_open(self) -> bool:
+        """Whether that function is still running."""
+        raise NotImplementedError
+
+    def _evaluated(self) -> Array:
+        """NumPy's, CuPy's or Dask's array."""
+        raise NotImplementedError
+
+    def _passed_to(self, function: Callable[..., Any], args: Any, kwargs: Any, written: Any) -> Any:
+        """The result of a call that has it among the arguments, and writes to those in `written`."""
+        raise NotImplementedError
+
+
 def for_any_array(function: Function, module: str | None = None) -> Function:
     """The function for every kind of array, as a member of `module`. Its results take the data's kind."""
     are_native = _native_types.issuperset
@@ -49,7 +68,7 @@ def publish(namespace: dict[str, Any], names: list[str]) -> None:
 
 def foreign_kind(x: Any) -> Kind | None:
     """None for whatever whitecap's functions take as it is."""
-    if type(x) in _native_types:
+    if type(x) in _native_types or isinstance(x, Deferred):
         return None
     if isinstance(x, page_locked.MappedArray):
         return kind_named("cupy") if page_locked.is_mapped(x) else None
@@ -84,6 +103,8 @@ def viewed(x: Any, kind: Kind, written_as: str | None = None) -> Array:
 
 def native(x: Any) -> Any:
     """An argument as whitecap's functions take it: itself, or a view if it is a foreign array."""
+    if isinstance(x, Deferred):
+        return x._evaluated()
     kind = foreign_kind(x)
     return viewed(x, kind) if kind else x
 
@@ -123,6 +144,11 @@ def _roles(function: Callable[..., Any]) -> tuple[list[str], list[str]]:
 
 def _call_with_views(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     given: dict[Any, Any] = {**dict(enumerate(args)), **kwargs}
+    for value in given.values():
+        if isinstance(value, Deferred):
+            named = (*zip(_roles(function)[0], args, strict=False), *kwargs.items())
+            written = [each for name, each in named if name in _WRITTEN]
+            return value._passed_to(for_any_array(function), args, kwargs, written)
     kinds = {key: kind for key, value in given.items() if (kind := foreign_kind(value))}
     if not kinds:
         return function(*args, **kwargs)
