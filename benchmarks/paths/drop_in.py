@@ -31,7 +31,7 @@ def _compared(name: str, size: str, options: list[list[str]]) -> Iterator[str]:
         if printed != wanted:
             raise AssertionError(f"{name} printed {printed!r}, but {wanted!r} under plain Python")
         label = f"`{' '.join(['whitecap run', *each, name])}`, {size}, whole process"
-        yield table_line(label, f"{seconds:.2f} s", f"{plain:.2f} s Python", "faster")
+        yield table_line(label, f"{seconds:.2f} s", f"{plain:.2f} s Python", "")
 
 
 def _timed(arguments: list[str]) -> tuple[float, str]:

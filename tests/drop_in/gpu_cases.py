@@ -49,6 +49,7 @@ m[[0, 1], [1, 2]], m[..., k[:2]], x[numpy.array([-6, 5])], h[k], h[x > 0], m[np.
 x[0], x[1] = x[1], x[0]; x
 x[:] = h; x[:2] = [1, 2]; m[m > 0] = 0; m[[0, 2]] = h[:4]; x
 h[:] = x; h
+m.flat[::5] = 0; m.flat[1] = 7; m.T.flat[[1, 2]] = h[:2]; x.flat = 1; m.T.flat[5], m.flat[:3], list(k.flat)
 y = np.arange(10.0 ** 6); y[1:] = y[:-1]; y
 z = x + 1j; z.real = h; z.real, z.imag, z.conj(), np.angle(z), np.real(z)
 list(x), [row.sum() for row in m], x.tolist(), x[:1].item(), m.item(5), m.item(1, 2), 3 in k, len(m), str(k)

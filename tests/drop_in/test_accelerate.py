@@ -196,15 +196,15 @@ call_log.active = log = call_log.CallLog()
 with whitecap.accelerate():
     assert not {"numpy", "scipy"} & set(sys.modules)
     import numpy as np
-    from skimage.filters import sobel  # its module says `from scipy.ndimage import convolve`
+    from skimage.segmentation import expand_labels  # its module says `from scipy.ndimage import ...`
     from scipy.signal import welch
     import scipy.signal
-    image, wide = np.eye(5), np.arange(300).astype(np.longdouble)
-    inside = sobel(image), whitecap.signal.welch(wide)[1], welch(wide)[1]
+    image, wide = np.eye(5, dtype=int), np.arange(300).astype(np.longdouble)
+    inside = expand_labels(image), whitecap.signal.welch(wide)[1], welch(wide)[1]
     scipy.signal.savgol_filter(wide, 5, 2)
     assert type(scipy.signal.__loader__) is type(scipy.signal.__spec__.loader) is type(scipy.__loader__)
 assert scipy.signal.welch is scipy.signal._spectral_py.welch
-assert np.allclose(inside[0], sobel(image)) and (inside[1] == inside[2]).all()
+assert np.allclose(inside[0], expand_labels(image)) and (inside[1] == inside[2]).all()
 print(*(" ".join(line.split()[:2]) for line in log.table()[2:-1]), sep=", ")
 """
 
@@ -214,7 +214,7 @@ def test_scipy_and_libraries_may_be_imported_inside():
     process = python("-c", FIRST_IMPORTED_INSIDE)
     assert process.stderr == ""
     assert process.stdout.strip().split(", ") == [
-        *["scipy.ndimage.convolve cpu"] * 2,
+        "scipy.ndimage.distance_transform_edt cpu",
         "scipy.signal.welch scipy",
         "scipy.signal.savgol_filter scipy",
     ]

@@ -9,7 +9,7 @@ from ._run_start import start
 
 def run_script(
     command: Annotated[
-        list[str], typer.Argument(metavar="SCRIPT [ARGS]...", help="All after the script goes to the script.")
+        list[str], typer.Argument(metavar="SCRIPT ARGS", help="The script, and then its own arguments.")
     ],
     gpu: Annotated[bool, typer.Option("--gpu", help="Give the script whitecap.numpy for numpy.")] = False,
     report: Annotated[

@@ -10,6 +10,7 @@ import numpy as np
 from ..._core.arrays import Array
 from . import indexing, transfers
 from .array import GpuArray, plain
+from .flat import Flat
 from .function import Function, HostFunction
 from .namespace import counterpart, function_for
 from .parameters import Parameters
@@ -46,7 +47,7 @@ _OPERATORS = (
     *(f"{form}{name}" for name in _BINARY for form in ("", "r", "i")),
     "abs", "divmod", "eq", "ge", "gt", "invert", "le", "lt", "ne", "neg", "pos", "rdivmod",
 )  # fmt: skip
-_PROPERTIES = ("T", "flat", "imag", "mT", "real")
+_PROPERTIES = ("T", "imag", "mT", "real")
 
 
 def add_methods() -> None:
@@ -65,6 +66,7 @@ def add_methods() -> None:
         setattr(GpuArray, name, _binding(function))
     for name in _PROPERTIES:
         setattr(GpuArray, name, _property(name))
+    GpuArray.flat = property(Flat, lambda x, values: Flat(x).__setitem__(..., values))
 
 
 def _binding(function: Callable[..., Any]) -> Callable[..., Any]:
