@@ -1,6 +1,7 @@
 """Filters whose arithmetic is the user's: a Python callable or a `scipy.LowLevelCallable`.
 
 They run on the host, in C order, on double-precision samples. The result goes back to the input's device.
+A `whitecap.kernel` goes to `compiled` instead.
 """
 
 import array
@@ -20,6 +21,7 @@ from ..._core.boundary import Boundary
 from ..._core.low_level import CFunction, c_function
 from ..._interop import library_of
 from ..._interop.host import hosted
+from ..._kernel import Kernel
 from ..._ops.lazy import known
 from ..._ops.local_code import Block, Locality, local_code, shape_of
 from .._arguments import boundary_of, centre_of, chosen_axes, image, size_or_footprint, window_origins
@@ -45,7 +47,10 @@ def generic_filter(
     *,
     axes: Any = None,
 ) -> Array:
-    """Each output is `function(samples)`, for the samples under the footprint as a 1-D NumPy array."""
+    """Each output is `function(samples)`, for the samples under the footprint as a 1-D NumPy array.
+
+    A `whitecap.kernel` is compiled into the loop, and runs where the input is.
+    """
     x, dtype = image(input)
     axes = chosen_axes(axes, x.ndim)
     extents, members = size_or_footprint(size, footprint, axes, x.ndim)
@@ -54,7 +59,13 @@ def generic_filter(
     out = output_for(output, x, dtype)
     callback = _checked_callback(function, _WINDOW_FUNCTION, extra_arguments, extra_keywords)
     members = np.ones(extents, bool) if members is None else members.copy()
-    code = functools.partial(_over_windows, callback, windows, members, out.dtype)
+    if isinstance(function, Kernel):
+        from .compiled import over_windows  # it loads Numba
+
+        on_block = functools.partial(over_windows, function, extra_arguments, extra_keywords or {})
+    else:
+        on_block = functools.partial(_over_windows, callback)
+    code = functools.partial(on_block, windows, members, out.dtype)
     return out.deliver(local_code(code, x, windows.locality(tuple(x.shape)), lambda _: out.dtype))
 
 
