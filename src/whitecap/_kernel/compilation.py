@@ -42,7 +42,7 @@ class Device(Hashable, Protocol):
         """The function for compiled code to call."""
 
     def launcher(self, step: Any, unpack: Any, word_count: int) -> Launch:
-        """`unpack(words)` gives the shape and the arguments, and `step(index, arguments)` does the work."""
+        """`unpack(words)` gives the shape and the arguments, for the Python `step(index, arguments)`."""
 
 
 class Results(NamedTuple):
@@ -100,7 +100,7 @@ def launcher(
 ) -> Launch:
     """`forms` are those of the shape and of the body's arguments."""
     record = _record_for(function, device)
-    step = device.function(body(_callable(function, device, record)))
+    step = body(_callable(function, device, record))
     launch = device.launcher(step, unpacker(type_of(forms, record)), words)
     for each in function.with_callees():
         _refuse_escaping_arrays(each, name, _callable(each, device, record))

@@ -37,6 +37,8 @@ class _Cpu:
         return numba.njit(python_function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
 
     def launcher(self, step: Any, unpack: Any, word_count: int) -> Callable[[int, Sequence[int]], None]:
+        step = numba.njit(step, inline="always")  # as Numba's IR, which spares LLVM a round over all the code
+
         def over_range(first: int, stop: int, words: Any) -> None:
             shape, arguments = unpack(words)
             while first < stop:

@@ -52,6 +52,8 @@ def device_function(python_function: Callable[..., Any]) -> Any:
 
 
 def build(step: Any, unpack: Any, word_count: int, architecture: int) -> Built:
+    step = device_function(step)
+
     def over_grid(count: int, words: Any) -> None:
         shape, arguments = unpack(words)
         flat = np.int64(cuda.blockIdx.x) * THREADS + cuda.threadIdx.x
