@@ -76,7 +76,6 @@ FUSED = {
     "reduce": lambda x: (np.add.reduce(x, 1), np.maximum.reduce(x, 1), x.sum(1, dtype="i2")),
     "dtype": lambda x: np.add(x, 1, dtype=np.float32),
     "layout": lambda x: (np.shape(x * 2), np.ndim(x), len(x), np.result_type(x, 1j), np.iscomplexobj(x)),
-    "classes": lambda x: (isinstance(x, np.ndarray), np.isscalar(x.sum()), isinstance(x.max(), float)),
     "lists": lambda x: x * [1, 2, 3, 4],
 }
 
@@ -86,6 +85,19 @@ def test_fused_without_a_break(device, name):
     x = numbers(float)
     device.check(FUSED[name], x, roundings=8)
     assert "0 breaks" in whitecap.fuse(FUSED[name]).explain(device.put(x))
+
+
+@on("numpy-interpreted")
+def test_stand_ins_pass_for_numpys_classes(device):
+    def function(x):
+        return (
+            isinstance(x, np.ndarray),
+            np.isscalar(x.sum()),
+            isinstance(x.max(), float),
+            np.iterable(x.min()),
+        )
+
+    device.check(function, numbers(float), kernels=0)
 
 
 def test_nan_rules(device):

@@ -138,6 +138,12 @@ def test_host_arrays_beside_the_data(device):
     np.testing.assert_array_equal(row, 1 + grid().sum(0))
 
 
+def test_a_list_that_the_function_fills(device):
+    log = []
+    whitecap.fuse(lambda x, log: log.append(x * 2))(device.put(grid()), log)
+    device.assert_same(log, [grid() * 2])
+
+
 def test_methods_and_escaped_values(device):
     model, x = Model(), device.put(grid())
     device.assert_same([model.amplified(x), model.doubled(x)], [grid() * 3 + 1, grid() * 2])

@@ -1,5 +1,7 @@
 """Every kind of array goes in, and the same kind comes out."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -86,6 +88,29 @@ def test_mapped_memory(kind):
     np.testing.assert_array_equal(x, grid() + 1)
 
 
+@kinds.on("cupy")
+def test_the_arrays_of_whitecap_numpy(kind):
+    xp = whitecap.numpy
+    x, weights = xp.asarray(grid()), xp.arange(7, dtype=np.float32)
+    function = whitecap.fuse(lambda x: xp.sort(xp.square(x) * weights) + weights * x)
+    assert type(function(x)) is type(x)
+    assert "2 kernels" in function.explain(x)
+    np.testing.assert_array_equal(
+        xp.asnumpy(function(x)), np.sort(grid() ** 2 * np.arange(7)) + np.arange(7) * grid()
+    )
+
+
+@kinds.on("numpy", "cupy")
+def test_a_traced_value_is_converted_in_place(kind):
+    @whitecap.fuse
+    def function(x):
+        doubled = x * 2
+        whitecap.convert(doubled, kind.name)[0] = 0
+        return doubled + 1
+
+    np.testing.assert_array_equal(kind.call(function, grid()), np.r_[np.ones((1, 7)), grid()[1:] * 2 + 1])
+
+
 def test_jax():
     jax = pytest.importorskip("jax")
     x = jax.numpy.asarray(grid())
@@ -151,6 +176,7 @@ def test_dask_gives_numpys_answer_lazily(kind, function):
 def test_dask_runs_elementwise_work_in_one_task_a_chunk(kind):
     x = kind.wrap(grid())
     assert len(affine(x).dask) == len(x.dask) + x.npartitions
+    np.testing.assert_array_equal(kind.unwrap(pickle.loads(pickle.dumps(affine(x)))), grid() * 2 + 1)
 
 
 @kinds.on("dask")

@@ -53,6 +53,7 @@ def by_mask(x, y):
     y[x[:, 0] < 0] = x.max()
     y[y > 0] *= 2
     x[[0, 0, 1]] = y[:3]
+    y[[1, 0]] = y[:2]
 
 
 def by_other_functions(x, y):
@@ -176,6 +177,22 @@ def test_a_global_array_may_change_while_it_is_needed(device, size):
 
         x = device.put(np.ones(size))
         device.assert_same([function(x), function(x)], [np.full(size, 3.0), np.full(size, 5.0)])
+
+
+def test_an_untraced_array_on_the_left(device):
+    left, total = device.put(grid()), device.put(grid())
+
+    @whitecap.fuse
+    def function(x):
+        nonlocal total
+        total += x * 2
+        return [left * x + 1, left @ x.T, left < x.sum(), left == x]
+
+    device.assert_same(
+        function(device.put(grid())),
+        [grid() ** 2 + 1, grid() @ grid().T, grid() < grid().sum(), grid() == grid()],
+    )
+    device.assert_same(total, grid() * 3)
 
 
 def test_an_argument_that_the_function_also_names(device):

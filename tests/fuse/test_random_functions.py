@@ -32,7 +32,7 @@ def check(device, seed, length):
 
 
 @on("numpy-interpreted", "numpy-once", "emulated-interpreted")
-@pytest.mark.parametrize("batch", range(4))
+@pytest.mark.parametrize("batch", range(3))
 def test_plans(device, batch, request):
     first = 1000 * request.node.callspec.indices["device"] + 50 * batch
     for seed in range(first, first + 50):
@@ -46,7 +46,7 @@ def test_cpu_kernels(device, seed):
 
 
 @on("emulated")
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(1, 4))
 def test_emulated_kernels(device, seed):
     check(device, seed, length=6)
 

@@ -194,8 +194,10 @@ class Arguments:
             for each in self.arrays.values()
             if place.holds(each.array) and (each.kind or not place.is_host)
         )
-        if (model := next(ours, None)) is None or model.kind is None:
+        if (model := next(ours, None)) is None:
             return x
+        if model.kind is None:  # `whitecap.numpy` has a subclass of CuPy's array
+            return x if isinstance(x, type(model.array)) else x.view(type=type(model.array))
         if library_of(model.given).backend == "torch":
             return convert(x, "torch")
         return in_kind(x, model.kind.imitating(model.given))

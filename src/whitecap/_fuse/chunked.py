@@ -14,6 +14,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from .._core.arrays import Array, DType, Shape
+from .._interop import library_of
 from .._interop.any_array import Deferred
 from .._interop.dask import DASK
 from .._interop.exchange.conversion import mapped_over
@@ -72,7 +73,10 @@ def _value_of(x: Any) -> Any:
         return x._value
     if type(x) in SCALAR_TYPES:
         return x
-    return x.copy() if isinstance(x, dask.array.Array) else dask.array.from_array(np.array(x))
+    backend = library_of(x).backend
+    if backend == "dask":
+        return x.copy()
+    return dask.array.from_array(x.copy() if backend == "cuda" else np.array(x), asarray=False)
 
 
 def _formula(function: Callable[..., Any], inputs: Any) -> Any:

@@ -32,7 +32,7 @@ def operand(trace: Trace, x: Any) -> Any:
     if type(x) in (list, tuple, range):
         x = np.asarray(x)
     if type(x) is not np.ndarray and not trace.place.holds(x):
-        raise Unfusable(f"an operand is a {type(x).__name__}")
+        raise NumPyDecides(f"an operand is a {type(x).__name__}")
     return trace.captured(x)
 
 

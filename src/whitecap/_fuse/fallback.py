@@ -1,5 +1,7 @@
 """Runs a call that has no kernel on real arrays, and goes on tracing its result."""
 
+import contextlib
+import functools
 import numbers
 import operator
 from collections.abc import Callable, Collection
@@ -50,27 +52,23 @@ class Call:
         if self._place.is_host or self._has_strangers:  # another trace will be asked next
             return self.directly(function)
         with self._place.current():
-            # CuPy has no scalars, and so cannot behave as NumPy's do.
-            has_arrays = any(not x._form.is_scalar for x in self.proxies) or any(
-                map(self._place.holds, self._untraced)
-            )
-            if has_arrays and not needs_host and all(map(self._is_writable_there, self._targets)):
-                try:
-                    return self._passed(
-                        lambda *a, **k: on_gpu.as_numpy(self._place, function, a, k), self._real
-                    )
-                except on_gpu.Unsuited:
-                    self._known.clear()
-            if self._trace.observer:
-                self._trace.run("and it ran on the host")
+            if not needs_host and self._suits_cupy():
+                with contextlib.suppress(on_gpu.Unsuited):
+                    return self._passed(functools.partial(on_gpu.as_numpy, self._place, function), self._real)
+            self._trace.run("that call ran on the host")
             return self._passed(function, self._mirror)
 
     def directly(self, function: Callable[..., Any]) -> Any:
         with self._place.current():
             return self._passed(function, self._real)
 
-    def _is_writable_there(self, x: Any) -> bool:
-        return x._form.is_writable if self._is_ours(x) else self._place.holds(x)
+    def _suits_cupy(self) -> bool:
+        """CuPy has no scalars and no read-only arrays, and cannot write to the host's."""
+        holds = self._place.holds
+        has_arrays = any(not x._form.is_scalar for x in self.proxies) or any(map(holds, self._untraced))
+        return has_arrays and all(
+            x._form.is_writable if self._is_ours(x) else holds(x) for x in self._targets
+        )
 
     def _real(self, x: Any) -> Any:
         if not self._is_ours(x):

@@ -84,7 +84,7 @@ def set_item(trace: Trace, x: Traced, key: Any, value: Any) -> None:
 
 def _set_where(trace: Trace, x: Traced, mask: Any, value: Any) -> None:
     shape = x._form.shape
-    is_mask = (isinstance(mask, np.ndarray) or trace.place.holds(mask)) and mask.dtype.kind == "b"
+    is_mask = (type(mask) in (trace.proxy, np.ndarray) or trace.place.holds(mask)) and mask.dtype.kind == "b"
     is_one_value = type(value) in SCALAR_TYPES or (type(value) is trace.proxy and not value._form.shape)
     if not (is_mask and mask.shape and mask.shape == shape[: mask.ndim] and is_one_value):
         raise Unfusable("the index is not made of integers and slices")

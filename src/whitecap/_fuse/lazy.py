@@ -1,6 +1,7 @@
 """The proxy that a fused function gets in place of an array: NumPy's protocols, operators and methods."""
 
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -182,7 +183,14 @@ class Lazy(Traced):
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        """So that `isinstance` takes the branch that it takes without fusion."""
+        """So that `isinstance` takes the branch that it takes without fusion.
+
+        Not on a GPU, where CuPy's operators would take it for a host array and refuse it.
+        """
+        return self._numpys_class if self._trace.place.is_host else Lazy
+
+    @property
+    def _numpys_class(self) -> type:
         return self._form.dtype.type if self._form.is_scalar else np.ndarray
 
     @property
@@ -241,6 +249,25 @@ class Lazy(Traced):
     def __array_namespace__(self, *, api_version: str | None = None) -> Any:
         return np.empty(0).__array_namespace__(api_version=api_version)  # type: ignore[arg-type]
 
+    def __dlpack__(self, **options: Any) -> Any:
+        return self._exported().__dlpack__(**options)
+
+    def __dlpack_device__(self) -> Any:
+        return self._exported().__dlpack_device__()
+
+    def _exported(self) -> Array:
+        return np.asarray(self) if self._trace.place.is_host else self._evaluated()
+
+    def __buffer__(self, flags: int) -> memoryview:
+        return np.asarray(self).data
+
+    def __cupy_override_elementwise_kernel__(self, kernel: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """CuPy's in-place operators call its own ufuncs, and ask nothing else of an operand."""
+        ufunc = getattr(np, kernel.name.removeprefix("cupy_"), None)
+        if not isinstance(ufunc, np.ufunc):
+            raise TypeError(f"CuPy's {kernel.name} cannot take a value inside a fused function; use NumPy's")
+        return ufunc(*args, **kwargs)
+
     def _evaluated(self) -> Array:
         self._trace.run("its memory was asked for")
         self._trace.take_back(self._block)
@@ -280,9 +307,9 @@ class Lazy(Traced):
         return hash(self._trace.values(self, "hash needs values"))
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or not hasattr(self.__class__, name):
-            raise AttributeError(f"'numpy.{self.__class__.__name__}' object has no attribute {name!r}")
-        if callable(getattr(self.__class__, name)):
+        if name.startswith("_") or not hasattr(self._numpys_class, name):
+            raise AttributeError(f"'numpy.{self._numpys_class.__name__}' object has no attribute {name!r}")
+        if callable(getattr(self._numpys_class, name)):
             return functools.partial(_method(name, None), self)
         why = "it is an attribute of the real array", True
         return evaluated(self._trace, f"ndarray.{name}", operator.attrgetter(name), (self,), {}, why)
@@ -326,7 +353,7 @@ def _members() -> Iterator[tuple[str, Callable[..., Any]]]:
         "ne": np.not_equal, "neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert,
     }.items():  # fmt: skip
         yield f"__{name}__", _operator(ufunc, getattr(operator, name))
-    for convert in (bool, int, float, complex, str, repr, format, round):
+    for convert in (bool, int, float, complex, str, repr, format, round, math.trunc):
         yield f"__{convert.__name__}__", _conversion(convert.__name__, convert)
     yield "__contains__", _conversion("in", operator.contains)
     yield "__reduce_ex__", _conversion("pickling", lambda values, protocol: (operator.getitem, ([values], 0)))

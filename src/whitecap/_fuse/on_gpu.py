@@ -8,7 +8,7 @@ import numpy as np
 
 from .._core.arrays import Array, DType
 from .._interop.exchange.conversion import mapped_over
-from .place import Place
+from .place import Place, share_memory
 from .program import DTYPES
 
 _SAMPLE_LENGTH = 8
@@ -24,7 +24,7 @@ def leaves(tree: Any) -> list[Any]:
     return found
 
 
-def as_numpy(place: Place, function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+def as_numpy(place: Place, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """NumPy hands a call on CuPy's arrays to CuPy, which wants all of them on the GPU."""
     uploads: list[Array] = []
 
@@ -37,6 +37,8 @@ def as_numpy(place: Place, function: Callable[..., Any], args: Any, kwargs: dict
         return uploads[-1]
 
     args, kwargs = mapped_over((args, kwargs), on_device)
+    if function is operator.setitem and place.holds(args[2]) and share_memory(args[0], args[2]):
+        args = (*args[:2], args[2].copy())  # NumPy reads it first
     is_indexing = function in (operator.getitem, operator.setitem)
     try:
         if is_indexing:

@@ -95,7 +95,7 @@ class _Gpu(Place):
         return runtime.empty(shape, dtype)
 
     def holds(self, x: Any) -> bool:
-        return type(x) is self.array_type and self.library.gpu(x) == self._number
+        return issubclass(type(x), self.array_type) and self.library.gpu(x) == self._number
 
     def brought(self, host: Any) -> Array:
         return self.library.adopt(super().brought(host), self._resident)

@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from .._core.arrays import Shape
 from .forms import Form, array_at, composed, dense, form
 from .rules import NumPyDecides, Unfusable, remembered
+from .trace import Traced
 
 # None of these reads an element, but for the first one of an array without axes.
 FUNCTIONS = (
@@ -67,11 +68,17 @@ def basic_index(key: Any) -> tuple[Any, ...] | None:
             parts.append(bounds if _PLAIN_BOUNDS.issuperset(map(type, bounds)) else plain(bounds))
         elif type(part) is int or part is None or part is ...:
             parts.append(part)
-        elif isinstance(part, np.integer):
+        elif _is_integer(part):
             parts.append(operator.index(part))
         else:
             return None
     return tuple(parts)
+
+
+def _is_integer(x: Any) -> bool:
+    if isinstance(x, Traced):
+        return x._form.is_scalar and x._form.dtype.kind in "iu"
+    return isinstance(x, np.integer)
 
 
 def plain(option: Any) -> Any:
@@ -80,6 +87,6 @@ def plain(option: Any) -> Any:
         return option
     if type(option) in (tuple, list, range):
         return tuple(map(plain, option))
-    if isinstance(option, np.integer):
+    if _is_integer(option):
         return operator.index(option)
     raise Unfusable(f"an option is a {option.__class__.__name__}")
