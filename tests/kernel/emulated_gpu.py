@@ -43,6 +43,8 @@ def _for_host(source):
 
 class EmulatedGpu(gpu.Gpu):
     def __init__(self):
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
         self._architecture = 90
         self._record = np.zeros(faults.RECORD_WORDS, np.int64)
         self.assemblies = []
