@@ -100,6 +100,22 @@ def test_whitecaps_own_functions_stay_on_the_device(device):
     assert "upfirdn: it has kernels of its own" in text
 
 
+@on("numpy-interpreted", "cupy")
+def test_a_python_kernel_writes_to_a_traced_array(device):
+    @whitecap.kernel
+    def successor(i, values, out):
+        out[i] = values[i] + 1
+
+    @whitecap.fuse
+    def function(x):
+        out = np.zeros_like(x)
+        earlier = out + 1
+        successor[x.shape](x * 2, out)
+        return out + earlier
+
+    device.assert_same(function(device.put(grid()[0])), grid()[0] * 2 + 2)
+
+
 def test_fused_functions_call_each_other(device):
     device.check(lambda x: scaled(scaled(x), offset=x), grid(), kernels=1)
     device.check(lambda x: whitecap.fuse(lambda y: (y + x) * (x + y))(np.ones(6)), grid())

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -20,6 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _WRITTEN = ("output", "distances", "indices")
 _native_types: set[type] = set()
+_published: dict[str, Callable[..., Any]] = {}
 
 
 class Deferred:
@@ -43,11 +45,18 @@ class Deferred:
 
 def for_any_array(function: Function, module: str | None = None) -> Function:
     """The function for every kind of array, as a member of `module`. Its results take the data's kind."""
-    are_native = _native_types.issuperset
+    are_native, modules = _native_types.issuperset, sys.modules
+    name = module and f"{module}.{function.__name__}"
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
+        if "torch._dynamo" in modules and modules["torch"].compiler.is_dynamo_compiling():
+            from .torch_graphs.entry import call_while_compiling
+
+            return call_while_compiling(call, name, args, kwargs)
         try:
+            if "torch._C" in modules and modules["torch._C"]._is_any_autocast_enabled():
+                return _call_without_autocast(function, args, kwargs)
             if are_native(map(type, args)) and (not kwargs or are_native(map(type, kwargs.values()))):
                 return function(*args, **kwargs)
             return _call_with_views(function, args, kwargs)
@@ -56,7 +65,17 @@ def for_any_array(function: Function, module: str | None = None) -> Function:
             raise
 
     call.__module__ = module or function.__module__
+    call.__code__ = call.__code__.replace()  # Dynamo limits how often it compiles each code object
+    if name:
+        _published[name] = call
     return cast(Function, call)
+
+
+def public_function(name: str) -> Callable[..., Any]:
+    """The published function of this full name. A graph may name no other."""
+    if name not in _published:
+        raise ValueError(f"{name} is no function of whitecap's, or its module has not been imported")
+    return _published[name]
 
 
 def publish(namespace: dict[str, Any], names: list[str]) -> None:
@@ -68,8 +87,10 @@ def publish(namespace: dict[str, Any], names: list[str]) -> None:
 
 def foreign_kind(x: Any) -> Kind | None:
     """None for whatever whitecap's functions take as it is."""
-    if type(x) in _native_types or isinstance(x, Deferred):
+    if type(x) in _native_types:
         return None
+    if isinstance(x, Deferred):
+        return kind_named("numpy")  # a native kind, so results stay as they are computed
     if isinstance(x, page_locked.MappedArray):
         return kind_named("cupy") if page_locked.is_mapped(x) else None
     kind = kind_of(x)
@@ -84,6 +105,8 @@ def foreign_kind(x: Any) -> Kind | None:
 
 def viewed(x: Any, kind: Kind, written_as: str | None = None) -> Array:
     """A foreign array as NumPy's or CuPy's, for reading, or else for writing under the name `written_as`."""
+    if isinstance(x, Deferred):
+        return x._evaluated()
     is_mapped = isinstance(x, page_locked.MappedArray)
     buffer = seen_from_gpu(of_numpy(x), gpu.current()) if is_mapped else kind.describe(x)
     if written_as and (buffer.copied_because or not buffer.is_writable or not buffer.element.is_numpys):
@@ -103,8 +126,6 @@ def viewed(x: Any, kind: Kind, written_as: str | None = None) -> Array:
 
 def native(x: Any) -> Any:
     """An argument as whitecap's functions take it: itself, or a view if it is a foreign array."""
-    if isinstance(x, Deferred):
-        return x._evaluated()
     kind = foreign_kind(x)
     return viewed(x, kind) if kind else x
 
@@ -132,6 +153,13 @@ def _call_for(kind: Kind | None, function: Callable[..., Any], *args: Any, **kwa
         return function(*args, **kwargs)
     with host_memory.aligned_results():
         return function(*args, **kwargs)
+
+
+def _call_without_autocast(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+    from .torch import without_autocast
+
+    with without_autocast():
+        return _call_with_views(function, args, kwargs)
 
 
 @functools.cache
