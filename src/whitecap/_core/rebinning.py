@@ -1,5 +1,6 @@
 """Parameters of `rebin`, which moves runs of samples or frequency bins along the last axis."""
 
+import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -42,6 +43,25 @@ def rebinning(runs: Iterable[Run], length: int, dtype: DType, real_bins: tuple[i
     ordered = sorted((run for run in runs if run.size > 0), key=lambda run: (run.target, -run.size))
     assert len(ordered) <= MOST_RUNS
     return Rebinning(tuple(ordered), length, dtype, real_bins)
+
+
+def transpose_of(params: Rebinning, length: int) -> Rebinning | None:
+    """Back onto lines of `length` sources, or None if a source is used twice."""
+    spans = sorted((run.sources.start, run.sources.stop) for run in params.runs)
+    is_shared = any(stop > start for (_, stop), (start, _) in itertools.pairwise(spans))
+    real_bins = tuple(
+        run.source + (place - run.target) * run.step
+        for run in params.runs
+        for place in params.real_bins
+        if 0 <= place - run.target < run.size
+    )
+    if is_shared or len(real_bins) > 2 or any(run.step == 0 for run in params.runs):
+        return None
+    runs = (
+        run._replace(target=run.sources.start, source=run.target + (run.size - 1 if run.step < 0 else 0))
+        for run in params.runs
+    )
+    return rebinning(runs, length, params.dtype, real_bins)
 
 
 def half_spectrum(runs: Iterable[Run], samples: int, dtype: DType) -> Rebinning:

@@ -20,13 +20,17 @@ class _CircularCorrelation(Primitive[Spectral]):
     def result(self, shape: Shape, params: Spectral) -> tuple[Shape, DType]:
         return (*shape[:-1], params.size), params.dtype
 
-    def unfused(self, operands: Operands, params: Spectral) -> Array:
-        library, (size, dtype) = library_of(operands[0]), params
-        spectra, gains = (
-            transformed("fft", library.astype(library.adopt(each, operands[0]), dtype), -1, size)
-            for each in operands
+    def gradient(self, index: int, grad: Array, operands: Operands, params: Spectral) -> Array:
+        (x, template), library = operands, library_of(grad)
+        xp, count = library.xp, template.shape[0]
+        if index == 0:
+            turned = library_of(template).xp.flip(template.conj(), axis=0)
+            return xp.roll(circular_correlation(grad, turned, params), count - 1, axis=-1)[..., : x.shape[-1]]
+        spectra, weights = (
+            transformed("fft", library.astype(each, params.dtype), -1, params.size) for each in (x, grad)
         )
-        return library.astype(transformed("ifft", spectra * library.xp.conj(gains), -1, size), dtype)
+        summed = xp.sum(xp.reshape(spectra * xp.conj(weights), (-1, params.size)), axis=0)
+        return transformed("ifft", summed, -1, params.size)[:count]
 
     def reach(self, operands: Operands, chunks: Chunks, params: Spectral) -> Tiling:
         return whole_lines(chunks, [len(chunks) - 1], self.result(operands[0].shape, params)[0], params)

@@ -3,7 +3,7 @@
 import math
 
 from .._backends import run
-from .._core.arrays import Array, DType, Shape, cut, operand_dtype, resized
+from .._core.arrays import Array, DType, Shape, resized
 from .._core.boundary import Boundary
 from .._core.overlap import Overlap
 from .._core.primitive import Operands, Primitive
@@ -27,23 +27,15 @@ class _OverlapSave(Primitive[Overlap]):
     def result(self, shape: Shape, params: Overlap) -> tuple[Shape, DType]:
         return resized(shape, params.axis, params.outputs), params.dtype
 
-    def unfused(self, operands: Operands, params: Overlap) -> Array:
-        x, taps = operands
-        library, wrapped = library_of(x), params.tap_count - 1
-        xp, last = library.xp, x.ndim - 1
-        x = xp.moveaxis(library.astype(x, operand_dtype(library.dtype(x), params.dtype)), params.axis, -1)
-        taps = xp.moveaxis(taps if library_of(taps) is library else library.adopt(taps, x), params.axis, -1)
-        size = params.cheapest_size(params.sizes_between(2, 32 * params.tap_count))
-        hop, first = size - wrapped, params.start - wrapped
-        blocks = frames(
-            stretch(x, last, first, params.start + -(-params.outputs // hop) * hop), last, size, hop
-        )
-        forward, inverse = ("fft", "ifft") if params.dtype.kind == "c" else ("rfft", "irfft")
-        product = transformed(forward, blocks, -1, size) * transformed(forward, taps, -1, size)[..., None, :]
-        joined = xp.reshape(transformed(inverse, product, -1, size)[..., wrapped:], (*x.shape[:-1], -1))
-        return library.astype(
-            xp.moveaxis(cut(joined, last, 0, params.outputs), -1, params.axis), params.dtype
-        )
+    def gradient(self, index: int, grad: Array, operands: Operands, params: Overlap) -> Array:
+        (x, taps), axis = operands, params.axis
+        if index == 1:
+            return _lagged_sums(x, grad, tuple(taps.shape), params)
+        start = params.tap_count - 1 - params.start
+        early = max(-start, 0)
+        turned = params._replace(start=start + early, outputs=x.shape[axis])
+        padded = stretch(grad, axis, -early, params.outputs)
+        return overlap_save(padded, library_of(taps).xp.flip(taps.conj(), axis=axis), turned)
 
     def reach(self, operands: Operands, chunks: Chunks, params: Overlap) -> Tiling | None:
         reached = under_taps(
@@ -63,6 +55,22 @@ class _OverlapSave(Primitive[Overlap]):
         lines = tuple(None if axis == params.axis else axis for axis in range(len(chunks)))
         is_shared = math.prod(operands[1].shape) == params.tap_count
         return along(chunks, params.axis, spans, follows={} if is_shared else {1: lines})
+
+
+def _lagged_sums(x: Array, y: Array, shape: Shape, params: Overlap) -> Array:
+    """For each tap, the sum of `conj(x) * y` over the pairs that it joins. Blocks add up as spectra."""
+    library, wrapped, last = library_of(x), params.tap_count - 1, x.ndim - 1
+    xp, size = library.xp, params.cheapest_size(params.sizes_between(2, 32 * params.tap_count))
+    hop = size - wrapped
+    covered = -(-params.outputs // hop) * hop
+    x, y = (xp.moveaxis(library.astype(each, params.dtype), params.axis, -1) for each in (x, y))
+    samples = frames(stretch(x, last, params.start - wrapped, params.start + covered), last, size, hop)
+    weights = xp.reshape(stretch(y, last, 0, covered), (*y.shape[:-1], covered // hop, hop))
+    forward, inverse = ("fft", "ifft") if params.dtype.kind == "c" else ("rfft", "irfft")
+    products = transformed(forward, samples, -1, size) * xp.conj(transformed(forward, weights, -1, size))
+    summed = tuple(range(last + 1)) if math.prod(shape) == params.tap_count else last
+    lags = transformed(inverse, xp.sum(products, axis=summed, keepdims=True)[..., 0, :], -1, size)
+    return xp.moveaxis(xp.conj(xp.flip(lags[..., : params.tap_count], axis=-1)), -1, params.axis)
 
 
 _OVERLAP_SAVE = _OverlapSave()

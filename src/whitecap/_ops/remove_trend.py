@@ -19,7 +19,13 @@ class _RemoveTrend(Primitive[Detrending]):
     def result(self, shape: Shape, params: Detrending) -> tuple[Shape, DType]:
         return shape, params.dtype
 
-    def unfused(self, operands: Operands, params: Detrending) -> Array:
+    def gradient(self, index: int, grad: Array, operands: Operands, params: Detrending) -> Array:
+        """An orthogonal projection is its own transpose."""
+        return remove_trend(grad, params)
+
+    def unfused(self, operands: Operands, params: Detrending) -> Array | None:
+        if library_of(operands[0]).tracks_gradient(operands[0]):
+            return None
         library, axis = library_of(operands[0]), params.axis
         x = library.astype(operands[0], params.dtype)
         length = x.shape[axis]

@@ -1,17 +1,23 @@
 """Framing, detrending, the window, the FFT and the power in one primitive."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from .._backends import run
 from .._core.arrays import Array, DType, Shape, operand_dtype
+from .._core.detrending import Detrending
+from .._core.frame_sum import FrameSum
 from .._core.primitive import Operands, Primitive
+from .._core.rebinning import Run, half_spectrum
 from .._core.segments import Output, Segments, Trend, complex_dtype
 from .._core.tiling import Chunks, Span, Tiling, along, clipped, cut_where_complete
 from .._interop import library_of
 from .frame import frames, stretch
-from .whole_lines import transformed
+from .overlap_add import overlap_add
+from .rebin import rebin
+from .remove_trend import remove_trend
 
 
 def segment_spectra(x: Array, y: Array | None, window: Array | None, params: Segments) -> Array:
@@ -55,27 +61,31 @@ class _SegmentSpectra(Primitive[Segments]):
     def result(self, shape: Shape, params: Segments) -> tuple[Shape, DType]:
         return params.result_shape(shape), params.dtype
 
-    def unfused(self, operands: Operands, params: Segments) -> Array:
+    def unfused(self, operands: Operands, params: Segments) -> Array | None:
+        if params.output is not Output.MAGNITUDES:
+            return None
         x, y, window = operands
-        library = library_of(x)
-        xp = library.xp
+        return library_of(x).xp.abs(segment_spectra(x, y, window, params._replace(output=Output.SPECTRA)))
 
-        def spectra_of(signal: Array) -> Array:
-            segments = segments_of(signal, params)
-            if window is not None:
-                taper = window[: params.length]
-                segments = segments * (library.adopt(taper, x) if type(taper) is np.ndarray else taper)
-            return transformed("rfft" if params.one_sided else "fft", segments, -1, params.size)
-
-        values = spectra_of(x)
-        if params.output is Output.MAGNITUDES:
-            values = xp.abs(values)
-        elif params.output.is_squared:
-            values = (
-                xp.real(values) ** 2 + xp.imag(values) ** 2 if y is None else xp.conj(values) * spectra_of(y)
-            )
-            values = doubled(xp.mean(values, axis=-2) if params.output.is_mean else values, params)
-        return library.astype(params.scale * values, params.dtype)
+    def gradients(
+        self, wanted: Sequence[bool], grad: Array, operands: Operands, result: Array, params: Segments
+    ) -> Sequence[Array | None]:
+        """Spectra are computed again, since keeping them would take far more memory than the signal."""
+        window, library = operands[2], library_of(grad)
+        xp, inverse = library.xp, "irfft" if params.one_sided else "ifft"
+        to_signals: list[Array | None] = [None, None]
+        to_window: Any = 0
+        for index, signal in enumerate(operands[:2]):
+            if signal is None or not (wanted[index] or wanted[2]):
+                continue
+            bins = _pulled_to_bins(index, grad, operands, params)
+            pulled = library.fft(inverse, bins, n=params.size, axis=-1, norm="forward")
+            if wanted[index]:
+                to_signals[index] = _pulled_to_samples(pulled, window, signal.shape[-1], params)
+            if wanted[2]:
+                products = pulled[..., : params.length] * xp.conj(segments_of(signal, params))
+                to_window = to_window + xp.sum(products, axis=tuple(range(signal.ndim)))
+        return *to_signals, stretch(to_window, 0, 0, params.size) if wanted[2] else None
 
     def reach(self, operands: Operands, chunks: Chunks, params: Segments) -> Tiling | None:
         """Each chunk yields the segments that it completes, or their share of the mean."""
@@ -83,6 +93,47 @@ class _SegmentSpectra(Primitive[Segments]):
         if y is not None and y.shape != x.shape:
             return None
         return segment_tiling(chunks, params, follows={} if y is None else {1: tuple(range(x.ndim))})
+
+
+def _pulled_to_bins(index: int, grad: Array, operands: Operands, params: Segments) -> Array:
+    """The gradient for one signal's spectra, halved in the bins that an inverse real transform doubles."""
+    (x, y, window), size = operands, params.size
+    xp = library_of(grad).xp
+    if params.output is Output.SPECTRA:
+        if not params.one_sided:
+            return grad * params.scale
+        paired, scale = params.doubled_below, params.scale
+        runs = (
+            Run(0, 0, 1, scale),
+            Run(1, 1, paired - 1, scale / 2),
+            Run(paired, paired, params.bins - paired, scale),
+        )
+        return rebin(grad, half_spectrum(runs, size, params.dtype))
+    # One-sided powers have doubled just those bins.
+    partner, scale = (x, 2 * params.term_scale) if y is None else ((y, x)[index], params.term_scale)
+    if y is not None:
+        grad = grad if index else xp.conj(grad)
+        grad = (
+            rebin(grad, half_spectrum([Run(0, 0, params.bins)], size, params.dtype))
+            if params.one_sided
+            else grad
+        )
+    spectra = segment_spectra(partner, None, window, params._replace(output=Output.SPECTRA, scale=scale))
+    return spectra * (grad[..., None, :] if params.output.is_mean else grad)
+
+
+def _pulled_to_samples(pulled: Array, window: Array | None, samples: int, params: Segments) -> Array:
+    """The transposes of the window, of detrending and of framing."""
+    library, flat = library_of(pulled), np.ones(params.length, params.real)
+    dtype, taper = library.dtype(pulled), flat if window is None else window[: params.length]
+    if params.trend is not Trend.NONE:
+        pulled = pulled[..., : params.length]
+        pulled = pulled if window is None else pulled * library.adopt(taper, pulled)
+        pulled, taper = (
+            remove_trend(pulled, Detrending(pulled.ndim - 1, params.trend is Trend.SLOPE, dtype)),
+            flat,
+        )
+    return overlap_add(pulled, taper, FrameSum(params.hop, params.length, 0, -params.origin, samples, dtype))
 
 
 def segment_tiling(chunks: Chunks, params: Segments, whole: tuple[int, ...] = (), **more: Any) -> Tiling:

@@ -36,7 +36,7 @@ def check_pulse(pulse: Array, name: str) -> None:
 
 def finite_number(value: Any, name: str) -> float:
     if not isinstance(value, numbers.Real):
-        value = on_host(accepted(value, name)[0])[()]
+        value = on_host(accepted(value, name)[0], name)[()]
     if not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be one real number, not {value!r}")
     if not math.isfinite(value):

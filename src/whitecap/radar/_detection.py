@@ -68,7 +68,7 @@ def ca_cfar(array: Any, guard_cells: Any, reference_cells: Any, pfa: float = 1e-
 
 
 def _counts(cells: Any, name: str) -> list[int]:
-    given = on_host(cells)
+    given = on_host(cells, name)
     try:
         counts = [operator.index(each) for each in (given if np.ndim(given) else [given])]
     except (TypeError, ValueError):

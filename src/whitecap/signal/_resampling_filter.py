@@ -10,6 +10,7 @@ from .._core.arrays import Array, DType, filtered_dtype, operand_dtype, real_dty
 from .._core.memo import ArrayMemo, frozen
 from .._core.polyphase import MOST_RATE
 from .._interop import accepted, beside, library_of
+from .._interop.host import on_host
 from ._design import scipy_design
 
 _ZERO_CROSSINGS = 10  # of the designed filter, on each side
@@ -52,6 +53,10 @@ def checked_taps(taps: Any, name: str) -> tuple[Array, DType]:
     if array.shape[0] == 0:
         raise ValueError(f"{name} is empty, and a filter needs at least one tap")
     return array, dtype
+
+
+def is_trained(taps: Any) -> bool:
+    return getattr(taps, "requires_grad", False)
 
 
 def is_taps(window: Any) -> bool:
@@ -110,7 +115,7 @@ def low_pass(window: Any, rate: int) -> NDArray[np.float64]:
         # Importing scipy.signal would take most of the first call's time, so the default window avoids it.
         case ("kaiser", int() | float() as beta):
             return kaiser_low_pass(half, rate, beta)
-    return scipy_design().firwin(2 * half + 1, 1 / rate, window=window)
+    return scipy_design().firwin(2 * half + 1, 1 / rate, window=on_host(window, "a parameter of the window"))
 
 
 def kaiser_low_pass(half: int, rate: float, beta: float) -> NDArray[np.float64]:

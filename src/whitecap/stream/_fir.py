@@ -12,9 +12,10 @@ from .._ops.upfirdn import upfirdn
 from ..signal._convolution.crossovers import gain_by_fft
 from ..signal._convolution.direct import convolve_directly
 from ..signal._convolution.pair import Pair, Window, dtype_of
+from ..signal._resampling_filter import is_trained
 from ._block import Block, Step
 from ._history import for_upfirdn, is_read_in_place, joined, latest, recalled
-from ._taps import centre_of_energy, is_trained, kept_taps
+from ._taps import centre_of_energy, kept_taps
 
 
 class _State(NamedTuple):

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._interop import library_of
+from .._interop.host import refuse_gradient
 from ..signal._radio.frequencies import exact_number
 from ._block import Block, Progress, Step
 from ._fm_demod import FMDemod
@@ -132,6 +133,6 @@ def _within(value: Any, name: str, least: Fraction | int, most: Fraction | int, 
 
 
 def _check_iq(chunk: Array) -> None:
-    dtype = library_of(chunk).dtype(chunk)
+    dtype = library_of(chunk).dtype(refuse_gradient(chunk, "a chunk through FMReceiver"))
     if dtype.kind in "bf" and chunk.shape[0]:
         raise TypeError(f"a receiver needs IQ, complex or as pairs of integers, but this chunk is {dtype}")

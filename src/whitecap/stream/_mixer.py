@@ -13,10 +13,10 @@ from .._core.polyphase import Polyphase
 from .._interop import NUMPY, beside, library_of
 from .._ops.mix import mix, mix_decimate
 from ..signal._radio.frequencies import turns_per_sample
-from ..signal._resampling_filter import checked_rate, low_pass
+from ..signal._resampling_filter import checked_rate, is_trained, low_pass
 from ._block import Block, Progress, Step
 from ._history import latest, recalled
-from ._taps import centre_of_energy, is_trained, kept_taps
+from ._taps import centre_of_energy, kept_taps
 
 
 class _State(NamedTuple):

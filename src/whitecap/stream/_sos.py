@@ -10,8 +10,8 @@ from .._core.arrays import Array, filtered_dtype
 from .._interop import accepted, library_of
 from .._ops.recur import recur
 from ..signal._recursive.arguments import cascades_of, checked_sections, dtype_of
+from ..signal._resampling_filter import is_trained
 from ._block import Block, Step
-from ._taps import is_trained
 
 _States = tuple[Array, ...]  # one for each cascade
 _NODES = 16  # of the quadrature, between two frequencies

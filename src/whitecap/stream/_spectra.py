@@ -14,13 +14,14 @@ from .._core.precision import DOUBLE
 from .._core.segments import complex_dtype
 from .._interop import library_of
 from .._interop.any_array import in_kind
+from ..signal._resampling_filter import is_trained
 from ..signal._spectra.averages import mean_power, welch, welch_plan
 from ..signal._spectra.over_time import output_of, spectra_in_mode, spectrogram_plan
 from ..signal._spectra.segmenting import Segmenting, axis_last
 from ..signal._spectra.tapers import checked_window, is_named
 from ._block import Block, Step
 from ._history import is_read_in_place, joined, latest, recalled
-from ._taps import is_trained, kept_taps
+from ._taps import kept_taps
 
 
 class _Options(NamedTuple):

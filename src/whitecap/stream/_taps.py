@@ -6,11 +6,7 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._interop import library_of
-from ..signal._resampling_filter import checked_taps
-
-
-def is_trained(taps: Any) -> bool:
-    return getattr(taps, "requires_grad", False)
+from ..signal._resampling_filter import checked_taps, is_trained
 
 
 def kept_taps(taps: Any, name: str) -> Array:

@@ -185,7 +185,6 @@ def test_ridges(kind, options):
 def test_gradients_are_refused_rather_than_dropped(kind):
     x = kind.wrap(noise(50)).requires_grad_()
     for call in (
-        signal.medfilt,
         lambda x: signal.find_peaks(x, height=0),
         lambda x: signal.peak_widths(x, [3]),
     ):

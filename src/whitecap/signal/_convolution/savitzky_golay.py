@@ -12,6 +12,7 @@ from ..._core.boundary import Boundary
 from ..._core.memo import ArrayMemo
 from ..._core.warning import warn
 from ..._interop import accepted, library_of
+from ..._interop.host import refuse_gradient
 from .._design import scipy_design
 from .direct import convolve_along
 from .pair import count_of
@@ -73,13 +74,14 @@ def savgol_filter(
         warn("only the real part of x is filtered", np.exceptions.ComplexWarning)
         x = x.real
     dtype = np.dtype(np.float32 if x_dtype.char == "f" else np.float64)
-    design = window, order, deriv, float(delta), dtype
+    design = window, order, deriv, float(refuse_gradient(delta, "delta")), dtype
     taps = _designs.get(("taps", design), lambda: scipy_design().savgol_coeffs(*design[:4]).astype(dtype))
 
     with library.working_on(x):
         if count_of(x) == 0:
             return library.copy(library.astype(x, dtype))
-        y = convolve_along(x, taps, axis, dtype, _MODES[mode], float(cval) if mode == "constant" else 0)
+        fill = float(refuse_gradient(cval, "cval")) if mode == "constant" else 0
+        y = convolve_along(x, taps, axis, dtype, _MODES[mode], fill)
         if mode == "interp" and window > 1:
             _fit_ends(y, x, axis, _designs.get(("ends", design), lambda: _end_factors(*design)))
         return y

@@ -32,9 +32,13 @@ def taking_any_arrays(theirs: Any, module: str) -> Any:
     if isinstance(theirs, type) and issubclass(theirs, Warning):
         return theirs
 
+    subject = f"an argument of {theirs.__name__}"
+
     @functools.wraps(theirs, updated=())
     def call(*args: Any, **kwargs: Any) -> Any:
-        return theirs(*map(on_host, args), **{name: on_host(value) for name, value in kwargs.items()})
+        return theirs(
+            *on_host(args, subject), **{name: on_host(value, subject) for name, value in kwargs.items()}
+        )
 
     call.__module__ = module
     return _ClassStandIn(call) if isinstance(theirs, type) else call

@@ -34,7 +34,7 @@ def cwt(data: Any, wavelet: Wavelet, widths: Any) -> Array:
     if not callable(wavelet):
         raise TypeError(f"wavelet must be a function of a length and a width, not {wavelet!r}")
     if length == 0 or len(widths) == 0:
-        dtype = filtered_dtype(x_dtype, host_array(wavelet(1, 1)).dtype, _FLOAT64)
+        dtype = filtered_dtype(x_dtype, host_array(wavelet(1, 1), "the wavelet").dtype, _FLOAT64)
         return library.adopt(np.empty((len(widths), length), dtype), x)
     # The public names wrap ours. Another function may not give the same samples twice.
     if getattr(wavelet, "__wrapped__", None) in (ricker, morlet2):
@@ -49,7 +49,7 @@ def cwt(data: Any, wavelet: Wavelet, widths: Any) -> Array:
 def taps_of(wavelet: Wavelet, width: Any, length: int) -> NDArray[Any]:
     """The filter that gives this width's row of the transform."""
     width = width.item()
-    samples = host_array(wavelet(min(_WAVELET_WIDTHS * width, length), width))
+    samples = host_array(wavelet(min(_WAVELET_WIDTHS * width, length), width), "the wavelet")
     if samples.ndim != 1 or samples.size == 0:
         raise ValueError(
             f"the wavelet of width {width} must be a 1-D array with samples, but its shape is {samples.shape}"
@@ -58,7 +58,7 @@ def taps_of(wavelet: Wavelet, width: Any, length: int) -> NDArray[Any]:
 
 
 def _checked_widths(widths: Any) -> NDArray[Any]:
-    widths = np.atleast_1d(host_array(widths))
+    widths = np.atleast_1d(host_array(widths, "widths"))
     if widths.ndim != 1 or widths.dtype.kind not in "iuf":
         raise ValueError(
             f"widths must be a list of real numbers, but is {widths.dtype} of shape {widths.shape}"

@@ -12,6 +12,7 @@ from ..._core.memo import ArrayMemo, frozen
 from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, library_of
 from ..._interop.any_array import native
+from ..._interop.host import refuse_gradient
 from ..._ops.rebin import rebin
 from ..._ops.whole_lines import transformed_in_chunks
 from .._design import scipy_design
@@ -64,10 +65,7 @@ def positive_count(value: Any, name: str, not_whole: type[Exception] = TypeError
 def on_host(value: Any, name: str) -> NDArray[Any]:
     """A small array that takes part in design work."""
     value, _ = accepted(native(value), name)
-    library = library_of(value)
-    if library.tracks_gradient(value):
-        raise TypeError(f"{name} requires a gradient, but gradients flow only to the signal; detach it")
-    return library.to_numpy(value)
+    return library_of(value).to_numpy(refuse_gradient(value, name))
 
 
 def named_window(window: Any, length: int) -> NDArray[Any]:
@@ -78,8 +76,8 @@ def named_window(window: Any, length: int) -> NDArray[Any]:
 
 
 def window_key(window: Any) -> Any:
-    if isinstance(window, np.ndarray):
-        window = window.tolist()
+    if hasattr(window, "ndim"):
+        window = on_host(window, "a parameter of the window").tolist()
     return (type(window), *map(window_key, window)) if isinstance(window, tuple | list) else window
 
 

@@ -9,6 +9,7 @@ from ..._core.memo import ArrayMemo
 from ..._core.rebinning import Rebinning, Run, rebinning
 from ..._interop import accepted, library_of
 from ..._interop.any_array import for_any_array
+from ..._interop.host import refuse_gradient
 from ..._interop.resident import place_of, resident
 from ..._ops.rebin import rebin
 from .._design import scipy_design
@@ -120,7 +121,7 @@ class ZoomFFT(CZT):
             raise ValueError(f"fn must be one frequency or two, but has {len(ends)}")
         self.f1, self.f2 = (0.0, *ends)[-2:]
         self.fs = fs
-        radians = 2j * math.pi / float(fs)
+        radians = 2j * math.pi / float(refuse_gradient(fs, "fs"))
         steps = max(m - 1, 1) if endpoint else m
         log_w, log_a = -radians * (self.f2 - self.f1) / steps, radians * self.f1
         self._prepare(_Spiral(n, m, log_w, log_a))

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._core.arrays import Array, checked_axis, operand_dtype, real_dtype
 from ..._core.boundary import Boundary
@@ -11,7 +10,8 @@ from ..._core.frame_sum import FrameSum
 from ..._core.rebinning import Run
 from ..._core.segments import Output
 from ..._core.warning import warn
-from ..._interop import accepted, library_of
+from ..._interop import accepted, beside, library_of
+from ..._interop.host import refuse_gradient
 from ..._ops.overlap_add import overlap_add
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
@@ -81,7 +81,7 @@ def stft(
         )
         spectra = plan.run(Output.SPECTRA, whole)
         if not is_named(window) and library_of(window).dtype(window).kind == "c":
-            spectra = spectra * _complex_correction(on_host(window, "a complex window"), scaling)
+            spectra = spectra * _complex_correction(_weights_of(window, x), scaling)
         times = plan.times(x) if boundary is None else _times(plan.params.total, hop, plan.fs, x)
         return plan.frequencies(x), times, moved(spectra, last + 1, axis)
 
@@ -108,7 +108,7 @@ def istft(
         return scipy_design().istft(Zxx, fs, window, nperseg, *options)
     _check_scaling(scaling)
     spectra, given_dtype = accepted(Zxx, "Zxx")
-    ndim, fs = spectra.ndim, float(fs)
+    ndim, fs = spectra.ndim, float(refuse_gradient(fs, "fs"))
     if ndim < 2:
         raise ValueError(f"Zxx needs an axis of frequency and one of time, but its shape is {spectra.shape}")
     time_axis, freq_axis = checked_axis(int(time_axis), ndim), checked_axis(int(freq_axis), ndim)
@@ -122,15 +122,16 @@ def istft(
     size, hop = int(nfft), _hop(noverlap, width)
     if size < width:
         raise ValueError(f"an FFT of {size} points is too short for segments of {width}; raise nfft")
-    weights = _synthesis_window(window, width)
+    weights = _synthesis_window(window, width, spectra)
 
     dtype = complex_dtype(given_dtype)
     result_dtype = real_dtype(dtype) if input_onesided else dtype
     weights = weights.real if input_onesided else weights
-    weights = weights.astype(operand_dtype(weights.dtype, dtype), copy=False)
+    library = library_of(weights)
+    weights = library.astype(weights, operand_dtype(library.dtype(weights), dtype))
     margin = width // 2 if boundary else 0
     params = FrameSum(hop, width, 0, margin, max(0, width + (count - 1) * hop - 2 * margin), result_dtype)
-    scale = weights.sum() if scaling == "spectrum" else np.sqrt(fs * (weights @ weights))
+    scale = weights.sum() if scaling == "spectrum" else library.xp.sqrt(fs * (weights @ weights))
     gains = _gains(weights, count, params, scale)
 
     kept = [Run(0, 0, min(bins, size // 2 + 1 if input_onesided else size))]
@@ -145,11 +146,19 @@ def _check_scaling(scaling: str) -> None:
         raise ValueError(f"scaling is {scaling!r}, but the choices are 'spectrum' and 'psd'")
 
 
-def _synthesis_window(window: Any, width: int) -> NDArray[Any]:
-    weights = named_window(window, width) if is_named(window) else on_host(window, "window")
+def _weights_of(window: Any, like: Array) -> Array:
+    """On the host, unless they need a gradient."""
+    if not library_of(window).tracks_gradient(window):
+        return on_host(window, "window")
+    weights, dtype = accepted(window, "window")
+    return beside(weights, like, dtype)
+
+
+def _synthesis_window(window: Any, width: int, like: Array) -> Array:
+    weights = named_window(window, width) if is_named(window) else _weights_of(window, like)
     if weights.shape != (width,):
         raise ValueError(
-            f"window needs a weight for each of {width} samples, but its shape is {weights.shape}"
+            f"window needs a weight for each of {width} samples, but its shape is {tuple(weights.shape)}"
         )
     return weights
 
@@ -161,11 +170,14 @@ def _hop(noverlap: Any, width: int) -> int:
     return hop
 
 
-def _complex_correction(window: NDArray[Any], scaling: str) -> complex:
+def _complex_correction(window: Array, scaling: str) -> Any:
     """`istft` multiplies by sums of complex weights, not of their magnitudes, so `stft` divides by those."""
+    xp = library_of(window).xp
     if scaling == "spectrum":
-        return complex(abs(window.sum()) * np.sqrt(1 / window.sum() ** 2))
-    return complex(np.linalg.norm(window) * np.sqrt(1 / (window @ window)))
+        correction = abs(window.sum()) * xp.sqrt(1 / window.sum() ** 2)
+    else:
+        correction = xp.linalg.vector_norm(window) * xp.sqrt(1 / (window @ window))
+    return complex(correction) if isinstance(correction, np.generic) else correction
 
 
 def _times(count: int, hop: int, fs: float, like: Array) -> Array:
@@ -178,21 +190,12 @@ def _times(count: int, hop: int, fs: float, like: Array) -> Array:
     return times
 
 
-def _gains(weights: NDArray[Any], count: int, params: FrameSum, scale: Any) -> NDArray[Any]:
+def _gains(weights: Array, count: int, params: FrameSum, scale: Any) -> Array:
     """`scale` over the sum of the squared windows, as the table that `FrameSum` describes."""
-    depth, hop = params.depth, params.hop
-    squares = np.zeros((depth, hop), weights.dtype)
-    squares.reshape(-1)[: len(weights)] = weights * weights
-    shown = min(count, depth)
-    sums = np.zeros((shown + depth - 1, hop), weights.dtype)
-    if shown == depth:
-        sums[:depth] = squares.cumsum(axis=0)
-        sums[depth:] = squares[:0:-1].cumsum(axis=0)[::-1]
-    else:
-        for first in range(shown):
-            sums[first : first + depth] += squares
-    is_recovered = sums.real > _LEAST_WINDOW_POWER
-    stop = len(weights) + (shown - 1) * hop - params.start
+    library, depth, shown = library_of(weights), params.depth, min(count, params.depth)
+    sums = _summed_squares(weights, shown, params)
+    has_weight = sums.real > _LEAST_WINDOW_POWER
+    is_recovered, stop = library.to_numpy(has_weight), len(weights) + (shown - 1) * params.hop - params.start
     if not is_recovered.reshape(-1)[params.start : stop].all() or (
         count > shown and not is_recovered[depth - 1].all()
     ):
@@ -200,4 +203,24 @@ def _gains(weights: NDArray[Any], count: int, params: FrameSum, scale: Any) -> N
             "the windows leave some samples with no weight (the NOLA condition fails), so those cannot be "
             "recovered; overlap them more, or extend the signal with a boundary",
         )
-    return (scale / np.where(is_recovered, sums, 1)).astype(weights.dtype)
+    return library.astype(scale / library.xp.where(has_weight, sums, 1), library.dtype(weights))
+
+
+def _summed_squares(weights: Array, count: int, params: FrameSum) -> Array:
+    """Of `count` windows, with a row for each hop."""
+    library, depth, hop = library_of(weights), params.depth, params.hop
+    if type(weights) is not np.ndarray:
+        whole = params._replace(start=0, outputs=(count + depth - 1) * hop, dtype=library.dtype(weights))
+        return overlap_add(library.xp.broadcast_to(weights, (count, len(weights))), weights, whole).reshape(
+            -1, hop
+        )
+    squares = np.zeros((depth, hop), weights.dtype)
+    squares.reshape(-1)[: len(weights)] = weights * weights
+    sums = np.zeros((count + depth - 1, hop), weights.dtype)
+    if count == depth:
+        sums[:depth] = squares.cumsum(axis=0)
+        sums[depth:] = squares[:0:-1].cumsum(axis=0)[::-1]
+    else:
+        for first in range(count):
+            sums[first : first + depth] += squares
+    return sums

@@ -14,15 +14,18 @@ from ..._core.frame_sum import FrameSum
 from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, beside, library_of
 from ..._interop.any_array import for_any_array
+from ..._interop.host import refuse_gradient
 from ..._ops.chunkwise import on_lines
 from ..._ops.frame import frames
 from ..._ops.lazy import is_lazy
 from ..._ops.overlap_add import overlap_add
 from ..._ops.rebin import rebin
 from .._design import scipy_design
+from .._resampling_filter import is_trained
 from .._spectra.operands import has_no_kernel
 from .arguments import COMPLEX128, FLOAT64, complex_dtype, moved, on_host, transformed
 from .segments import extended, segments_of
+from .trained_windows import TrainedWindows, snapshot
 from .trends import detrend
 
 _PADDINGS = {
@@ -39,17 +42,43 @@ class ShortTimeFFT(_Design):
 
     Windows, dual windows and the arithmetic of slices are SciPy's, and stay in NumPy, as do `f` and `t`.
     `stft`, `stft_detrend`, `spectrogram` and `istft` run where their data lives, and give double precision.
+    They follow a window or dual window that is a tensor and requires a gradient, as it changes.
     """
+
+    _trained: TrainedWindows | None = None
 
     @functools.wraps(_Design.__init__, assigned=())  # type: ignore[misc]
     def __init__(self, win: Any, hop: int, fs: float, *, dual_win: Any = None, **options: Any) -> None:
-        dual_win = None if dual_win is None else on_host(dual_win, "dual_win").copy()
-        super().__init__(on_host(win, "win").copy(), hop, fs, dual_win=dual_win, **options)
+        host_win, host_dual = (
+            snapshot(win, "win"),
+            None if dual_win is None else snapshot(dual_win, "dual_win"),
+        )
+        if is_trained(win) or is_trained(dual_win):
+            self._trained = TrainedWindows(
+                win if is_trained(win) else host_win, dual_win if is_trained(dual_win) else host_dual
+            )
+        super().__init__(host_win, hop, refuse_gradient(fs, "fs"), dual_win=host_dual, **options)
+
+    def scale_to(self, scaling: str) -> None:
+        """Scale the window so that spectra show the "magnitude" of tones, or the "psd"."""
+        super().scale_to(scaling)
+        if self._trained:
+            self._trained = self._trained._replace(scaling=scaling, interval=self.T)
 
     @classmethod
     def from_dual(cls, dual_win: Any, hop: int, fs: float, **options: Any) -> "ShortTimeFFT":
         """The transform whose inverse uses this window. The options are those of the constructor."""
-        return super().from_dual(on_host(dual_win, "dual_win"), hop, fs, **options)
+        transform = super().from_dual(snapshot(dual_win, "dual_win"), hop, fs, **options)
+        if is_trained(dual_win):
+            transform._trained = TrainedWindows(None, dual_win, transform.scaling, transform.T)
+        return transform
+
+    @classmethod
+    def from_window(cls, win_param: Any, *args: Any, **options: Any) -> "ShortTimeFFT":
+        """The transform with a window of `get_window`. The arguments are SciPy's."""
+        for each in win_param if isinstance(win_param, tuple) else (win_param,):
+            refuse_gradient(each, "win_param")
+        return super().from_window(win_param, *args, **options)
 
     @classmethod
     def from_win_equals_dual(cls, desired_win: Any, hop: int, fs: float, **options: Any) -> "ShortTimeFFT":
@@ -169,6 +198,7 @@ class ShortTimeFFT(_Design):
         dtype = FLOAT64 if self.onesided_fft else COMPLEX128
         slices = library_of(slices).astype(slices, dtype)
         window = self.dual_win.astype(operand_dtype(self.dual_win.dtype, dtype), casting="same_kind")
+        window = self._trained.synthesis(hop, slices) if self._trained else window
         start = k0 - (self.p_min + first) * hop + self.m_num_mid
         x = overlap_add(slices, window, FrameSum(hop, self.m_num, self._shift, start, k1 - k0, dtype))
         return moved(x, ndim - 2, f_axis if f_axis < ndim - 1 else t_axis)
@@ -188,10 +218,11 @@ class ShortTimeFFT(_Design):
 
     def _spectra_of(self, slices: Array, detr: Callable[[Array], Array] | str | None) -> Array:
         slices = slices if detr is None else _detrended(slices, detr)
-        window, size, shift = self.win.conj(), int(self.mfft), self._shift
-        dtype = operand_dtype(np.promote_types(library_of(slices).dtype(slices), window.dtype), COMPLEX128)
+        window = (self._trained.analysis(int(self.hop), slices) if self._trained else self.win).conj()
+        window_dtype, size, shift = library_of(window).dtype(window), int(self.mfft), self._shift
+        dtype = operand_dtype(np.promote_types(library_of(slices).dtype(slices), window_dtype), COMPLEX128)
         rolled = rebinning([Run(0, shift, self.m_num - shift), Run(size - shift, 0, shift)], size, dtype)
-        windowed = rebin(slices, rolled, window.astype(operand_dtype(window.dtype, COMPLEX128), copy=False))
+        windowed = rebin(slices, rolled, beside(window, slices, operand_dtype(window_dtype, COMPLEX128)))
         spectra = transformed("rfft" if self.onesided_fft else "fft", windowed, spare=True)
         if self.fft_mode in ("onesided", "twosided"):
             return spectra

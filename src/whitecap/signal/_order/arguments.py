@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._core.arrays import Array, DType
 from ..._interop import beside, library_of
+from ..._interop.host import refuse_gradient
 from ..._ops.lazy import is_lazy, known
 
 INDEX, REAL = np.dtype(np.int64), np.dtype(np.float64)
@@ -38,7 +39,7 @@ def checked_reach(wlen: Any, x: Array) -> int:
 def checked_rel_height(rel_height: Any) -> float:
     if known(rel_height, "rel_height") < 0:
         raise ValueError(f"rel_height cannot be negative, but it is {rel_height}")
-    return float(rel_height)
+    return float(refuse_gradient(rel_height, "rel_height"))
 
 
 def moved_beside(values: Array, x: Array, dtype: DType) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._interop import library_of
+from ..._interop.host import refuse_gradient
 from ..._ops.lazy import is_lazy, known
 from .arguments import (
     REAL,
@@ -54,6 +55,7 @@ def find_peaks(
     x = checked_signal(x)
     if all(each is None for each in (height, threshold, prominence, width)):
         x = without_gradient(x)
+    refuse_gradient(x, "x from the properties that find_peaks measures")
     if distance is not None and not known(distance, "distance") >= 1:
         raise ValueError(f"distance must be at least 1, not {distance}")
     given = {
@@ -63,7 +65,7 @@ def find_peaks(
     bounds = {name: _checked_bounds(value, x, name) for name, value in given.items() if value is not None}
     search = Search(
         bounds,
-        1 if distance is None else math.ceil(min(distance, x.shape[0])),
+        1 if distance is None else math.ceil(min(without_gradient(distance), x.shape[0])),
         None if prominence is None and width is None else checked_reach(wlen, x),
         None if width is None else checked_rel_height(rel_height),
         wlen is not None,
@@ -82,7 +84,7 @@ def _checked_bound(bound: Any, x: Array, name: str) -> Any:
     if bound is None:
         return None
     if getattr(bound, "ndim", 0) == 0 and not isinstance(bound, list | tuple):
-        return bound if is_lazy(bound) and is_lazy(x) else float(known(bound, name))
+        return bound if is_lazy(bound) and is_lazy(x) else float(without_gradient(known(bound, name)))
     if isinstance(bound, list | tuple) and len(bound) == 1 and np.size(bound) == 1:
         return float(np.reshape(bound, ()))
     array = moved_beside(library_of(bound).accept(bound, name), x, REAL).reshape(-1)

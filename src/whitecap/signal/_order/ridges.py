@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType
 from ..._core.polyphase import Polyphase
 from ..._interop import library_of
-from ..._interop.host import host_array
+from ..._interop.host import host_array, on_host
 from ..._ops.lazy import is_lazy
 from ..._ops.upfirdn import upfirdn
 from .._extras.wavelet_transform import taps_of
@@ -58,14 +58,15 @@ def find_peaks_cwt(
             "find_peaks_cwt cannot run on the chunks of a Dask array, since each ridge depends on the age of "
             "its neighbours along the whole signal; call .compute() first, or use find_peaks"
         )
-    widths = np.atleast_1d(host_array(widths))
+    widths = np.atleast_1d(host_array(widths, "widths"))
     if x.ndim != 1 or x.shape[0] == 0:
         raise ValueError(f"vector must be a 1-D array with samples, but its shape is {tuple(x.shape)}")
     if len(widths) == 0:
         raise IndexError("widths is empty, so the transform has no first row")
-    max_distances = widths / 4 if max_distances is None else host_array(max_distances)
+    max_distances = widths / 4 if max_distances is None else host_array(max_distances, "max_distances")
     if len(max_distances) < len(widths):
         raise ValueError(f"max_distances has {len(max_distances)} entries for {len(widths)} widths")
+    gap_thresh, min_snr, noise_perc = on_host([*map(without_gradient, (gap_thresh, min_snr, noise_perc))])
     if not 0 <= noise_perc <= 100:
         raise ValueError(f"noise_perc must be from 0 to 100, not {noise_perc}")
     wavelet = wavelet or ricker

@@ -10,7 +10,7 @@ from ..._interop.host import on_host
 
 def exact_number(value: Any, name: str) -> Fraction:
     """A finite real number, of Python's or of any array library's."""
-    number = on_host(value)
+    number = on_host(value, name)
     if getattr(number, "shape", None) == ():
         number = number.item()
     if isinstance(number, numbers.Rational):

@@ -25,7 +25,7 @@ def _coefficients(value: Any, name: str) -> Array:
     """On the host, unless they need a gradient. All that follows takes either form."""
     if type(value) is np.ndarray:
         return value
-    return accepted(value, name)[0] if library_of(value).tracks_gradient(value) else host_array(value)
+    return accepted(value, name)[0] if library_of(value).tracks_gradient(value) else host_array(value, name)
 
 
 def dtype_of(coefficients: Array) -> DType:

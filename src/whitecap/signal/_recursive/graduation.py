@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..._backends import load
 from ..._core.arrays import Array
 from ..._interop import accepted, library_of
-from ..._interop.host import hosted
+from ..._interop.host import hosted, refuse_gradient
 from ..._ops.lazy import is_lazy
 
 _LARGEST_PENALTY = 1e100  # the fit has long been a polynomial by then
@@ -31,7 +31,7 @@ def whittaker_henderson(
     order = operator.index(order)
     if order < 1:
         raise ValueError(f"order must be at least 1, but it is {order}")
-    if not (lamb == "reml" if isinstance(lamb, str) else lamb >= 0):
+    if not (lamb == "reml" if isinstance(lamb, str) else refuse_gradient(lamb, "lamb") >= 0):
         raise ValueError(f"lamb must be 'reml', zero or positive, but it is {lamb!r}")
     signal, _ = accepted(signal, "signal")
     y = _real_on_host(signal, "signal")

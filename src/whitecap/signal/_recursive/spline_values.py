@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._core.arrays import Array, DType, operand_dtype
 from ..._interop import NUMPY, accepted, beside, library_of
+from ..._interop.host import refuse_gradient
 from ..._ops.chunkwise import on_lines
 from ..._ops.lazy import is_lazy
 
@@ -35,7 +36,7 @@ def _evaluate(cj: Any, newx: Any, dx: float, x0: float, degree: int) -> Array:
         raise ValueError(f"cj must be a 1-D array that is not empty, but its shape is {tuple(knots.shape)}")
     # SciPy's cubic follows the coefficients' dtype, and its quadratic the points'.
     dtype = np.result_type(knot_dtype if degree == 3 else point_dtype, 1j if knot_dtype.kind == "c" else 1.0)
-    return _values(points, knots, dx, x0, degree, dtype)
+    return _values(points, knots, refuse_gradient(dx, "dx"), x0, degree, dtype)
 
 
 def _values(points: Array, knots: Array, dx: float, x0: float, degree: int, dtype: DType) -> Array:

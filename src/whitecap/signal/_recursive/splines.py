@@ -9,7 +9,7 @@ from ..._core.arrays import Array, DType
 from ..._core.boundary import Boundary
 from ..._core.polyphase import Polyphase
 from ..._interop import accepted, library_of
-from ..._interop.host import on_host
+from ..._interop.host import on_host, refuse_gradient
 from ..._ops.upfirdn import upfirdn
 from .._design import scipy_design
 from .arguments import is_for_scipy
@@ -28,7 +28,7 @@ def symiirorder1(signal: Any, c0: complex, z1: complex, precision: float = -1.0)
     1e-11 in double.
     """
     x, dtype = _floating(signal, "signal", ranks=(1, 2))
-    c0, z1 = on_host(c0), on_host(z1)
+    c0, z1 = on_host(c0, "c0"), on_host(z1, "z1")
     if not abs(z1) < 1:
         raise ValueError(f"z1 must lie inside the unit circle, but its magnitude is {abs(z1)}")
     if dtype.kind != "c" and np.iscomplexobj([c0, z1]):
@@ -43,7 +43,7 @@ def symiirorder2(input: Any, r: float, omega: float, precision: float = -1.0) ->
     The gain at zero frequency is 1 and the ends are mirrored. `precision` is as for `symiirorder1`.
     """
     x, dtype = _floating(input, "input", ranks=(1, 2))
-    r, omega = float(on_host(r)), float(on_host(omega))
+    r, omega = float(on_host(r, "r")), float(on_host(omega, "omega"))
     if not r < 1:
         raise ValueError(f"r must be below 1, not {r}")
     with library_of(x).working_on(x):
@@ -85,7 +85,7 @@ def spline_filter(Iin: Any, lmbda: float = 5.0) -> Array:
     if x.ndim != 2:
         raise ValueError(f"Iin must be 2-D, but its shape is {tuple(x.shape)}")
     # As in SciPy, complex images of either width get the shorter sums of single precision.
-    y = cspline2d(x, lmbda, 1e-3 if dtype.kind == "c" else -1.0)
+    y = cspline2d(x, refuse_gradient(lmbda, "lmbda"), 1e-3 if dtype.kind == "c" else -1.0)
     dtype = library_of(y).dtype(y)
     taps = (np.array([1, 4, 1], np.float32) / 6).astype(np.finfo(dtype).dtype)
     for axis in (1, 0):
@@ -94,7 +94,7 @@ def spline_filter(Iin: Any, lmbda: float = 5.0) -> Array:
 
 
 def _coefficients_1d(signal: Any, smoothing: float, name: str, degree: int) -> Array:
-    x, dtype = accepted(signal, "signal")
+    (x, dtype), smoothing = accepted(signal, "signal"), on_host(smoothing, "lamb")
     dtype = np.result_type(dtype, np.float64)
     if is_for_scipy(x, dtype):
         return getattr(scipy_design(), name)(x, smoothing)
@@ -111,8 +111,8 @@ def _coefficients_1d(signal: Any, smoothing: float, name: str, degree: int) -> A
 
 
 def _coefficients_2d(signal: Any, smoothing: float, precision: float, degree: int) -> Array:
-    x, dtype = _floating(signal, "signal")
-    precision = _precision(precision if precision < 1 else -1, dtype, 1e-3, 1e-6)
+    (x, dtype), smoothing = _floating(signal, "signal"), on_host(smoothing, "lamb")
+    precision = _precision(precision if on_host(precision, "precision") < 1 else -1, dtype, 1e-3, 1e-6)
     pole, scale = _SPLINES[degree]
     with library_of(x).working_on(x):
         for axis in (x.ndim - 1, 0):
@@ -144,4 +144,5 @@ def _floating(signal: Any, name: str, ranks: tuple[int, ...] = ()) -> tuple[Arra
 
 
 def _precision(given: float, dtype: DType, single: float, double: float) -> float:
+    given = on_host(given, "precision")
     return given if 0 < given <= 1 else single if dtype.char in "fF" else double

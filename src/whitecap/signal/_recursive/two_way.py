@@ -114,11 +114,15 @@ def sosfiltfilt(
     if is_for_scipy(x, dtype):
         return scipy_design().sosfiltfilt(sos, x, axis, padtype, padlen)
     needs_default = padtype is not None and padlen is None  # or else the host need not read the sections
-    first_order = min(sos[:, 2].tolist().count(0), sos[:, 5].tolist().count(0)) if needs_default else 0
+    first_order = _first_order_sections(library_of(sos).to_numpy(sos)) if needs_default else 0
     boundary, pad = _padding(padtype, padlen, 3 * (2 * len(sos) + 1 - first_order), x.shape[axis])
     return _both_ways(
         cascades_of(sos, x, dtype), steady_sections(sos, x, dtype), x, axis, dtype, boundary, pad
     )
+
+
+def _first_order_sections(sos: Array) -> int:
+    return min(sos[:, 2].tolist().count(0), sos[:, 5].tolist().count(0))
 
 
 def _both_ways(

@@ -10,6 +10,7 @@ from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.segments import Output, Segments, Trend, complex_dtype
 from ..._core.tiling import Chunks, Tiling
 from ..._interop import accepted, library_of
+from ..._interop.host import refuse_gradient
 from ..._ops.chunkwise import Function, in_tiles
 from ..._ops.lazy import is_lazy
 from ..._ops.segment_spectra import segment_spectra, segment_tiling, segments_of
@@ -94,7 +95,7 @@ def segmenting(
     one_sided: bool, scaling: str, fs: Any,
 ) -> Segmenting:  # fmt: skip
     """For a window and a length from `checked_window`."""
-    size, overlap, fs = length if nfft is None else int(nfft), int(overlap), float(fs)
+    size, overlap, fs = length if nfft is None else int(nfft), int(overlap), float(refuse_gradient(fs, "fs"))
     if size < length:
         raise ValueError(f"nfft is {nfft}, which is less than the {length} samples of a segment")
     if overlap >= length:

@@ -9,6 +9,7 @@ from ..._core.memo import ArrayMemo, frozen
 from ..._core.segments import complex_dtype
 from ..._core.warning import warn
 from ..._interop import accepted, beside, library_of
+from ..._interop.host import on_host
 from ..._ops.frame import stretch
 from .._design import scipy_design
 
@@ -56,7 +57,14 @@ def unit_window(
         return None, 1 / length if is_density else 1 / length**2
 
     def design() -> Array:
-        return frozen(_scaled(scipy_design().get_window(window, length), size, is_density, real))
+        return frozen(
+            _scaled(
+                scipy_design().get_window(on_host(window, "a parameter of the window"), length),
+                size,
+                is_density,
+                real,
+            )
+        )
 
     is_hashable = isinstance(window, str) or all(isinstance(each, str | int | float) for each in window)
     return _designs.get((window, length, size, is_density, real), design) if is_hashable else design(), 1.0
