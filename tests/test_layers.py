@@ -10,7 +10,7 @@ import pytest
 import whitecap
 
 PACKAGE = Path(whitecap.__file__).parent
-LAYERS = """cli _accelerate numpy compat io stream radar ndimage signal memory _kernel _fuse _ops _backends
+LAYERS = """cli _accelerate numpy compat io nn stream radar ndimage signal memory _kernel _fuse _ops _backends
 _interop _core""".split()  # noqa: SIM905
 SOURCES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.glob("*/**/*.py"))
 # Only these may import SciPy's signal package: filter design, and the demo's comparison.

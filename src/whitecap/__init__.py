@@ -8,6 +8,7 @@ if _typing.TYPE_CHECKING:
     from . import io as io
     from . import memory as memory
     from . import ndimage as ndimage
+    from . import nn as nn
     from . import numpy as numpy
     from . import radar as radar
     from . import signal as signal
@@ -49,7 +50,7 @@ __all__ = [
 def __getattr__(name: str) -> _typing.Any:
     if name in _HOMES:
         return globals().setdefault(name, getattr(_importlib.import_module(_HOMES[name], __name__), name))
-    if name in __all__:
+    if name in __all__ or name == "nn":  # it needs torch, which `import *` must not
         return _importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -56,6 +56,10 @@ class Library:
     def tracks_gradient(self, x: Array) -> bool:
         return False
 
+    def makes_lasting_arrays(self, x: Array) -> bool:
+        """Whether an array that is made like x now can serve later calls."""
+        return True
+
     def to_numpy(self, x: Array) -> NDArray[Any]:
         return np.asarray(x)
 

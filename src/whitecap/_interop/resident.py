@@ -31,10 +31,15 @@ _PLACES: dict[str, Callable[[Array], object]] = {
 def place_of(x: Array) -> Hashable:
     """Equal for arrays that may share a design now. Two streams may not: they have no order."""
     library = library_of(x)
+    if not library.makes_lasting_arrays(x):
+        return object()
     finer = _PLACES.get(library.name)
     return library.name, library.gpu(x), finer and finer(x)
 
 
 def resident(memo: ArrayMemo, key: Hashable, like: Array, make: Callable[[], Array]) -> Array:
     """What `make` returns, in NumPy or like the data, as an array like the data that must not be changed."""
-    return memo.get((key, place_of(like)), lambda: library_of(like).adopt(make(), like))
+    library = library_of(like)
+    if not library.makes_lasting_arrays(like):
+        return library.adopt(make(), like)
+    return memo.get((key, place_of(like)), lambda: library.adopt(make(), like))

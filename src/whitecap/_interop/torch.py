@@ -1,5 +1,8 @@
 """torch tensors, on the CPU or a GPU."""
 
+import contextlib
+import contextvars
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +18,40 @@ _SHARED_DTYPES = (
 )
 _NUMPY_DTYPES = {getattr(torch, name): np.dtype(name) for name in _SHARED_DTYPES.split()}
 TORCH_DTYPES = {numpy_dtype: torch_dtype for torch_dtype, numpy_dtype in _NUMPY_DTYPES.items()}
+ORDINARY = frozenset({torch.Tensor, torch.nn.Parameter})  # a subclass, such as a fake tensor, may lack memory
+
+# torch has no public form of these two questions.
+is_autocasting = torch._C._is_any_autocast_enabled
+is_transforming = torch._C._are_functorch_transforms_active  # inside torch.func's grad, vmap and their kin
+
+_Reader = Callable[[Array], NDArray[Any]]
+_reader: contextvars.ContextVar[_Reader | None] = contextvars.ContextVar("reader", default=None)
+
+
+@contextlib.contextmanager
+def without_values(reader: _Reader) -> Iterator[None]:
+    """A context for fake tensors, in which `reader` answers each attempt to copy one to the host."""
+    token = _reader.set(reader)
+    try:
+        yield
+    finally:
+        _reader.reset(token)
+
+
+@contextlib.contextmanager
+def without_autocast() -> Iterator[None]:
+    """Autocast would run our matrix products in half precision, and change the dtypes of results."""
+    with contextlib.ExitStack() as stack:
+        for device in filter(torch.is_autocast_enabled, ("cpu", "cuda")):
+            stack.enter_context(torch.autocast(device, enabled=False))
+        yield
+
+
+def _layers(x: Array) -> Iterator[Array]:
+    """x, and then what each transform of `torch.func` has wrapped."""
+    yield x
+    while (inner := torch.func.debug_unwrap(x, recurse=False)) is not x:
+        yield (x := inner)
 
 
 def check_is_plain(x: Array, name: str) -> None:
@@ -45,11 +82,25 @@ class _Torch(Library):
         return x.get_device() if x.is_cuda else None
 
     def tracks_gradient(self, x: Array) -> bool:
-        backward = x.requires_grad and torch.is_grad_enabled()
-        return backward or forward_ad.unpack_dual(x).tangent is not None
+        requires = any(each.requires_grad for each in _layers(x)) if is_transforming() else x.requires_grad
+        if requires and torch.is_grad_enabled():
+            return True
+        # Unpacking would show in the cost of a small call.
+        return forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None
+
+    def makes_lasting_arrays(self, x: Array) -> bool:
+        return type(x) in ORDINARY and not is_transforming()
 
     def to_numpy(self, x: Array) -> NDArray[Any]:
-        return x.numpy(force=True)
+        if reader := _reader.get():
+            return reader(x)
+        if not is_transforming():
+            return x.numpy(force=True)
+        *_, inner = _layers(x)
+        if inner.ndim != x.ndim:
+            raise NotImplementedError("vmap cannot batch this call, which reads a batched tensor on the host")
+        with torch._C._DisableFuncTorch():
+            return inner.numpy(force=True)
 
     def adopt(self, small: Array, like: Array) -> Array:
         if isinstance(small, np.ndarray):

@@ -20,6 +20,8 @@ def kalman_update(x: Array, P: Array, H: Array, R: Array, z: Array, params: Kalm
 
 
 class _Step(Primitive[Kalman]):
+    changes = 2
+
     def __init__(self, name: str) -> None:
         self.name = name
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import torch
 
-from ..._core.arrays import Array
+from ..._core.arrays import Array, DType, Shape
 from ..._core.primitive import Operands, Params, Primitive
 from ..._interop.probe import install_advice
 from ..._interop.torch import TORCH, TORCH_DTYPES
@@ -20,12 +20,17 @@ except ImportError as error:
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
     data = operands[0]
-    out = primitive.allocate(
-        tuple(data.shape), params, lambda shape, dtype: data.new_empty(shape, dtype=TORCH_DTYPES[dtype])
-    )
+    gpu, targets = data.get_device(), []
+
+    def empty(shape: Shape, dtype: DType) -> Array:
+        """What `_view` would have to ask of this tensor is known already."""
+        tensor = data.new_empty(shape, dtype=TORCH_DTYPES[dtype])
+        targets.append(cupy.ndarray(shape, dtype, _pointer(tensor, gpu)))
+        return tensor
+
     views = [_view(each) if isinstance(each, torch.Tensor) else each for each in operands]
-    filled = tuple(map(_view, out)) if isinstance(out, tuple) else _view(out)
-    gpu = data.get_device()
+    out = primitive.allocate(views[0].shape, params, empty)
+    filled = tuple(targets) if isinstance(out, tuple) else targets[0]
     device, handle = runtime.device_of(views[0]), _current_handle(gpu)
     if device is runtime.ALREADY_THERE and handle == cupy.cuda.get_current_stream(gpu).ptr:
         launch(primitive, filled, views, params)  # even empty contexts show in the cost of a small call
@@ -55,8 +60,11 @@ def _view(tensor: Array) -> Array:
         tensor = tensor.resolve_conj().resolve_neg()
     dtype = TORCH.dtype(tensor)
     strides = None if tensor.is_contiguous() else [stride * dtype.itemsize for stride in tensor.stride()]
-    memory = cupy.cuda.UnownedMemory(tensor.data_ptr(), tensor.nbytes, tensor, tensor.get_device())
-    return cupy.ndarray(tuple(tensor.shape), dtype, cupy.cuda.MemoryPointer(memory, 0), strides)
+    return cupy.ndarray(tuple(tensor.shape), dtype, _pointer(tensor, tensor.get_device()), strides)
+
+
+def _pointer(tensor: Array, gpu: int) -> "cupy.cuda.MemoryPointer":
+    return cupy.cuda.MemoryPointer(cupy.cuda.UnownedMemory(tensor.data_ptr(), tensor.nbytes, tensor, gpu), 0)
 
 
 class _StreamHandle:

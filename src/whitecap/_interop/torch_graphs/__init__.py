@@ -1,0 +1,1 @@
+"""Public calls in the graphs of `torch.compile`."""
