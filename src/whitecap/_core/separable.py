@@ -30,6 +30,16 @@ class LineFilter(NamedTuple):
     def weights(self) -> NDArray[np.float64]:
         return np.frombuffer(self.packed_weights)
 
+    def reversed(self) -> "LineFilter":
+        return self._replace(centre=self.size - 1 - self.centre, packed_weights=self.weights[::-1].tobytes())
+
+    @property
+    def transposes_by_reversal(self) -> bool:
+        """Whether its reverse in the same mode is its transpose. Otherwise margins must be folded back."""
+        if self.size == 1 or self.boundary in (Boundary.CONSTANT, Boundary.WRAP):
+            return True
+        return self.boundary is Boundary.SYMMETRIC and self.reversed() == self
+
     def factors(self, real: DType) -> NDArray[Any]:
         """The weights, or for a box 1 / size as the sum of two numbers, which rounds as a division would."""
         if self.packed_weights:

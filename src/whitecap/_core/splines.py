@@ -127,7 +127,7 @@ class Part(NamedTuple):
 class Sampling(NamedTuple):
     """A run of the input's axes gives way to axes of this `shape`; the axes around them are carried along.
 
-    If the primitive is given an array of points, the coordinates have no slopes and no axis is carried.
+    If the primitive is given an array of points, the coordinates have no slopes.
     """
 
     first_axis: int
@@ -171,3 +171,10 @@ class Sampling(NamedTuple):
         if self.dtype.kind == "f":
             return 0.0, 0, 0
         return 0.5 + slack, -np.iinfo(self.dtype).min, np.iinfo(self.dtype).max
+
+
+class Splatting(NamedTuple):
+    """The transpose of a sampling, in the precision of its weights."""
+
+    sampling: Sampling  # of a whole array
+    shape: Shape  # of that array

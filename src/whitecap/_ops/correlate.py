@@ -3,18 +3,16 @@
 import functools
 import math
 
-import numpy as np
-
 from .._backends import run
-from .._core.arrays import Array, DType, Shape, operand_dtype
-from .._core.boundary import Boundary, boundary_terms
+from .._core.arrays import Array, DType, Shape
+from .._core.boundary import Boundary
 from .._core.polyphase import Polyphase
 from .._core.primitive import Operands, Primitive
 from .._core.stencil import Stencil
 from .._core.tiling import Chunks, Span, Tiling, under_taps
 from .._interop import library_of
 from .chunkwise import without_empty_chunks
-from .extend import constant_margin
+from .fold import add_margin, folded, margins_of
 from .upfirdn import upfirdn
 
 # The CPU's `upfirdn` transposes the samples, which pays only on this scale.
@@ -63,23 +61,12 @@ class _Correlate(Primitive[Stencil]):
     def gradient(self, index: int, grad: Array, operands: Operands, params: Stencil) -> Array:
         x, taps = operands
         if index == 0:
-            origin = tuple(1 - count - first for count, first in zip(taps.shape, params.origin, strict=True))
-            back = params._replace(origin=origin, outputs=tuple(x.shape), flipped=not params.flipped)
-            return correlate(grad, taps.conj(), back)
-        lagged = params._replace(outputs=tuple(taps.shape), flipped=False, skips_zeros=False)
+            return _transposed(grad, taps.conj(), tuple(x.shape), params)
+        lagged = params._replace(
+            outputs=tuple(taps.shape), flipped=False, fill=params.fill.conjugate(), skips_zeros=False
+        )
         lags = correlate(x.conj(), grad, lagged)
         return library_of(lags).xp.flip(lags) if params.flipped else lags
-
-    def unfused(self, operands: Operands, params: Stencil) -> Array | None:
-        x, taps = operands
-        if params.is_zero_outside:
-            return None
-        library = library_of(x)
-        x = library.astype(x, operand_dtype(library.dtype(x), params.dtype))
-        for axis, first in enumerate(params.origin):
-            x = _extended(x, axis, first, first + params.outputs[axis] + taps.shape[axis] - 1, params)
-        origin = tuple(max(first, 0) for first in params.origin)
-        return correlate(x, taps, params._replace(origin=origin, boundary=Boundary.CONSTANT, fill=0))
 
     def reach(self, operands: Operands, chunks: Chunks, params: Stencil) -> Tiling | None:
         axes = zip(chunks, params.origin, operands[1].shape, params.outputs, strict=True)
@@ -92,18 +79,31 @@ class _Correlate(Primitive[Stencil]):
         return Tiling(tuple(under_taps(*each, params.boundary) for each in axes), params_of)
 
 
-def _extended(x: Array, axis: int, first: int, stop: int, params: Stencil) -> Array:
-    library, length = library_of(x), x.shape[axis]
+def _transposed(y: Array, taps: Array, shape: Shape, params: Stencil) -> Array:
+    """The taps turned around, over the array and then over each margin alone, so that nothing is padded."""
+    back = params._replace(flipped=not params.flipped, boundary=Boundary.CONSTANT, fill=0)
+    windows = list(zip(params.origin, taps.shape, strict=True))
 
-    def outside(indices: range) -> list[Array]:
-        if not indices:
-            return []
-        if params.boundary is Boundary.CONSTANT:
-            return [constant_margin(x, axis, len(indices), params.fill, library.dtype(x))]
-        sources = np.array([boundary_terms(params.boundary, index, length)[0] for index in indices])
-        return [x[(slice(None),) * axis + (sources,)]]
+    def over(*box: range, boundary: Boundary = Boundary.CONSTANT) -> Array:
+        origin = tuple(side.start + 1 - n - first for side, (first, n) in zip(box, windows, strict=True))
+        outputs = tuple(side.stop - side.start for side in box)
+        return correlate(y, taps, back._replace(origin=origin, outputs=outputs, boundary=boundary))
 
-    return library.xp.concat([*outside(range(first, 0)), x, *outside(range(length, stop))], axis=axis)
+    inside, boundary = list(map(range, shape)), params.boundary
+    if boundary is Boundary.CONSTANT or (boundary is Boundary.WRAP and params.outputs == shape):
+        return over(*inside, boundary=boundary)
+    reached = [
+        range(min(first, 0), max(first + outputs + n - 1, length))
+        for (first, n), outputs, length in zip(windows, params.outputs, shape, strict=True)
+    ]
+    total = over(*inside)
+    for axis, length in enumerate(shape):
+        for margin in margins_of(reached[axis], length):
+            slab = over(*inside[:axis], margin, *reached[axis + 1 :])  # with its corners on the later axes
+            for later in range(axis + 1, len(shape)):
+                slab = folded(slab, later, reached[later].start, shape[later], boundary)
+            add_margin(total, slab, axis, margin.start, boundary)
+    return total
 
 
 _CORRELATE = _Correlate()

@@ -4,8 +4,10 @@ import numpy as np
 
 from .._backends import run
 from .._core.arrays import Array, Shape
-from .._core.primitive import Primitive, Result
+from .._core.precision import DOUBLE
+from .._core.primitive import Operands, Primitive, Result
 from .._core.tallies import Statistic, Tally
+from .tally_gradients import for_extremes, for_moments
 
 
 def tally(x: Array, labels: Array | None, index: Array | None, p: Tally, edges: Array | None = None) -> Array:
@@ -23,6 +25,19 @@ class _Tally(Primitive[Tally]):
             return [((ends, slots), params.dtype), ((slots,), np.dtype(bool)), *places]
         each = {Statistic.HISTOGRAM: (params.bins + 1,), Statistic.CENTRE: (ndim,), Statistic.BOX: (ndim, 2)}
         return (slots, *each.get(params.statistic, ())), params.dtype
+
+    def gradient(self, index: int, grad: Array, operands: Operands, params: Tally) -> Array:
+        """Labels and entries get none: the public functions refuse those that require one."""
+        x, labels, entries, _ = operands
+        if params.statistic is Statistic.EXTREMES:
+            _, found, places = tally(x.detach(), labels, entries, params._replace(with_places=True))
+            return for_extremes(grad[0], x, found, places)
+
+        def measure(statistic: Statistic) -> Array:
+            data = x.detach() if statistic is Statistic.COUNT else x
+            return tally(data, labels, entries, params._replace(statistic=statistic, dtype=DOUBLE))
+
+        return for_moments(grad, x, labels, entries, params.statistic, params.choice, measure)
 
 
 _TALLY = _Tally()

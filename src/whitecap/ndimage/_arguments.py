@@ -12,7 +12,7 @@ from .._core.boundary import Boundary
 from .._core.warning import warn
 from .._interop import accepted, library_of
 from .._interop.host import host_array, on_host
-from .._ops.lazy import known
+from ._learned import fixed
 
 _BOUNDARIES = {
     "reflect": Boundary.SYMMETRIC,
@@ -74,7 +74,7 @@ def per_axis(value: Any, count: int, name: str) -> tuple[Any, ...]:
     """One host value for each of `count` axes, from a single value or a sequence."""
     if type(value) in (int, float, str, type(None)):
         return (value,) * count
-    value = on_host(known(value, name))
+    value = on_host(fixed(value, name))
     if isinstance(value, str) or not np.iterable(value):
         return (value[()] if isinstance(value, np.ndarray) else value,) * count
     values = tuple(value)
@@ -138,6 +138,6 @@ def size_or_footprint(
         return window_extents(sizes, axes, ndim, "size"), None
     if size is not None:
         warn("size is ignored, because footprint is given too", UserWarning)
-    members = host_array(known(footprint, "footprint")).astype(bool, copy=False)
+    members = host_array(fixed(footprint, "footprint")).astype(bool, copy=False)
     extents = window_extents(members.shape, axes, ndim, "footprint")
     return extents, None if members.all() else np.ascontiguousarray(members).reshape(extents)

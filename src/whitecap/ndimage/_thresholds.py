@@ -10,6 +10,7 @@ from .._ops.whole_lines import with_whole_lines
 from ._arguments import image as checked_image
 from ._arguments import per_axis
 from ._callbacks import generic_filter
+from ._learned import as_tensor, constant, is_learned
 from ._linear import gaussian_filter, uniform_filter
 from ._ranks import median_filter
 
@@ -44,6 +45,7 @@ def threshold_local(
         x = library.astype(x, _FLOAT64)  # or the fill value would be rounded to the image's dtype
     options: dict[str, Any] = {"output": _FLOAT64, "mode": mode, "cval": cval}
     if method == "gaussian":
+        constant(param, "param")
         level = gaussian_filter(x, [(size - 1) / 6 for size in sizes] if param is None else param, **options)
     elif method == "generic":
         if param is None:
@@ -55,6 +57,8 @@ def threshold_local(
         return level
     # Dask would broadcast the offset into the empty chunks of an axis of length one.
     level = with_whole_lines(level, ())
+    if is_learned(offset) or is_learned(level):  # a median's gradient needs the level as it is
+        return level - as_tensor(offset, "offset", x)
     with library.working_on(x):
         level -= offset
     return level

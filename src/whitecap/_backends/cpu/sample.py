@@ -28,13 +28,22 @@ from .stages import call
 _DOUBLE = np.dtype(np.float64)
 
 
-class _Plan(NamedTuple):
+class Plan(NamedTuple):
     fixed: tuple[Any, ...]  # the job's fields from the stages on
     offset: int  # in bytes, of a part's input
+    chunks: int  # of positions, with some beyond the last row to fill its band
     items: int
     scratch_starts: list[int]
     axes: NDArray[Any]
     tables: list[NDArray[Any]]  # that the fields point to
+
+    def scratch(self) -> NDArray[Any]:
+        return np.zeros(self.scratch_starts[-1], np.uint8)
+
+    def job(self, scratch: NDArray[Any], x: int, points: int, y: int) -> NDArray[Any]:
+        """For one thread, which keeps its `scratch` alive."""
+        space = map(address_of(scratch).__add__, self.scratch_starts[:-1])
+        return np.array([(x, points, y, *space, *self.fixed)], JOB)
 
 
 def sample(out: NDArray[Any], x: NDArray[Any], points: NDArray[Any] | None, p: Sampling) -> None:
@@ -52,9 +61,8 @@ def sample(out: NDArray[Any], x: NDArray[Any], points: NDArray[Any] | None, p: S
     arrays = address_of(x) - plan.offset, address_of(points), address_of(out)
 
     def work(first: int, stop: int) -> None:
-        scratch = np.zeros(plan.scratch_starts[-1], np.uint8)
-        space = map(address_of(scratch).__add__, plan.scratch_starts[:-1])
-        _sample(np.array([(*arrays, *space, *plan.fixed)], JOB), plan.axes, first, stop)
+        scratch = plan.scratch()
+        _sample(plan.job(scratch, *arrays), plan.axes, first, stop)
 
     pool.over_range(work, plan.items, pool.threads_for(out.size * (window + 4) * tuning.MULTIPLIES_PER_TAP))
 
@@ -62,7 +70,7 @@ def sample(out: NDArray[Any], x: NDArray[Any], points: NDArray[Any] | None, p: S
 @functools.lru_cache(maxsize=256)
 def plan_for(
     shape: Shape, strides: Shape, stored: DType, points: str, is_unrolled: bool, p: Sampling
-) -> _Plan:
+) -> Plan:
     """An item is a chunk of an output row, in some planes. Items go down a band of rows, then across."""
     (outer, inner), positions, rank, taps = (
         p.batch(shape),
@@ -109,8 +117,9 @@ def plan_for(
     ]
     words = rank * taps * CHUNK, rank * taps * CHUNK, rank * CHUNK, MOST_SUMS, rank, CHUNK // 8
     starts = [8 * start for start in itertools.accumulate(words, initial=0)]
-    items = ceil_div(outer, planes) * ceil_div(rows, band) * band * chunks
-    return _Plan(fixed, part.offset(strides[p.axes]), items, starts, np.array(axes, AXIS), tables)
+    in_plane = ceil_div(rows, band) * band * chunks
+    items = ceil_div(outer, planes) * in_plane
+    return Plan(fixed, part.offset(strides[p.axes]), in_plane, items, starts, np.array(axes, AXIS), tables)
 
 
 @kernel

@@ -10,6 +10,7 @@ ABREAST = 4  # positions whose rows of taps are transposed together
 MOST_SUMS = 2048  # held before they are stored
 BAND_ROWS = 32  # of the output, done chunk by chunk so that a slanted map rereads cached lines
 ITEM_OUTPUTS = 1 << 15
+MOST_SPLAT_PLANES = 32  # that share a chunk's taps, and stay in the cache from one line of them to the next
 
 # The prefilter's tile: segments of lines side by side.
 TILE_BYTES = 160 << 10

@@ -72,18 +72,8 @@ def plan_for(
     shape: Shape, strides: Shape, stored: DType, point_bytes: int, p: Sampling, limits: Limits
 ) -> Plan:
     (outer, inner), positions, rank = p.batch(shape), math.prod(p.shape), len(p.coordinates)
-    half, *bounds = p.rounding()
-    sampling = _SAMPLING.pack(
-        point_bytes, positions, outer, inner, math.prod(shape[p.first_axis :]), p.mode, p.exact,
-        p.sums_far_taps, p.dtype.itemsize, ord(p.dtype.kind), *bounds, half, p.cval, p.margin,
-    )  # fmt: skip
-    part = p.placed(shape)
-    axes = b"".join(
-        _AXIS.pack(
-            length, stride // stored.itemsize, *repetition(p.mode.boundary, length), length - 1, *each[1:]
-        )
-        for length, stride, each in zip(part.lengths, strides[p.axes], p.coordinates, strict=True)
-    )
+    steps = tuple(stride // stored.itemsize for stride in strides)
+    (sampling, axes), part = sampling_fields(shape, steps, point_bytes, p), p.placed(shape)
     offset = part.offset(strides[p.axes])
     window, outputs = (p.order + 1) ** rank, outer * positions * inner
     is_unrolled = window <= tuning.MOST_WINDOW and rank <= tuning.MOST_TILED_RANK
@@ -104,6 +94,20 @@ def plan_for(
     launch = Launch(instance, ceil_div(outputs, _ANY_THREADS), _ANY_THREADS)
     parts = _parts(part, shape[p.axes], part.origin[: len(mapped)], most)
     return Plan(launch, sampling + fixed, offset, parts, slopes)
+
+
+def sampling_fields(shape: Shape, steps: Shape, point_bytes: int, p: Sampling) -> tuple[bytes, bytes]:
+    """spline.cuh's `Sampling` after its addresses, and an `Axis` for each coordinate."""
+    half, *bounds = p.rounding()
+    sampling = _SAMPLING.pack(
+        point_bytes, math.prod(p.shape), *p.batch(shape), math.prod(shape[p.first_axis :]), p.mode, p.exact,
+        p.sums_far_taps, p.dtype.itemsize, ord(p.dtype.kind), *bounds, half, p.cval, p.margin,
+    )  # fmt: skip
+    axes = b"".join(
+        _AXIS.pack(length, step, *repetition(p.mode.boundary, length), length - 1, *each[1:])
+        for length, step, each in zip(p.placed(shape).lengths, steps[p.axes], p.coordinates, strict=True)
+    )
+    return sampling, axes
 
 
 def _parts(part: Part, held: Shape, origin: Shape, count: int) -> bytes:
@@ -129,6 +133,7 @@ def _in_tiles(
     may_stage = not has_points and strides[p.axes][-1] == inner * stored.itemsize
     staged = _staging(lengths[p.axes], shape, slopes, inner, stored, p, limits) if may_stage else None
     tiling, boxes = staged or (_cached_tiling(shape, outer, inner, limits), [(0, 0, 0.0)] * rank)
+    tiling = tiling._replace(repeats=1) if has_points else tiling  # that route has no loop over repeats
     repeats_channels = bool(staged) or inner > 1 << tiling.channel_bits
     channel_blocks = ceil_div(inner, (tiling.repeats if repeats_channels else 1) << tiling.channel_bits)
     counts = list(map(ceil_div, shape, tiling.tile))

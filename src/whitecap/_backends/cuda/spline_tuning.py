@@ -30,6 +30,10 @@ STAGED_STEPS = 16
 STAGED_BYTES = 72 << 10
 MOST_BOX_SIDE = 0.75  # as a share of the input's; a larger box would seldom lie inside it
 
+GRADIENT_THREADS = 128
+SPLAT_PLANES = 4  # that share a thread's taps
+SLOPE_THREADS_PER_PROCESSOR = 1024
+
 
 def box_share(window: int) -> float:
     """The most samples that it pays to stage for each output."""

@@ -11,9 +11,9 @@ from ..._core.packed_bits import Morphing, Rule
 from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
-from ..._ops.lazy import known
 from ..._ops.morph_bits import morph_bits
 from .._arguments import centre_of, chosen_axes, image, per_axis, window_extents, window_origins
+from .._learned import fixed
 from .._masks import boolean_output, checked_mask
 from .structures import generate_binary_structure
 
@@ -104,7 +104,7 @@ def binary_hit_or_miss(
     x, _ = image(input)
     chosen = chosen_axes(axes, x.ndim)
     hits = (
-        _default_structure(len(chosen)) if structure1 is None else host_array(known(structure1, "structure1"))
+        _default_structure(len(chosen)) if structure1 is None else host_array(fixed(structure1, "structure1"))
     )
     ones = _window(hits, origin1, chosen, x.ndim)
     misses = hits == 0 if structure2 is None else structure2
@@ -120,7 +120,7 @@ def iterate_structure(structure: Any, iterations: int, origin: Any = None) -> An
     x, _ = image(structure, "structure")
     if iterations < 2:
         return library_of(x).copy(x)
-    members, repeats = host_array(known(x, "structure")) != 0, operator.index(iterations) - 1
+    members, repeats = host_array(fixed(x, "structure")) != 0, operator.index(iterations) - 1
     margins = [(repeats * (extent // 2), repeats * ((extent - 1) // 2)) for extent in members.shape]
     grown = binary_dilation(np.pad(members, margins) if margins else members, members, repeats)
     grown = library_of(x).adopt(grown, x)
@@ -156,7 +156,7 @@ def _default_structure(rank: int) -> Array:
 
 
 def _window(structure: Any, origin: Any, axes: Shape, ndim: int) -> Window:
-    members = host_array(known(structure, "structure")) != 0
+    members = host_array(fixed(structure, "structure")) != 0
     return _placed(members.shape, members.tobytes(), window_origins(origin, axes, ndim), axes)
 
 

@@ -13,6 +13,7 @@ from ..._interop import library_of
 from ..._interop.host import host_array, hosted
 from ..._ops.lazy import is_lazy, known, when_known
 from .._arguments import companion, image
+from .._learned import constant
 from .._measurements.selection import common_shape, flat_lazy_index, lazy_pair, without_halves
 
 
@@ -33,6 +34,7 @@ def labeled_comprehension(
     """
     if labels is None and index is not None:
         raise ValueError("index names labels, but there are no labels")
+    constant(default, "default")
     if any(map(is_lazy, (input, labels, index))):
         return _lazily(input, labels, index, func, out_dtype, default, pass_positions)
     x = hosted(input)
@@ -45,7 +47,7 @@ def labeled_comprehension(
         pixels = np.flatnonzero(labels > 0)
         return func(x.take(pixels), pixels) if pass_positions else func(x.take(pixels))
 
-    index, _ = image(host_array(index), "index")
+    index, _ = image(host_array(index, "index"), "index")
     entries, results = _entries(index, label_dtype), _defaults(index.size, out_dtype, default)
     _fill(results, func, x, labels, entries.reshape(-1), pass_positions)
     results = results.reshape(index.shape)
@@ -108,4 +110,7 @@ def _fill(
     for entry, start, stop in zip(order.tolist(), starts[order].tolist(), stops[order].tolist(), strict=True):
         if start < stop:
             group = values[start:stop]
-            results[entry] = func(group, pixels[start:stop]) if with_pixels else func(group)
+            found = func(group, pixels[start:stop]) if with_pixels else func(group)
+            if results.dtype != object and hasattr(found, "requires_grad"):  # objects keep theirs
+                constant(found, "the result of func")
+            results[entry] = found

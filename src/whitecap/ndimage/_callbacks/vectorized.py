@@ -12,9 +12,9 @@ from ..._core.arrays import Array, DType, Shape
 from ..._core.boundary import Boundary
 from ..._interop import NUMPY, library_of
 from ..._interop.host import host_array, on_host
-from ..._ops.lazy import known
 from ..._ops.local_code import Block, local_code, shape_of
 from .._arguments import boundary_of, centre_of, chosen_axes, image
+from .._learned import fixed
 from .._output import output_for
 from .patches import Windows, blocks, within
 
@@ -47,7 +47,7 @@ def vectorized_filter(
     if (size is None) == (footprint is None):
         raise ValueError("give either size or footprint")
     axes = chosen_axes(axes, x.ndim)
-    members = None if footprint is None else host_array(known(footprint, "footprint")).astype(bool)
+    members = None if footprint is None else host_array(fixed(footprint, "footprint")).astype(bool)
     extents = _integers(size if members is None else members.shape, len(axes), "the window's size")
     windows = _windows(extents, x.ndim, mode, cval, origin)
     most = _windows_in_batch(batch_memory, math.prod(extents) * dtype.itemsize)
@@ -117,7 +117,7 @@ def _valid_shape(shape: Shape, extents: Shape) -> Shape:
 
 
 def _integers(value: Any, count: int, name: str) -> Shape:
-    value = on_host(known(value, name))
+    value = on_host(fixed(value, name))
     values = tuple(value) if np.iterable(value) else (value,) * count
     if len(values) != count or not all(isinstance(each, numbers.Integral) for each in values):
         raise ValueError(f"{name} must be an integer for each of {count} axes, not {value!r}")
@@ -137,7 +137,7 @@ def _windows(extents: Shape, ndim: int, mode: Any, cval: Any, origin: Any) -> Wi
         raise ValueError("with mode 'valid' no window has a centre, so origin must be 0")
     if cval is not None and boundary is not Boundary.CONSTANT:
         raise ValueError(f"cval is for the mode 'constant', not {mode!r}")
-    fill = 0 if cval is None else on_host(known(cval, "cval"))
+    fill = 0 if cval is None else on_host(fixed(cval, "cval"))
     if np.ndim(fill) or np.asarray(fill).dtype.kind not in "biufc":
         raise ValueError(f"cval must be a number, not {cval!r}")
     centres = (0,) * len(extents) if mode == "valid" else tuple(map(centre_of, extents, origins))

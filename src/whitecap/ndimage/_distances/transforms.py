@@ -10,11 +10,11 @@ from ..._core.arrays import Array
 from ..._core.distances import Chamfer, Euclidean, Ties
 from ..._core.neighbours import Steps, steps_across_faces, steps_all_around, steps_of
 from ..._interop import library_of
-from ..._interop.host import host_array
+from ..._interop.host import host_array, refuse_gradient
 from ..._ops.distance_steps import flipped, stacked
 from ..._ops.distances import chamfer, euclidean
-from ..._ops.lazy import known
 from .._arguments import per_axis
+from .._learned import fixed
 from .._masks import truth_image
 from .results import results_for
 
@@ -40,6 +40,8 @@ def distance_transform_edt(
     `sampling` is the spacing along each axis. A result that is given an array to fill is not returned.
     """
     x = _with_an_axis(truth_image(input))
+    if return_distances:
+        refuse_gradient(input, "the input of distance_transform_edt")
     results = results_for(x, _REAL, (return_distances, return_indices), (distances, indices))
     params = Euclidean(_spacings(sampling, x.ndim), bool(return_distances), bool(return_indices))
     return results.deliver(*euclidean(x, params))
@@ -84,6 +86,8 @@ def distance_transform_bf(
     name = metric.lower() if isinstance(metric, str) else None
     if name != "euclidean" and name not in _NAMED_STEPS:
         raise RuntimeError(f"metric must be 'euclidean' or one of {list(_NAMED_STEPS)}, not {metric!r}")
+    if name == "euclidean" and return_distances:
+        refuse_gradient(input, "the input of distance_transform_bf")
     dtype = _REAL if name == "euclidean" else _UNSIGNED
     results = results_for(given, dtype, (return_distances, return_indices), (distances, indices))
     x, library = _with_an_axis(given), library_of(given)
@@ -125,7 +129,7 @@ def _with_an_axis(x: Array) -> Array:
 def _spacings(sampling: Any, rank: int) -> tuple[float, ...]:
     if sampling is None:
         return (1.0,) * rank
-    spacings = tuple(abs(float(each)) for each in per_axis(known(sampling, "sampling"), rank, "sampling"))
+    spacings = tuple(abs(float(each)) for each in per_axis(sampling, rank, "sampling"))
     if not all(map(math.isfinite, spacings)):
         raise ValueError(f"sampling must be finite, but it is {sampling!r}")
     return spacings
@@ -136,7 +140,7 @@ def _steps(metric: Any, rank: int) -> Steps:
         if metric not in _NAMED_STEPS:
             raise ValueError(f"metric must be a structure or one of {list(_NAMED_STEPS)}, not {metric!r}")
         return _NAMED_STEPS[metric](rank)
-    members = host_array(known(metric, "metric")) != 0
+    members = host_array(fixed(metric, "metric")) != 0
     if members.shape != (3,) * rank:
         raise ValueError(
             f"a structure given as metric must have the shape {(3,) * rank}, not {members.shape}"

@@ -21,7 +21,7 @@ def minimum_filter(
 ) -> Array:
     """The least sample in a box of `size`, or under `footprint`, around each sample."""
     x, out = image_and_output(input, output)
-    return out.deliver(neighbourhood(x.ndim, size, footprint, None, mode, cval, origin, axes).least(x, out))
+    return out.deliver(neighbourhood(x, size, footprint, None, mode, cval, origin, axes).least(x, out))
 
 
 def maximum_filter(
@@ -37,9 +37,7 @@ def maximum_filter(
 ) -> Array:
     """The greatest sample in a box of `size`, or under `footprint`, around each sample."""
     x, out = image_and_output(input, output)
-    return out.deliver(
-        neighbourhood(x.ndim, size, footprint, None, mode, cval, origin, axes).greatest(x, out)
-    )
+    return out.deliver(neighbourhood(x, size, footprint, None, mode, cval, origin, axes).greatest(x, out))
 
 
 def minimum_filter1d(

@@ -148,7 +148,7 @@ def _apply(
         raise ValueError("the window is missing: give size, footprint or structure")
     x, out = image_and_output(input, output)
     x = with_whole_lines(x, ())  # in the chunks that the filters give, so that Dask can subtract it
-    around = neighbourhood(x.ndim, size, footprint, structure, mode, cval, origin, axes)
+    around = neighbourhood(x, size, footprint, structure, mode, cval, origin, axes)
     if operation in (_gradient, _laplace):
         if out.array is None:
             out = _like(x)  # SciPy takes no notice of a dtype
@@ -202,7 +202,9 @@ def _combined(name: str, left: Array, right: Array, spare: Array) -> Array:
     left, right, spare = (library.astype(each, common) for each in (left, right, spare))
     function = getattr(xp, "logical_xor" if common.kind == "b" else name)
     with library.working_on(spare):
-        if common.kind == "u" and library.backend == "torch":
+        if library.tracks_gradient(left) or library.tracks_gradient(right):
+            spare = function(left, right)
+        elif common.kind == "u" and library.backend == "torch":
             # Signed integers wrap around to the same bits, and torch has arithmetic for them.
             signed = getattr(xp, f"int{8 * common.itemsize}")
             function(left.view(signed), right.view(signed), out=spare.view(signed))

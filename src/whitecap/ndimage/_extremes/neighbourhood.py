@@ -7,7 +7,6 @@ import sys
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, Shape
 from ..._core.boundary import Boundary
@@ -16,8 +15,7 @@ from ..._core.warning import warn
 from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
-from ..._ops.extremum import extremum
-from ..._ops.lazy import known
+from ..._ops.extremum import extremum, extremum_with_heights
 from .._arguments import (
     boundary_of,
     centre_of,
@@ -28,6 +26,7 @@ from .._arguments import (
     window_extents,
     window_origins,
 )
+from .._learned import as_tensor, fixed, is_learned
 from .._output import Output, converted, output_for
 
 _BYTE, _DOUBLE = np.dtype(np.uint8), np.dtype(np.float64)
@@ -38,7 +37,7 @@ class Neighbourhood(NamedTuple):
     boundaries: tuple[Boundary, ...]
     cval: float
     passes: Shape | None  # for a box, the axes in the order in which SciPy filters them
-    heights: NDArray[np.float64] | None = None  # of the members
+    heights: Array | None = None  # of the members: doubles in NumPy, or a tensor that requires a gradient
 
     def working_dtype(self, x: Array) -> DType:
         """In SciPy, a boolean that is given a height is a byte until the last filter is done."""
@@ -52,13 +51,18 @@ class Neighbourhood(NamedTuple):
         return self._extreme(x, out, True, self.window, self.heights)
 
     def dilated(self, x: Array, out: Output) -> Array:
-        heights = None if self.heights is None else self.heights[::-1]
+        heights = None if self.heights is None else library_of(self.heights).xp.flip(self.heights)
         return self._extreme(x, out, True, self.window.reflected(), heights)
 
     def _extreme(self, x: Array, out: Output, greatest: bool, window: Window, heights: Any) -> Array:
         """The result in the output's dtype: a new array, or the output's own."""
         dtype = self.working_dtype(x)
         cval = self.cval if Boundary.CONSTANT in self.boundaries else 0.0
+        if heights is not None and type(heights) is not np.ndarray:
+            if dtype.kind != "f":
+                raise TypeError(f"structure requires a gradient, so the input must hold floats, not {dtype}")
+            params = Extremum(greatest, window, self.boundaries, _stored(cval, dtype), dtype)
+            return converted(extremum_with_heights(x, heights, params), out.dtype)
         if self.passes is None:
             in_doubles = heights is not None and dtype.kind != "f" and out.dtype not in (dtype, bool)
             raised = None if heights is None else heights.tobytes()
@@ -135,7 +139,7 @@ def image_and_output(input: Any, output: Any) -> tuple[Array, Output]:
 
 
 def neighbourhood(
-    ndim: int,
+    x: Array,
     size: Any,
     footprint: Any,
     structure: Any,
@@ -144,6 +148,7 @@ def neighbourhood(
     origin: Any,
     axes: Any,
 ) -> Neighbourhood:
+    ndim = x.ndim
     chosen = chosen_axes(axes, ndim)
     if size is not None and footprint is not None:
         warn("size is ignored, because footprint is given too", UserWarning)
@@ -151,9 +156,12 @@ def neighbourhood(
         if size is None:
             raise RuntimeError("the window is missing: give size or footprint")
         return box(ndim, size, mode, cval, origin, chosen)
-    known((footprint, structure), "footprint or structure")
-    heights = None if structure is None else host_array(structure).astype(np.float64, copy=False)
-    members: Any = np.ones_like(heights, bool) if footprint is None else host_array(footprint).astype(bool)
+    heights: Any = None if structure is None else _heights(structure, x)
+    members: Any = (
+        np.ones(heights.shape, bool)
+        if footprint is None
+        else host_array(fixed(footprint, "footprint")).astype(bool)
+    )
     marks = members.tobytes()
     if 1 not in marks:
         raise ValueError("the footprint has no member")
@@ -161,15 +169,21 @@ def neighbourhood(
     if heights is None and 0 not in marks:
         return box(ndim, members.shape, mode, cval, origin, chosen)
     if heights is not None:
-        if heights.shape != members.shape:
+        if tuple(heights.shape) != members.shape:
             raise RuntimeError(
-                f"structure has the shape {heights.shape}, but the footprint's is {members.shape}"
+                f"structure has the shape {tuple(heights.shape)}, but the footprint's is {members.shape}"
             )
-        heights = heights[members]
+        heights = heights.reshape(-1)[np.flatnonzero(members) if 0 in marks else slice(None)]
     centres = tuple(map(centre_of, extents, window_origins(origin, chosen, ndim)))
     window = Window(extents, centres, marks if 0 in marks else None)
-    raised = heights if heights is not None and np.count_nonzero(heights) else None
-    return Neighbourhood(window, (boundary_of(mode),) * ndim, float(known(cval, "cval")), None, raised)
+    raised = None if type(heights) is np.ndarray and not np.count_nonzero(heights) else heights
+    return Neighbourhood(window, (boundary_of(mode),) * ndim, float(fixed(cval, "cval")), None, raised)
+
+
+def _heights(structure: Any, x: Array) -> Array:
+    if is_learned(structure):
+        return image(as_tensor(structure, "structure", x), "structure")[0]
+    return host_array(fixed(structure, "structure")).astype(np.float64, copy=False)
 
 
 _extents = functools.lru_cache(maxsize=256)(window_extents)
@@ -185,7 +199,7 @@ def box(ndim: int, size: Any, mode: Any, cval: Any, origin: Any, axes: Shape) ->
         sizes,
         origins,
         tuple(map(boundary_of, per_axis(mode, count, "mode"))),
-        float(known(cval, "cval")),
+        float(fixed(cval, "cval")),
     )
 
 

@@ -12,10 +12,12 @@ from ..._interop import library_of
 from ..._interop.host import host_array, on_host
 from ..._ops.lazy import is_lazy
 from .._arguments import per_axis
+from .._learned import is_learned
 from .._output import Output, output_for
 from .arguments import copied, result_shape, samples
 from .chunking import wanted_chunks
-from .resampling import Map, resampled, spline_of
+from .learned_maps import LearnedMap, doubles, for_each_axis, learned_turn, outline
+from .resampling import Map, Spline, resampled, spline_of
 
 
 def affine_transform(
@@ -40,6 +42,8 @@ def affine_transform(
         output_shape = output.shape if is_array else x.shape
     shape = result_shape(output_shape)
     out = output_for(output, x, dtype, shape)
+    if is_learned((matrix, offset)):
+        return _by_learned_affine(x, doubles(matrix, "matrix", x), offset, shape, spline, out)
     where = Map(_affine(matrix, offset, x.ndim, len(shape)), shape, 0, wanted_chunks(x, shape, out.dtype))
     return resampled(x, where, spline, out)
 
@@ -56,6 +60,12 @@ def shift(
     """Moves the contents toward higher indices, by one distance or by one for each axis."""
     x, dtype = samples(input, shift=shift, cval=cval)
     spline, out = spline_of(order, mode, cval, prefilter, dtype), output_for(output, x, dtype)
+    if is_learned(shift):
+        moved = for_each_axis(shift, "shift", x)
+        listed = shift if type(shift) in (list, tuple) else (shift,) * x.ndim
+        moves = [type(each) not in (int, float) or each != 0 for each in listed]
+        learned = LearnedMap(moved.new_ones(x.ndim).diag(), -moved)
+        return resampled(x, Map(outline(np.eye(x.ndim), moves), tuple(x.shape)), spline, out, learned)
     distances = _numbers(shift, x.ndim, "shift")
     coordinates = tuple(
         Coordinate(_along(axis, x.ndim, 1.0), start=-distance) for axis, distance in enumerate(distances)
@@ -112,7 +122,12 @@ def rotate(
     x, dtype = samples(input, 0, angle=angle, axes=axes, cval=cval)
     first, second = _plane(axes, x.ndim)
     spline = spline_of(order, mode, cval, prefilter, dtype)
-    turn = _turn(on_host(angle), x.shape[first], x.shape[second], bool(reshape))._replace(first_axis=first)
+    plane, learned = (x.shape[first], x.shape[second]), None
+    if is_learned(angle):
+        turn, learned = _learned_turn(doubles(angle, "angle", x), plane, bool(reshape))
+    else:
+        turn = _turn(on_host(angle), *plane, bool(reshape))
+    turn = turn._replace(first_axis=first)
     shape = list(x.shape)
     shape[first], shape[second] = turn.shape
     out = output_for(output, x, dtype, tuple(shape))
@@ -120,10 +135,12 @@ def rotate(
         others = chunks[first + 1 : second] + chunks[second + 1 :]
         turn = turn._replace(chunks=(*chunks[: first + 1], chunks[second], *others))
     if second == first + 1:
-        return resampled(x, turn, spline, out)
+        return resampled(x, turn, spline, out, learned)
     library = library_of(x)
     with library.working_on(x):
-        turned = resampled(library.xp.moveaxis(x, second, first + 1), turn, spline, Output(out.dtype))
+        turned = resampled(
+            library.xp.moveaxis(x, second, first + 1), turn, spline, Output(out.dtype), learned
+        )
         turned = library.xp.moveaxis(turned, first + 1, second)
         is_compacted = out.array is None and not is_lazy(turned)
         return out.deliver(turned.reshape(-1).reshape(turned.shape) if is_compacted else turned)
@@ -140,20 +157,35 @@ def _numbers(values: Any, ndim: int, name: str) -> list[float]:
     return list(map(float, listed))
 
 
-def _affine(matrix: Any, offset: Any, ndim: int, result_ndim: int) -> tuple[Coordinate, ...]:
-    matrix = host_array(matrix).astype(np.float64, copy=False)
+def _parts(matrix: Array, offset: Any, ndim: int, result_ndim: int) -> tuple[Array, Any]:
+    """The matrix or its diagonal, and the offset."""
     if matrix.shape == (ndim + 1, ndim + 1):
-        if matrix[ndim].tolist() != [0] * ndim + [1]:
-            raise ValueError(
-                f"a homogeneous matrix must end in zeros and a 1, not in {matrix[ndim].tolist()}"
-            )
+        if (last := library_of(matrix).to_numpy(matrix[ndim]).tolist()) != [0] * ndim + [1]:
+            raise ValueError(f"a homogeneous matrix must end in zeros and a 1, not in {last}")
         matrix = matrix[:ndim]
     if matrix.shape == (ndim, ndim + 1):
+        if is_learned(offset):
+            raise ValueError("offset requires a gradient, but the last column of matrix takes its place")
         matrix, offset = matrix[:, :ndim], matrix[:, ndim]
     if matrix.shape != (ndim, result_ndim) and not matrix.shape == (ndim,) == (result_ndim,):
         raise RuntimeError(
-            f"a matrix of shape {matrix.shape} cannot map {result_ndim} output axes to {ndim} input axes"
+            f"a matrix of shape {tuple(matrix.shape)} cannot map {result_ndim} output axes "
+            f"to {ndim} input axes"
         )
+    return matrix, offset
+
+
+def _by_learned_affine(
+    x: Array, matrix: Array, offset: Any, shape: Shape, spline: Spline, out: Output
+) -> Array:
+    matrix, offset = _parts(matrix, offset, x.ndim, len(shape))
+    mixes = np.eye(x.ndim) if matrix.ndim == 1 else np.ones((x.ndim, len(shape)))
+    learned = LearnedMap(matrix.diag() if matrix.ndim == 1 else matrix, for_each_axis(offset, "offset", x))
+    return resampled(x, Map(outline(mixes, [True] * x.ndim), shape), spline, out, learned)
+
+
+def _affine(matrix: Any, offset: Any, ndim: int, result_ndim: int) -> tuple[Coordinate, ...]:
+    matrix, offset = _parts(host_array(matrix).astype(np.float64, copy=False), offset, ndim, result_ndim)
     pairs = zip(matrix.tolist(), _numbers(offset, ndim, "offset"), strict=True)
     if matrix.ndim == 2:
         return tuple(Coordinate(tuple(row), start) for row, start in pairs)
@@ -174,6 +206,14 @@ def _plane(axes: Any, ndim: int) -> Shape:
     if first == second:
         raise ValueError(f"axes={axes!r} names an axis twice")
     return first, second
+
+
+def _learned_turn(angle: Array, plane: tuple[int, int], reshape: bool) -> tuple[Map, LearnedMap]:
+    """The host needs the angle only if that decides the result's shape."""
+    if angle.ndim:
+        raise TypeError(f"angle must be a single number, but its shape is {tuple(angle.shape)}")
+    shape = _turn(on_host(angle.detach()), *plane, reshape).shape if reshape else plane
+    return Map(outline(np.ones((2, 2)), [True] * 2), shape), learned_turn(angle, plane, shape)
 
 
 def _turn(angle: float, height: int, width: int, reshape: bool) -> Map:

@@ -18,11 +18,13 @@ from ..._interop import library_of
 from ..._ops.lazy import as_one_chunk, is_lazy, stacked_lazily
 from ..._ops.splines import points_for
 from .._arguments import companion, image
+from .._learned import constant, joined
 from .._output import output_for
 from .arguments import result_shape, samples
 from .resampling import Map, resampled, spline_of
 
 _MAPPING = "int (intptr_t *, double *, int, int, void *)"
+_NUMBERS = frozenset([int, float, np.float64])
 _BATCH = 256  # answers held at once; many more would wake the garbage collector
 
 
@@ -38,7 +40,7 @@ def map_coordinates(
     """The input at any points. `coordinates` has one array of the result's shape for each input axis."""
     x, dtype = samples(input, cval=cval)
     spline = spline_of(order, mode, cval, prefilter, dtype)
-    x, points, stored = _together(x, coordinates)
+    x, points, stored = _together(x, joined(coordinates, "coordinates", x))
     if points.ndim < 2 or points.shape[0] != x.ndim:
         raise RuntimeError(
             f"coordinates must have the shape ({x.ndim}, ...) with at least one more axis, "
@@ -81,6 +83,8 @@ def _together(x: Array, coordinates: Any) -> tuple[Array, Array, DType]:
     if type(coordinates) in (list, tuple) and any(map(is_lazy, coordinates)):
         coordinates = stacked_lazily(coordinates)
     ours, theirs = library_of(x).backend, library_of(coordinates).backend
+    if ours != "torch" and theirs == "torch":
+        constant(coordinates, "coordinates unless the input is a tensor too")
     if theirs == "dask" and ours in ("cpu", "cuda"):
         return as_one_chunk(x), *image(coordinates, "coordinates")
     if ours == "dask" and theirs in ("cpu", library_of(x._meta).backend):
@@ -108,5 +112,7 @@ def _points(mapping: Callable[[Shape], Any], origin: Shape, shape: Shape, rank: 
         if len(columns) < rank:
             raise TypeError(f"mapping must return {rank} numbers, but it returned {min(answers, key=len)!r}")
         for axis in range(rank):
+            if not _NUMBERS.issuperset(map(type, columns[axis])):
+                constant(columns[axis], "the result of mapping")
             points[axis, first : first + _BATCH] = array.array("d", columns[axis])
     return points.reshape(rank, *shape)

@@ -14,6 +14,7 @@ from ..._interop.host import on_host
 from ..._ops.splines import prefilter, sample
 from .._output import Output
 from .arguments import by_parts, mode_of, order_of, precision
+from .learned_maps import LearnedMap
 
 # In the modes with no repeating line, SciPy prefilters the input with this many more samples at each end.
 _MARGIN = 12
@@ -37,13 +38,15 @@ class Map(NamedTuple):
 
 
 def spline_of(order: Any, mode: Any, cval: Any, prefilters: Any, dtype: DType) -> Spline:
-    order, cval = order_of(order), on_host(cval)
+    order, cval = order_of(order), on_host(cval, "cval")
     if isinstance(cval, str) or (dtype.kind != "c" and isinstance(cval, complex | np.complexfloating)):
         raise TypeError(f"cval must be a number, and real for real input, but it is {cval!r}")
     return Spline(order, mode_of(mode), complex(cval), bool(prefilters) and order > 1)
 
 
-def resampled(x: Array, where: Map, spline: Spline, out: Output, points: Array | None = None) -> Array:
+def resampled(
+    x: Array, where: Map, spline: Spline, out: Output, points: Array | LearnedMap | None = None
+) -> Array:
     library, shape = library_of(x), tuple(x.shape)
     if 0 in shape[where.first_axis :][: len(where.coordinates)]:
         if spline.mode not in (Mode.CONSTANT, Mode.GRID_CONSTANT) and 0 not in where.shape:
@@ -54,9 +57,9 @@ def resampled(x: Array, where: Map, spline: Spline, out: Output, points: Array |
         one_part = spline._replace(cval=spline.cval.imag) if part == "imag" else spline
         filtering, passes = _steps(shape, library.dtype(y), where, one_part, dtype)
         y = y if filtering is None else prefilter(y, filtering)
-        for each in passes[:-1]:
-            y = sample(y, None, each)
-        y = sample(y, points, passes[-1], into)
+        for each in passes:
+            placed = points.points(each, where.first_axis) if type(points) is LearnedMap else (points, each)
+            y = sample(y, *placed, into if each is passes[-1] else None)
         return y if where.chunks is None else y.rechunk(where.chunks)
 
     return by_parts(x, out, compute)

@@ -8,9 +8,9 @@ from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops.components import flood
-from ..._ops.lazy import known
 from .._arguments import centre_of, chosen_axes, image, window_extents, window_origins
 from .._binary import binary_dilation
+from .._learned import fixed
 from .._masks import boolean_output, checked_mask, truth_image
 
 
@@ -59,6 +59,6 @@ def _steps(structure: Any, origin: Any, axes: Any, ndim: int) -> Steps | None:
     origins = window_origins(origin, chosen, ndim)
     if structure is None:
         return None if any(origins) else tuple(steps_across_faces(ndim)[axis] for axis in sorted(chosen))
-    members = host_array(known(structure, "structure")) != 0
+    members = host_array(fixed(structure, "structure")) != 0
     extents = window_extents(members.shape, chosen, ndim, "structure")
     return Window(extents, tuple(map(centre_of, extents, origins)), members.tobytes()).steps()

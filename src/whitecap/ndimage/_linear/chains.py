@@ -11,9 +11,9 @@ from ..._core.boundary import Boundary
 from ..._core.separable import LineFilter, Separable
 from ..._interop import library_of
 from ..._interop.host import on_host
-from ..._ops.lazy import known
 from ..._ops.separable import separable
 from .._arguments import boundary_of
+from .._learned import fixed
 from .._output import Output
 
 Chain = tuple[LineFilter, ...]
@@ -52,7 +52,7 @@ def summed_dtype(dtype: DType, out: Output) -> DType:
 def fill_of(cval: Any, dtype: DType) -> complex:
     if type(cval) is float:
         return cval
-    cval = on_host(known(cval, "cval"))
+    cval = on_host(fixed(cval, "cval"))
     if dtype.kind == "c":
         return complex(cval)
     if np.iscomplexobj(cval) or isinstance(cval, str):

@@ -18,6 +18,7 @@ from ..._ops.correlate import correlate as correlate_primitive
 from ..._ops.lazy import is_lazy, known
 from ..._ops.separable import separable
 from .._arguments import boundary_of, centre_of, chosen_axes, image, window_extents, window_origins
+from .._learned import fixed, joined
 from .._output import Output, output_for
 from .chains import COPY, fill_of, filtered, remembered, summed_dtype
 
@@ -86,7 +87,7 @@ def convolve1d(
 def _operands(input: Any, weights: Any, output: Any, cval: Any) -> tuple[Array, DType, Array, Output]:
     """Weights that are on a GPU, carry a gradient or are lazy stay as they are. Others become NumPy's."""
     x, dtype = image(input, allow_complex=True)
-    weights, weight_dtype = accepted(weights, "weights")
+    weights, weight_dtype = accepted(joined(weights, "weights", x), "weights")
     library = library_of(weights)
     if library is not NUMPY and library.gpu(weights) is None and not library.tracks_gradient(weights):
         weights = weights if is_lazy(weights) and is_lazy(x) else host_array(known(weights, "weights"))
@@ -117,7 +118,7 @@ def _along(
     library = library_of(weights)
     if (library is not NUMPY and out.dtype.kind in "fc") or library.dtype(weights).kind == "c":
         return _by_stencil(x, dtype, weights.reshape(extents), out, starts, boundary, cval, convolves, False)
-    doubles = host_array(known(weights, "weights")).astype(DOUBLE)[:: -1 if convolves else 1].tobytes()
+    doubles = host_array(fixed(weights, "weights")).astype(DOUBLE)[:: -1 if convolves else 1].tobytes()
     return filtered(x, dtype, out, (LineFilter(axis, extents[axis], -starts[axis], boundary, doubles),), cval)
 
 

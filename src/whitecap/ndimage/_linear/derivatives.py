@@ -9,6 +9,7 @@ from ..._core.arrays import Array, DType, Shape, checked_axis
 from ..._core.precision import DOUBLE
 from ..._core.separable import Separable
 from ..._interop import library_of
+from ..._ops.roots import root
 from ..._ops.separable import separable
 from .._arguments import chosen_axes, image, over_all_axes, per_axis
 from .._output import Output, output_for
@@ -174,13 +175,15 @@ def _combined(x: Array, dtype: DType, out: Output, terms: Sequence[Chain], cval:
 
 
 def _accumulated(total: Array, others: Iterable[Array], dtype: DType, is_norm: bool) -> Array:
-    """The sum or the norm in `dtype`'s own arithmetic, which overwrites `total`."""
+    """The sum or the norm in `dtype`'s own arithmetic, which may overwrite `total`."""
     library = library_of(total)
     # Signs do not change the bits of sums and products, and torch has none for wide unsigned integers.
     working = np.dtype(f"i{dtype.itemsize}") if dtype.kind == "u" and library.backend == "torch" else dtype
     total = library.astype(total, working)
     with library.working_on(total):
-        if is_norm:
+        if is_norm and library.tracks_gradient(total):
+            total = total * total
+        elif is_norm:
             total *= total
         for term in others:
             term = library.astype(library.adopt(term, total), working)
@@ -189,7 +192,7 @@ def _accumulated(total: Array, others: Iterable[Array], dtype: DType, is_norm: b
         if not is_norm or dtype.kind == "b":
             return total
         if dtype.kind in "fc":
-            return library.xp.sqrt(total)
+            return root(total)
         roots = library.xp.sqrt(
             library.astype(total, np.result_type(dtype, np.float32) if dtype.itemsize < 4 else DOUBLE)
         )

@@ -10,8 +10,8 @@ import numpy as np
 from ..._core.arrays import Array, checked_axis
 from ..._core.separable import LineFilter
 from ..._interop.host import on_host
-from ..._ops.lazy import known
 from .._arguments import boundary_of, centre_of, chosen_axes, image, per_axis
+from .._learned import fixed
 from .._output import output_for
 from .chains import Chain, centred, filtered, remembered
 
@@ -55,7 +55,7 @@ def gaussian_filter1d(
 ) -> Array:
     """`gaussian_filter` along one axis."""
     x, dtype = image(input, allow_complex=True)
-    weights = _gaussian(on_host(known(sigma, "sigma")), order, truncate, radius)
+    weights = _gaussian(on_host(fixed(sigma, "sigma")), order, truncate, radius)
     line = centred(checked_axis(axis, x.ndim), weights, mode)
     return filtered(x, dtype, output_for(output, x, dtype), (line,), cval)
 
@@ -91,7 +91,7 @@ def uniform_filter1d(
     """`uniform_filter` along one axis."""
     x, dtype = image(input, allow_complex=True)
     axis = checked_axis(axis, x.ndim)
-    if size < 1:
+    if fixed(size, "size") < 1:
         raise RuntimeError(f"size must be at least 1, not {size}")
     box = _box(axis, operator.index(size), origin, mode)
     return filtered(x, dtype, output_for(output, x, dtype), (box,), cval)
@@ -128,7 +128,7 @@ def gaussian_chain(
 
 def _gaussian(sigma: Any, order: Any, truncate: float, radius: Any) -> bytes:
     if radius is None:
-        radius = int(truncate * float(sigma) + 0.5)
+        radius = int(fixed(truncate, "truncate") * float(sigma) + 0.5)
     if (type(radius) is not int and not isinstance(radius, numbers.Integral)) or radius < 0:
         raise ValueError(f"the radius must be a whole number of at least 0, not {radius!r}")
     if order < 0:

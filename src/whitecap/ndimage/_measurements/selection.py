@@ -11,6 +11,7 @@ from ..._interop.host import host_array
 from ..._ops.lazy import chunked_alike, is_lazy, known
 from ..._ops.tally import tally
 from .._arguments import companion, image
+from .._learned import constant
 
 INTEGER, REAL = np.dtype(np.int64), np.dtype(np.float64)
 _SINGLE = np.dtype(np.float32)
@@ -57,7 +58,7 @@ def select(input: Any, labels: Any, index: Any, allow_complex: bool = False) -> 
         return Selection(x, dtype, None, None, Choice(Rule.EVERYTHING), ())
     if is_lazy(x) or is_lazy(labels) or is_lazy(index):
         x, labels = lazy_pair(x, labels)
-    labels, label_dtype = companion(labels, "labels", x)
+    labels, label_dtype = companion(constant(labels, "labels"), "labels", x)
     labels = without_halves(labels, label_dtype)
     if x.shape != labels.shape:
         shape = common_shape(x, labels)
@@ -102,7 +103,7 @@ def _entries(index: Any, x: Array, label_dtype: DType) -> tuple[Array | None, Ch
         flat = flat_lazy_index(index)
         return flat, Choice(Rule.LISTED, UNKNOWN if np.isnan(flat.size) else flat.size), index.shape
     if _is_on_gpu(index) and _is_on_gpu(x):  # where it stays, so that the host need not wait
-        index, dtype = companion(index, "index", x)
+        index, dtype = companion(constant(index, "index"), "index", x)
         with library_of(x).working_on(x):
             flat = without_halves(index if index.ndim == 1 else index.reshape(-1), dtype)
         return flat, Choice(Rule.LISTED, len(flat)), tuple(index.shape)
@@ -111,7 +112,7 @@ def _entries(index: Any, x: Array, label_dtype: DType) -> tuple[Array | None, Ch
             index = label_dtype.type(index)
     elif type(index) is range:
         index = np.arange(index.start, index.stop, index.step)
-    index, dtype = image(host_array(known(index, "index") if is_lazy(x) else index), "index")
+    index, dtype = image(host_array(known(index, "index") if is_lazy(x) else index, "index"), "index")
     flat = without_halves(index.reshape(-1), dtype)
     if dtype.kind in "iu" and label_dtype.kind != "f" and flat.size:
         first, last = int(flat[0]), int(flat[-1])

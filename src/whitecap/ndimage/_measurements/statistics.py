@@ -14,6 +14,8 @@ from ..._core.tallies import Statistic
 from ..._interop import NUMPY, library_of
 from ..._interop.host import on_host
 from ..._ops.lazy import is_lazy, when_known
+from ..._ops.roots import root
+from .._learned import constant
 from .selection import INTEGER, REAL, Selection, select
 
 
@@ -55,14 +57,14 @@ def variance(input: Any, labels: Any = None, index: Any = None) -> Any:
 def standard_deviation(input: Any, labels: Any = None, index: Any = None) -> Any:
     """The square root of `variance`."""
     chosen = select(input, labels, index, allow_complex=True)
-    library = library_of(chosen.x)
-    with library.working_on(chosen.x):
-        return chosen.shaped(library.xp.sqrt(_variances(chosen)))
+    with library_of(chosen.x).working_on(chosen.x):
+        return chosen.shaped(root(_variances(chosen)))
 
 
 def median(input: Any, labels: Any = None, index: Any = None) -> Any:
     """The median of each label's values; NaN for a label without pixels."""
     chosen = select(input, labels, index)
+    constant(chosen.x, "the input of median")
     if chosen.dtype.kind != "f":
         return chosen.shaped(chosen.measure(Statistic.MEDIAN, REAL))
     medians = chosen.measure(Statistic.MEDIAN, library_of(chosen.x).dtype(chosen.x))
@@ -104,7 +106,7 @@ def histogram(input: Any, min: Any, max: Any, bins: int, labels: Any = None, ind
 
 
 def _edges(least: Any, greatest: Any, bins: int) -> Array:
-    low, high = on_host(least), on_host(greatest)
+    low, high = on_host(least, "min"), on_host(greatest, "max")
     if not -np.inf < low <= high < np.inf:
         raise ValueError(f"min and max must be finite and in order, but they are {low} and {high}")
     return np.linspace(low, high, bins + 1).astype(REAL)

@@ -14,7 +14,6 @@ from ..._core.window import Window
 from ..._interop import library_of
 from ..._interop.host import host_array
 from ..._ops import rank as _op
-from ..._ops.lazy import known
 from .._arguments import (
     boundary_of,
     centre_of,
@@ -26,6 +25,7 @@ from .._arguments import (
     window_origins,
 )
 from .._extremes.neighbourhood import neighbourhood
+from .._learned import fixed
 from .._output import converted, output_for
 
 
@@ -78,7 +78,7 @@ def percentile_filter(
     axes: Any = None,
 ) -> Array:
     """`rank_filter` for the sample this many percent along the order. A negative one counts from 100."""
-    if percentile < -100 or percentile > 100:
+    if fixed(percentile, "percentile") < -100 or percentile > 100:
         raise RuntimeError(f"percentile must be from -100 to 100, not {percentile}")
     share = percentile + 100.0 if percentile < 0 else percentile
 
@@ -116,10 +116,10 @@ def _filtered(
         if not isinstance(mode, str):
             mode = over_all_axes(per_axis(mode, len(axes), "mode"), axes, x.ndim, "constant")
         size, footprint = (window.extents, None) if window.members is None else (None, window.footprint())
-        near = neighbourhood(x.ndim, size, footprint, None, mode, cval, origins, None)
+        near = neighbourhood(x, size, footprint, None, mode, cval, origins, None)
         return out.deliver(near.greatest(x, out) if rank else near.least(x, out))
     boundary = boundary_of(mode)
-    fill = _as_sample(cval, dtype) if boundary == Boundary.CONSTANT and known(cval, "cval") != 0 else 0
+    fill = _as_sample(cval, dtype) if boundary == Boundary.CONSTANT and fixed(cval, "cval") != 0 else 0
     return out.deliver(_op.rank(x, Ranking(window, rank, dtype, boundary, fill), out.array))
 
 

@@ -39,7 +39,7 @@ def order_filter(a: Any, domain: Any, rank: int) -> Array:
     The neighbours lie under the non-zero entries of `domain`, which is centred on the sample and has an odd
     length along each of its axes. A negative `rank` counts from the greatest.
     """
-    footprint = host_array(known(domain, "domain")).astype(bool)
+    footprint = host_array(known(domain, "domain"), "domain").astype(bool)
     if any(extent % 2 == 0 for extent in footprint.shape):
         raise ValueError(f"domain needs an odd length along every axis, but its shape is {footprint.shape}")
     a, dtype = _checked_data(a, "a")
@@ -69,7 +69,7 @@ def _checked_data(x: Any, name: str) -> tuple[Array, DType]:
 def _checked_extents(kernel_size: Any, ndim: int, as_medfilt: bool) -> Shape:
     sizes = 3 if kernel_size is None else kernel_size
     if type(sizes) is not int:
-        sizes = host_array(known(sizes, "kernel_size")).tolist()
+        sizes = host_array(known(sizes, "kernel_size"), "kernel_size").tolist()
     sizes = sizes if isinstance(sizes, list) else [sizes] * ndim
     if len(sizes) != ndim:
         problem = (IndexError if len(sizes) < ndim else RuntimeError) if as_medfilt else ValueError
