@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -49,8 +50,8 @@ def haversine(lat1: Any, lon1: Any, lat2: Any, lon2: Any) -> Any:
     return 2 * _EARTH_KM * np.arcsin(np.sqrt(a))
 
 
-def ten_operations(x: Any, y: Any) -> Any:
-    return np.sqrt(x * x + y * y) * 2.0 - np.exp(-x) / (y + 1.5)
+def ten_operations(x: Any, y: Any, gain: float) -> Any:
+    return np.sqrt(x * x + y * y) * gain - np.exp(-x) / (y + 1.5)
 
 
 def _evaluate(text: str, **arrays: Any) -> Any:
@@ -113,7 +114,9 @@ def lines(device: Cpu) -> Iterator[str]:
         on_host = [low + (high - low) * rng.random(case.shape, np.float32) for low, high in case.ranges]
         yield _line(device, case, on_host)
         device.release_memory()
-    yield _added_cost(device, [rng.random(64, np.float32) for _ in range(2)])
+    small = [rng.random(64, np.float32) for _ in range(2)]
+    yield _added_cost(device, small, "the same scalar", itertools.repeat(2.0))
+    yield _added_cost(device, small, "a new scalar each time", itertools.count(2.0))
 
 
 def _line(device: Cpu, case: _Case, on_host: list[Any]) -> str:
@@ -146,16 +149,17 @@ def _compiled_by_torch_ms(device: Cpu, u: Any, expected: Any) -> float:
     return device.median_ms(lambda: compiled(tensor))
 
 
-def _added_cost(device: Cpu, on_host: list[Any]) -> str:
+def _added_cost(device: Cpu, on_host: list[Any], label: str, gains: Iterator[float]) -> str:
     """On 64 elements, nearly all of a call's time is what it adds."""
     fused, inputs = whitecap.fuse(ten_operations), [device.put(x) for x in on_host]
-    if not agrees(device, fused(*inputs), ten_operations(*on_host), _ROUNDINGS):
+    if not agrees(device, fused(*inputs, 2.0), ten_operations(*on_host, 2.0), _ROUNDINGS):
         raise AssertionError("the answer for ten operations is not NumPy's")
 
     def microseconds(function: Callable[..., Any]) -> float:
-        return 1e3 * device.median_ms(lambda: [function(*inputs) for _ in range(_CALLS)]) / _CALLS
+        calls = device.median_ms(lambda: [function(*inputs, next(gains)) for _ in range(_CALLS)])
+        return 1e3 * calls / _CALLS
 
     plain = f"{microseconds(ten_operations):.0f} µs {'NumPy' if device.name == 'cpu' else 'CuPy'}"
     return table_line(
-        "`fuse`, a cached call of ten operations", f"{microseconds(fused):.0f} µs", plain, "100 µs more"
+        f"`fuse`, ten operations with {label}", f"{microseconds(fused):.0f} µs", plain, "100 µs more"
     )

@@ -114,7 +114,8 @@ def mismatches(op, inputs, result, expected):
         same |= abs(ours - theirs) <= ulps * (float(info.eps) * size + float(info.smallest_subnormal))
     # C leaves many signs open once a part is not finite.
     signed = np.isfinite(inputs[0]) & np.isfinite(inputs[1]) if is_complex else True
-    if op not in EITHER_ZERO:
+    changed_in_numpy_2_5 = op == "nextafter" and expected.dtype == np.float16
+    if op not in EITHER_ZERO and not changed_in_numpy_2_5:
         same &= (np.signbit(ours) == np.signbit(theirs)) | (theirs != 0) | np.logical_not(signed)
     return ~(same | (np.isnan(ours) & np.isnan(theirs))).all(axis=0)
 

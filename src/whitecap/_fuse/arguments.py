@@ -109,9 +109,9 @@ class Arguments:
     def enter(self, trace: Trace, untraced: list[Any]) -> None:
         """Makes the proxies. `untraced` has what else the function can reach, where arguments may be too."""
         place = trace.place
-        arrays = np.ndarray, place.array_type
-        untraced = [x._block.array if type(x) is trace.proxy else x for x in untraced]
-        untraced = [x for x in untraced if issubclass(type(x), arrays)]
+        if untraced:
+            untraced = [x._block.array if type(x) is trace.proxy else x for x in untraced]
+            untraced = [x for x in untraced if issubclass(type(x), (np.ndarray, place.array_type))]
         for given, array, _, is_writable in self.arrays.values():
             usable = array
             if not place.holds(array):

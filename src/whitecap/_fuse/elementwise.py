@@ -27,7 +27,8 @@ def operand(trace: Trace, x: Any) -> Any:
         return x
     if not trace.is_open:
         raise Unfusable("the fused function has returned")
-    if type(x) is trace.proxy and not x._is_open:  # it escaped from an earlier call
+    # It escaped from an earlier call, or its own trace could not take over, since that is on the host.
+    if type(x) is trace.proxy and (not x._is_open or (x._trace.place.is_host and not trace.place.is_host)):
         return operand(trace, x._evaluated())
     if type(x) in (list, tuple, range):
         x = np.asarray(x)

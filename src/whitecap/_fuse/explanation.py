@@ -19,7 +19,7 @@ from .graph import Access, Node
 from .grouping import Group
 from .plan import Plan
 from .program import REDUCTIONS
-from .trace import Block, Traced
+from .trace import Block, Trace, Traced
 
 _OPERATORS = {
     "add": "+", "subtract": "-", "multiply": "*", "divide": "/", "floor_divide": "//", "remainder": "%",
@@ -77,7 +77,7 @@ class Recorder:
         self._sources: list[str] = []
         self._kernels = self._breaks = 0
 
-    def name_arguments(self, args: Any, kwargs: dict[str, Any]) -> None:
+    def began(self, trace: Trace, args: Any, kwargs: dict[str, Any]) -> None:
         try:
             parameters = inspect.signature(self._function).parameters.values()
         except ValueError:  # a ufunc, or another function written in C

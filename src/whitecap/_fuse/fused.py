@@ -1,16 +1,17 @@
 """The decorator."""
 
-import dis
 import functools
 import sys
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from .._interop.out_of_memory import explain
 from .arguments import Arguments
 from .explanation import Explanation, Recorder, copied
 from .lazy import Lazy
+from .reads import within_reach
+from .repeats import Latest, Witness, circumstances
 from .trace import Trace
 
 Parameters = ParamSpec("Parameters")
@@ -20,7 +21,7 @@ Result = TypeVar("Result")
 def fuse(function: Callable[Parameters, Result]) -> "Fused[Parameters, Result]":
     """Run a function written with NumPy in as few kernels as possible, on the device that holds its data.
 
-    The function runs on every call, with stand-ins for its array arguments. Ufuncs, operators, `where`,
+    The function is run with stand-ins for its array arguments. Ufuncs, operators, `where`,
     slices, in-place updates and reductions are put off and compiled together. Any other call, or a branch
     on a value, first evaluates what is pending. The result is NumPy's, in the arguments' kind of array.
 
@@ -44,6 +45,7 @@ class Fused(Generic[Parameters, Result]):
     def __init__(self, function: Callable[Parameters, Result]) -> None:
         functools.update_wrapper(self, function, updated=())
         self._function = function
+        self._latest = Latest([])
 
     def __call__(self, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         try:
@@ -67,31 +69,43 @@ class Fused(Generic[Parameters, Result]):
         if arguments.has_proxies or not arguments.arrays:
             return self._function(*args, **kwargs)
         if (setting := arguments.setting()) is None:
-            return self._traced(arguments, args, kwargs, recorder)
+            return self._placed(arguments, args, kwargs, recorder)
         with setting:
-            return self._traced(arguments, args, kwargs, recorder)
+            return self._placed(arguments, args, kwargs, recorder)
 
-    def _traced(
+    def _placed(
         self, arguments: Arguments, args: Any, kwargs: dict[str, Any], recorder: Recorder | None
     ) -> Any:
         if arguments.has_chunks:
             from . import chunked
 
             return chunked.call(self._function, arguments, args, kwargs)
-        place = arguments.place()
+        function, place, latest, witness = self._function, arguments.place(), self._latest, None
+        seen = None if recorder else circumstances(function, place, arguments.arrays, args, kwargs)
         with place.current():
-            trace = Trace(place, Lazy, recorder)
-            arguments.enter(trace, _within_reach(self._function, arguments.objects))
-            args = [*map(arguments.passed, args)]
-            kwargs = kwargs and {name: arguments.passed(x) for name, x in kwargs.items()}
-            if recorder:
-                recorder.name_arguments(args, kwargs)
-            try:
-                result = self._function(*args, **kwargs)
-            finally:
-                trace.close()
-                arguments.leave(place)
+            if seen and not latest.is_like(seen):
+                self._latest = Latest(seen)
+            elif seen and latest.replay:
+                return arguments.returned(latest.replay(arguments.arrays), place)
+            elif seen and not latest.was_watched:
+                witness = Witness()
+            trace = Trace(place, Lazy, recorder or witness)
+            arguments.enter(trace, [] if seen else within_reach(function, arguments.objects))
+            result = self._traced(trace, arguments, args, kwargs)
+            if seen and witness:
+                self._latest = Latest(seen, True, witness.replay(result))
             return arguments.returned(result, place)
+
+    def _traced(self, trace: Trace, arguments: Arguments, args: Any, kwargs: dict[str, Any]) -> Any:
+        args = [*map(arguments.passed, args)]
+        kwargs = kwargs and {name: arguments.passed(x) for name, x in kwargs.items()}
+        if trace.observer:
+            trace.observer.began(trace, args, kwargs)
+        try:
+            return self._function(*args, **kwargs)
+        finally:
+            trace.close()
+            arguments.leave(trace.place)
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         if instance is None or not isinstance(self._function, types.FunctionType):
@@ -118,36 +132,3 @@ class Fused(Generic[Parameters, Result]):
 
 def _from_renamed(renamed: Any) -> Any:
     return fuse(renamed.__wrapped__)
-
-
-def _within_reach(function: Any, objects: list[Any]) -> list[Any]:
-    """What the function's own code can name without an array argument: globals, closures and attributes."""
-    if type(function) is types.MethodType:
-        function, objects = function.__func__, [function.__self__, *objects]
-    if type(function) is not types.FunctionType:
-        return objects
-    global_names, attributes = _names(function.__code__)
-    found = [*objects, *map(function.__globals__.get, global_names)]
-    for cell in function.__closure__ or ():
-        try:  # noqa: SIM105
-            found.append(cell.cell_contents)
-        except ValueError:  # it has no value yet
-            pass
-    for each in objects:
-        found += map(getattr(each, "__dict__", {}).get, attributes)
-    return found
-
-
-@functools.lru_cache(maxsize=1024)
-def _names(code: types.CodeType) -> tuple[set[str], set[str]]:
-    uses = [(each.opname, each.argval) for each in _instructions(code)]
-    return {name for op, name in uses if op == "LOAD_GLOBAL"}, {
-        name for op, name in uses if op == "LOAD_ATTR"
-    }
-
-
-def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _instructions(constant)

@@ -57,6 +57,7 @@ def item(trace: Trace, x: Traced, key: Any) -> Any:
     if not is_element:
         return result
     if trace.is_readable(x._block):
+        trace.has_peeked = True
         return trace.array(result)[()]
     return filled(trace, dense(view.dtype, (), None, True), result)
 

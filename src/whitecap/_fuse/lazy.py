@@ -15,7 +15,7 @@ from .fallback import Call, evaluated
 from .rules import NumPyDecides, Unfusable
 from .trace import Trace, Traced
 
-_FUNCTIONS: dict[Any, Callable[..., Any]] = {
+FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **reductions.FUNCTIONS,
     **{
         each: lambda trace, /, *a, _each=each, **k: indexing.viewed(trace, _each, *a, **k)
@@ -167,14 +167,14 @@ _LIKE_THEIR_FUNCTIONS = (
     np.round, np.ravel, np.swapaxes, np.squeeze, np.diagonal, np.astype,
 )  # fmt: skip
 _METHODS: dict[str, Callable[..., Any]] = {
-    **{function.__name__: _FUNCTIONS[function] for function in _LIKE_THEIR_FUNCTIONS},
+    **{function.__name__: FUNCTIONS[function] for function in _LIKE_THEIR_FUNCTIONS},
     "conj": _conjugate,
     "conjugate": _conjugate,
     "copy": _copy,
     "fill": _fill,
     "flatten": _flatten,
     "reshape": _packed(indexing.reshape),
-    "transpose": _packed(_FUNCTIONS[np.transpose]),
+    "transpose": _packed(FUNCTIONS[np.transpose]),
 }
 
 
@@ -238,7 +238,7 @@ class Lazy(Traced):
             return function(
                 *map(_without_values, args), **{key: _without_values(x) for key, x in kwargs.items()}
             )
-        return _attempted(self._trace, function.__name__, _FUNCTIONS.get(function), function, args, kwargs)
+        return _attempted(self._trace, function.__name__, FUNCTIONS.get(function), function, args, kwargs)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         is_private = copy or (dtype is not None and dtype != self.dtype)
@@ -259,7 +259,7 @@ class Lazy(Traced):
         return np.asarray(self) if self._trace.place.is_host else self._evaluated()
 
     def __buffer__(self, flags: int) -> memoryview:
-        return np.asarray(self).data
+        return self.__array__().data  # `np.asarray` would ask for this buffer again
 
     def __cupy_override_elementwise_kernel__(self, kernel: Any, /, *args: Any, **kwargs: Any) -> Any:
         """CuPy's in-place operators call its own ufuncs, and ask nothing else of an operand."""

@@ -59,6 +59,15 @@ class Place:
             return self.empty(view.shape, view.dtype)
         return self.array_type(view.shape, view.dtype, array.data + view.offset, view.strides)
 
+    def shown(self, array: Array, view: Form) -> Array:
+        """`view`, but the array itself if that is all of it. On the host, a scalar is NumPy's."""
+        if view.is_scalar and self.is_host:
+            return array[()]
+        is_whole = (view.shape, view.strides, view.dtype) == (array.shape, array.strides, array.dtype)
+        if is_whole and not view.offset and (not self.is_host or view.is_writable == array.flags.writeable):
+            return array
+        return self.view(array, view)
+
     def holds(self, x: Any) -> bool:
         return type(x) is self.array_type
 

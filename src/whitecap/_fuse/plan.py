@@ -26,7 +26,7 @@ class Plan:
         """`live` has the slots of the new blocks that are needed afterwards."""
         planner = Planner(tape, live)
         self.place, self._forms = place, planner.forms
-        given = [slot for slot, entry in enumerate(tape) if entry[0] is GIVEN]
+        self.given = given = [slot for slot, entry in enumerate(tape) if entry[0] is GIVEN]
         self.groups = grouped(planner.stores, planner.graph, place.emitter, [*given, *live])
         slots = [{access.slot for access in group.accesses} for group in self.groups]
         self._launches = [

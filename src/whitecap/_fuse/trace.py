@@ -49,6 +49,9 @@ class Traced(Deferred):
 
 
 class Observer(Protocol):
+    def began(self, trace: "Trace", args: Any, kwargs: dict[str, Any]) -> None:
+        """Told what the function is about to get."""
+
     def ran(self, plan: Plan, blocks: dict[int, Block], scalars: list[Any]) -> None:
         """Told of each tape before it runs."""
 
@@ -59,6 +62,7 @@ class Trace:
     def __init__(self, place: Place, proxy: type[Traced], observer: Observer | None) -> None:
         self.place, self.emitter, self.proxy, self.observer = place, place.emitter, proxy, observer
         self.is_open = True  # until the function has returned
+        self.has_peeked = False  # at single elements, which needs no break
         self.arguments: list[Block] = []
         self.lock = threading.RLock()  # the function may start threads of its own
         self._mirrored: weakref.WeakSet[Block] | None = None
@@ -190,18 +194,8 @@ class Trace:
             self.arguments, self.observer = [], None
 
     def array(self, proxy: Traced) -> Array:
-        """The real array, once its tape has run. On the host, a scalar is NumPy's."""
-        array, view = _memory(proxy._block), proxy._form
-        if view.is_scalar and self.place.is_host:
-            return array[()]
-        is_whole = (view.shape, view.strides, view.dtype) == (array.shape, array.strides, array.dtype)
-        if (
-            is_whole
-            and not view.offset
-            and (not self.place.is_host or view.is_writable == array.flags.writeable)
-        ):
-            return array
-        return self.place.view(array, view)
+        """The real array, once its tape has run."""
+        return self.place.shown(_memory(proxy._block), proxy._form)
 
     def values(self, proxy: Traced, reason: str | None) -> Any:
         """A proxy's values on the host, to be read at once."""

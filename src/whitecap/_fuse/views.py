@@ -20,7 +20,7 @@ FUNCTIONS = (
     sliding_window_view,
 )  # fmt: skip
 _FIRST_ELEMENT = np.zeros(1, np.complex128)
-_PLAIN_BOUNDS = frozenset({int, type(None)})
+_BOUNDS = frozenset({int, type(None)})
 
 
 def _made_by(source: Form, make: Callable[[Any], Any]) -> Form:
@@ -64,8 +64,9 @@ def basic_index(key: Any) -> tuple[Any, ...] | None:
     parts: list[Any] = []
     for part in key if type(key) is tuple else (key,):
         if type(part) is slice:
-            bounds = part.start, part.stop, part.step
-            parts.append(bounds if _PLAIN_BOUNDS.issuperset(map(type, bounds)) else plain(bounds))
+            start, stop, step = bounds = part.start, part.stop, part.step
+            is_plain = type(start) in _BOUNDS and type(stop) in _BOUNDS and type(step) in _BOUNDS
+            parts.append(bounds if is_plain else plain(bounds))
         elif type(part) is int or part is None or part is ...:
             parts.append(part)
         elif _is_integer(part):
@@ -89,4 +90,5 @@ def plain(option: Any) -> Any:
         return tuple(map(plain, option))
     if _is_integer(option):
         return operator.index(option)
-    raise Unfusable(f"an option is a {option.__class__.__name__}")
+    refusal = NumPyDecides if isinstance(option, float | np.floating) else Unfusable  # CuPy would take it
+    raise refusal(f"an option is a {option.__class__.__name__}")

@@ -26,11 +26,11 @@ _FUNCTIONS = {
     **_ours("bitwise_and bitwise_or bitwise_xor invert bitwise_count left_shift right_shift", 1),
     **_ours("maximum minimum fmax fmin clip heaviside", 3),
     **_ours("divide reciprocal ldexp nextafter spacing gcd lcm", 10),
-    **_ours("power expit", 25),
+    **_ours("power expit hypot", 25),
     **_ours("floor_divide remainder fmod logaddexp logaddexp2 ndtr", 50),
     **_from_c("floor ceil trunc rint conjugate", 1),
     **_from_c("sqrt exp exp2", 10),
-    **_from_c("cbrt hypot expm1 log log2 log10 log1p sinh cosh tanh erf", 25),
+    **_from_c("cbrt expm1 log log2 log10 log1p sinh cosh tanh erf", 25),
     **_from_c("sin cos tan arcsin arccos arctan arctan2 arcsinh arccosh arctanh erfc", 50),
 }
 _SYNONYMS = {"fabs": "absolute", "radians": "deg2rad", "degrees": "rad2deg", "float_power": "power"}

@@ -175,11 +175,17 @@ template <class T> T np_ldexp(T a, i64 by) { return ldexp(a, int(np_clip<i64>(by
 template <class T> T np_copysign(T a, T b) { return copysign(a, b); }
 inline Half np_copysign(Half a, Half b) { return {(unsigned short)((a.bits & 0x7fff) | (b.bits & 0x8000))}; }
 
+// CUDA's last place would carry the largest number into infinity.
+template <class T> T np_hypot(T a, T b) {
+    const T larger = fmax(fabs(a), fabs(b));
+    return fabs(a) + fabs(b) == larger ? larger : hypot(a, b);
+}
+
 template <class T> T np_nextafter(T a, T toward) { return nextafter(a, toward); }
 inline Half np_nextafter(Half a, Half toward) {
     const float from = np_cast<float>(a), to = np_cast<float>(toward);
-    if (isnan(to)) return toward;
-    if (isnan(from) || from == to) return a;
+    if (isnan(to) || from == to) return toward;
+    if (isnan(from)) return a;
     if (from == 0) return np_copysign(Half{1}, toward);
     return {(unsigned short)(a.bits + ((from < to) == (from > 0) ? 1 : -1))};
 }
