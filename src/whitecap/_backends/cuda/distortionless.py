@@ -1,4 +1,4 @@
-"""Launches `distortionless` on the GPU. CuPy's own solvers would need cuSOLVER, a large download."""
+"""Launches `distortionless` on the GPU. It solves and scales a batch of systems in one launch."""
 
 from ..._core.arrays import Array, DType
 from ..._core.integers import ceil_div

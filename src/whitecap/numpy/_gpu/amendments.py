@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import cupy
+import numpy as np
 from cupyx import errstate
 
 from ..._core.arrays import Array
@@ -66,7 +67,16 @@ def _aligned(transform: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     return transform(*args, **kwargs)
 
 
+def _window(numpys: Callable[..., Array], _: Callable[..., Array], M: Any) -> Array:
+    """CuPy's take their angles in single precision."""
+    return cupy.asarray(numpys(M))
+
+
 _AMENDMENTS: dict[str, Callable[..., Any]] = {
+    **{
+        f"numpy.{each.__name__}": functools.partial(_window, each)
+        for each in (np.bartlett, np.blackman, np.hamming, np.hanning)
+    },
     "numpy.argsort": _sort,
     "numpy.fft": _aligned,
     "numpy.lib.stride_tricks.as_strided": _as_strided,
