@@ -29,3 +29,13 @@ def test_against_the_definition(kind, x_dtype, dtype, up, down, start, outputs, 
     np.add.at(expected, joining[joined], products[joined])
     params = Polyphase(up, down, start, outputs, taps, 1, np.dtype(dtype))
     assert_same(kind.call(lag_products, x, kind.wrap(y), params), expected.astype(dtype))
+
+
+@kinds.on(*kinds.LEAVES)
+@pytest.mark.parametrize(("start", "outputs"), [(0, 2504), (2, 2500), (-1500, 3000), (2490, 7)])
+def test_one_rate_along_the_last_axis(kind, start, outputs):
+    x, y = noise((2, 2500), "f4"), noise((2, outputs), "f4", seed=1)
+    padded = np.pad(x.astype("f8"), [(0, 0), (3000, 3000)])
+    expected = [np.sum(padded[:, 3000 + start - tap :][:, :outputs] * y) for tap in range(5)]
+    params = Polyphase(1, 1, start, outputs, 5, 1, x.dtype)
+    assert_same(kind.call(lag_products, x, kind.wrap(y), params), np.array(expected, "f4"))

@@ -12,7 +12,7 @@ DTYPES = [("f8", "f8"), ("c16", "f8"), ("f8", "c16"), ("c16", "c16")]
 
 @pytest.mark.parametrize(("x_dtype", "dtype"), DTYPES)
 def test_channelizer(kind, x_dtype, dtype):
-    x, taps = noise((2, 23), x_dtype), noise(10, dtype, seed=1)
+    x, taps = noise((2, 23), x_dtype), noise(10 if x_dtype == "c16" else 3, dtype, seed=1)
     check(kind, lambda x, taps: signal.channelize_poly(x, taps, 4), x, taps, twice=True)
 
 

@@ -27,7 +27,8 @@ def window_of(length, dtype="f8"):
 )
 def test_spectrogram(kind, mode, dtype, options):
     def spectra(x, window):
-        return signal.spectrogram(x, window=window, axis=0, mode=mode, **options)[2]
+        found = signal.spectrogram(x, window=window, axis=0, mode=mode, **options)[2]
+        return found.sin() if mode in ("angle", "phase") else found  # a real bin may flip by a whole turn
 
     check(kind, spectra, noise((30, 2), dtype), window_of(8), twice=mode in ("psd", "complex"))
 

@@ -38,9 +38,8 @@ class Transition:
         exact = functools.reduce(_product, matrices)
         if exact is None:
             return None
-        high = exact.astype(np.float64)
-        low = (exact - np.frompyfunc(int, 1, 1)(high)).astype(np.float64)
-        return np.ldexp(np.stack([high, low], axis=-1), -_FRACTION_BITS)
+        pairs = [(high := float(value), float(value - int(high))) for value in exact.ravel().tolist()]
+        return np.ldexp(pairs, -_FRACTION_BITS).reshape(*exact.shape, 2)
 
     @functools.cached_property
     def memory(self) -> int | None:
@@ -72,11 +71,16 @@ class Transition:
 
 @functools.lru_cache(maxsize=64)
 def transition_of(cascade: Cascade) -> Transition:
-    return Transition(cascade)
+    """The first numerator meets only the input, so a section shares this with the run for its gradient."""
+    numerator = (cascade.order + 1) * cascade.dtype.itemsize
+    return _shared_transition(cascade._replace(packed=bytes(numerator) + cascade.packed[numerator:]))
+
+
+_shared_transition = functools.lru_cache(maxsize=64)(Transition)
 
 
 def _bits(matrix: Matrix) -> int:
-    return int(np.abs(matrix).max()).bit_length()
+    return max(map(int.bit_length, matrix.ravel().tolist()))
 
 
 def _product(left: Matrix | None, right: Matrix | None) -> Matrix | None:
@@ -96,11 +100,12 @@ def _one_step(cascade: Cascade) -> Matrix | None:
     new, sample = np.zeros_like(old), np.zeros_like(old[0, 0])
 
     def times(coefficient: Any, value: Matrix) -> Matrix:
-        real, imag = (_fixed(float(part)) for part in (coefficient.real, coefficient.imag))
-        block = [[real, -imag], [imag, real]] if parts == 2 else [[real]]
-        return np.dot(np.array(block, object), value) >> _FRACTION_BITS
+        product = value * _fixed(coefficient.real)
+        if parts == 2:
+            product += np.stack([-value[1], value[0]]) * _fixed(coefficient.imag)
+        return product >> _FRACTION_BITS
 
-    for section, row in enumerate(cascade.rows):
+    for section, row in enumerate(cascade.rows.tolist()):
         output = times(row[0], sample) + old[section, 0]
         new[section, :-1] = old[section, 1:]
         for delay in range(order):

@@ -30,7 +30,7 @@ class _OverlapSave(Primitive[Overlap]):
     def gradient(self, index: int, grad: Array, operands: Operands, params: Overlap) -> Array:
         (x, taps), axis = operands, params.axis
         if index == 1:
-            return _lagged_sums(x, grad, tuple(taps.shape), params)
+            return lagged_sums(x, grad, tuple(taps.shape), params)
         start = params.tap_count - 1 - params.start
         early = max(-start, 0)
         turned = params._replace(start=start + early, outputs=x.shape[axis])
@@ -57,7 +57,7 @@ class _OverlapSave(Primitive[Overlap]):
         return along(chunks, params.axis, spans, follows={} if is_shared else {1: lines})
 
 
-def _lagged_sums(x: Array, y: Array, shape: Shape, params: Overlap) -> Array:
+def lagged_sums(x: Array, y: Array, shape: Shape, params: Overlap) -> Array:
     """For each tap, the sum of `conj(x) * y` over the pairs that it joins. Blocks add up as spectra."""
     library, wrapped, last = library_of(x), params.tap_count - 1, x.ndim - 1
     xp, size = library.xp, params.cheapest_size(params.sizes_between(2, 32 * params.tap_count))
