@@ -1,5 +1,6 @@
 """Each primitive's gradient rule as a node of autograd."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import torch
 
 from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive
-from ..._interop.torch import is_autocasting, without_autocast
+from ..._interop.torch import ORDINARY, is_autocasting, without_autocast
 from .. import run
 from .kernels import run_kernel
 
@@ -16,7 +17,7 @@ class Differentiable(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, primitive: Primitive[Params], params: Params, *operands: Array) -> Array:
         result = run_kernel(primitive, operands, params)
-        _remember(ctx, (primitive, params, *operands), result)
+        _remember(ctx, (primitive, params, *operands), result, primitive.keeps_result)
         return result
 
     @staticmethod
@@ -35,7 +36,7 @@ class Transformable(torch.autograd.Function):
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Array) -> None:
-        _remember(ctx, inputs, output)
+        _remember(ctx, inputs, output, keeps_result=False)
 
     @staticmethod
     def backward(ctx: Any, *grads: Array) -> tuple[Array | None, ...]:
@@ -57,11 +58,14 @@ class Transformable(torch.autograd.Function):
         return torch.stack(results), 0
 
 
-def _remember(ctx: Any, inputs: tuple[Any, ...], result: Array) -> None:
+def _remember(ctx: Any, inputs: tuple[Any, ...], result: Array, keeps_result: bool) -> None:
     ctx.primitive, ctx.params, *operands = inputs
     ctx.is_tuple = isinstance(result, tuple)
     ctx.others = [None if isinstance(each, torch.Tensor) else _snapshot(each) for each in operands]
-    kept = (result if ctx.is_tuple else (result,)) if ctx.primitive.keeps_result else ()
+    results = (result if ctx.is_tuple else (result,)) if keeps_result else ()
+    ctx.watches = [_Watch(each) for each in results if type(each) in ORDINARY]
+    # Saved as they are, results could not be changed in place. In a graph, a clone costs nothing.
+    kept = [each.data if type(each) in ORDINARY else each.clone() for each in results]
     ctx.save_for_backward(*(each if isinstance(each, torch.Tensor) else None for each in operands), *kept)
 
 
@@ -69,20 +73,33 @@ def _snapshot(operand: Any) -> Any:
     return operand.copy() if isinstance(operand, np.ndarray) else operand
 
 
+class _Watch:
+    """Tells whether a tensor has been changed in place, without holding on to its memory."""
+
+    def __init__(self, tensor: Array) -> None:
+        self._twin, self._version = tensor.detach(), tensor._version
+        self._twin.data = tensor.new_empty(0)  # the two still share their count of changes
+
+    def saw_a_change(self) -> bool:
+        return self._twin._version != self._version
+
+
 def _gradients(ctx: Any, grads: Operands, saved: Operands) -> tuple[Array | None, ...]:
-    if is_autocasting():
-        with without_autocast():
-            return _rule_applied(ctx, grads, saved)
-    return _rule_applied(ctx, grads, saved)
-
-
-def _rule_applied(ctx: Any, grads: Operands, saved: Operands) -> tuple[Array | None, ...]:
     count = len(ctx.others)
     pairs = zip(saved[:count], ctx.others, strict=True)
-    operands, kept = [other if tensor is None else tensor for tensor, other in pairs], tuple(saved[count:])
-    grad, result = (grads, kept or None) if ctx.is_tuple else (grads[0], kept[0] if kept else None)
-    found = ctx.primitive.gradients(ctx.needs_input_grad[2:], grad, operands, result, ctx.params)
+    operands = [other if tensor is None else tensor for tensor, other in pairs]
+    with without_autocast() if is_autocasting() else contextlib.nullcontext():
+        result = _result(ctx, operands, tuple(saved[count:])) if ctx.primitive.keeps_result else None
+        grad = grads if ctx.is_tuple else grads[0]
+        found = ctx.primitive.gradients(ctx.needs_input_grad[2:], grad, operands, result, ctx.params)
     return None, None, *map(_like, found, operands)
+
+
+def _result(ctx: Any, operands: Operands, kept: tuple[Array, ...]) -> Array:
+    """Computed again if it was not kept, has changed, or must carry a second derivative."""
+    if not kept or torch.is_grad_enabled() or any(watch.saw_a_change() for watch in ctx.watches):
+        return run(ctx.primitive, operands, ctx.params)
+    return kept if ctx.is_tuple else kept[0]
 
 
 def _like(gradient: Array | None, operand: Array) -> Array | None:

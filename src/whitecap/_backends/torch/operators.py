@@ -12,6 +12,7 @@ from ..._core.arrays import Array
 from ..._core.memo import made_once
 from ..._core.primitive import Operands, Params, Primitive
 from ..._interop.torch import TORCH, TORCH_DTYPES, without_autocast
+from ..._interop.torch_graphs.arguments import specialised
 from ..._interop.torch_graphs.notation import read, written
 from ..._interop.torch_graphs.whole_call import TAGS
 from . import run
@@ -72,6 +73,6 @@ def _autograd(primitive: Primitive[Any], operator: Any, *arguments: Any) -> list
     operands, params = _operands_and_params(arguments)
     if any(isinstance(each, torch.Tensor) and TORCH.tracks_gradient(each) for each in operands):
         with without_autocast():
-            return _listed(primitive, run(primitive, operands, params))
+            return _listed(primitive, run(primitive, specialised(operands), params))
     with torch._C._AutoDispatchBelowAutograd():
         return operator(*arguments)

@@ -4,6 +4,7 @@ Below Dynamo, torch runs that node on fake tensors and records the primitives' o
 between them. A call that cannot be recorded so becomes one operator (`whole_call`).
 """
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -12,7 +13,7 @@ from torch._subclasses.fake_tensor import is_fake
 from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
 
 from ..any_array import public_function
-from ..torch import without_autocast, without_values
+from ..torch import is_autocasting, without_autocast, without_values
 from . import whole_call
 from .arguments import packed, specialised, unpacked
 from .notation import leaves
@@ -58,20 +59,30 @@ def _node(name: str, args: Any, kwargs: Any) -> Any:
         raise NotImplementedError(f"{name} cannot be compiled: {error}") from error
 
 
-class _ValuesNeededError(Exception):
-    pass
+class _UntraceableError(Exception):
+    """The call's steps must stay out of torch's sight."""
 
 
 def _refuse_to_read(tensor: Any) -> Any:
-    raise _ValuesNeededError
+    raise _UntraceableError
+
+
+class _RefuseProducts(torch.overrides.TorchFunctionMode):
+    """torch compiles the backward pass under the caller's autocast, which would narrow these."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function.__name__.strip("_") in ("matmul", "rmatmul", "einsum", "tensordot", "linalg_vecdot"):
+            raise _UntraceableError
+        return function(*args, **(kwargs or {}))
 
 
 def _recorded(name: str, args: Any, kwargs: Any) -> Any:
+    precaution = _RefuseProducts() if is_autocasting() else contextlib.nullcontext()
     with without_autocast():
         try:
-            with without_values(_refuse_to_read):
+            with without_values(_refuse_to_read), precaution:
                 result = public_function(name)(*unpacked(args), **unpacked(kwargs))
-        except _ValuesNeededError:
+        except _UntraceableError:
             result = whole_call.record(name, args, kwargs)
     if not all(each is None or isinstance(each, torch.Tensor) for each in leaves(result)):
         raise NotImplementedError("it returns something other than tensors")
