@@ -42,7 +42,7 @@ def affine_transform(
         output_shape = output.shape if is_array else x.shape
     shape = result_shape(output_shape)
     out = output_for(output, x, dtype, shape)
-    if is_learned((matrix, offset)):
+    if is_learned(matrix) or is_learned(offset):
         return _by_learned_affine(x, doubles(matrix, "matrix", x), offset, shape, spline, out)
     where = Map(_affine(matrix, offset, x.ndim, len(shape)), shape, 0, wanted_chunks(x, shape, out.dtype))
     return resampled(x, where, spline, out)

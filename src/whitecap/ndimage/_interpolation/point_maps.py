@@ -18,13 +18,12 @@ from ..._interop import library_of
 from ..._ops.lazy import as_one_chunk, is_lazy, stacked_lazily
 from ..._ops.splines import points_for
 from .._arguments import companion, image
-from .._learned import constant, joined
+from .._learned import constant, is_learned, joined
 from .._output import output_for
 from .arguments import result_shape, samples
 from .resampling import Map, resampled, spline_of
 
 _MAPPING = "int (intptr_t *, double *, int, int, void *)"
-_NUMBERS = frozenset([int, float, np.float64])
 _BATCH = 256  # answers held at once; many more would wake the garbage collector
 
 
@@ -112,7 +111,7 @@ def _points(mapping: Callable[[Shape], Any], origin: Shape, shape: Shape, rank: 
         if len(columns) < rank:
             raise TypeError(f"mapping must return {rank} numbers, but it returned {min(answers, key=len)!r}")
         for axis in range(rank):
-            if not _NUMBERS.issuperset(map(type, columns[axis])):
+            if is_learned(columns[axis]):
                 constant(columns[axis], "the result of mapping")
             points[axis, first : first + _BATCH] = array.array("d", columns[axis])
     return points.reshape(rank, *shape)
