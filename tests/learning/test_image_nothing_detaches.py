@@ -75,9 +75,7 @@ def is_numeric(key, value):
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if not name.endswith("_structure")])
-def test_every_argument(kind, name, request):
-    if name in ("generic_filter", "generic_filter1d"):
-        request.applymarker(pytest.mark.xfail(reason="their cval is not refused by name", strict=True))
+def test_every_argument(kind, name):
     function, arguments = getattr(ndimage, name), small_arguments(name)
     first = next(iter(arguments))
     plain = arguments | {first: kind.wrap(arguments[first])}

@@ -22,9 +22,9 @@ from ..._core.low_level import CFunction, c_function
 from ..._interop import library_of
 from ..._interop.host import hosted
 from ..._kernel import Kernel
-from ..._ops.lazy import known
 from ..._ops.local_code import Block, Locality, local_code, shape_of
 from .._arguments import boundary_of, centre_of, chosen_axes, image, size_or_footprint, window_origins
+from .._learned import fixed
 from .._output import converted, output_for
 from .patches import Windows, blocks, sources_of, within
 
@@ -55,7 +55,7 @@ def generic_filter(
     axes = chosen_axes(axes, x.ndim)
     extents, members = size_or_footprint(size, footprint, axes, x.ndim)
     centres = tuple(map(centre_of, extents, window_origins(origin, axes, x.ndim)))
-    windows = Windows(extents, centres, boundary_of(mode), float(known(cval, "cval")))
+    windows = Windows(extents, centres, boundary_of(mode), float(fixed(cval, "cval")))
     out = output_for(output, x, dtype)
     callback = _checked_callback(function, _WINDOW_FUNCTION, extra_arguments, extra_keywords)
     members = np.ones(extents, bool) if members is None else members.copy()
@@ -87,7 +87,7 @@ def generic_filter1d(
     if operator.index(filter_size) < 1:
         raise RuntimeError(f"filter_size must be at least 1, not {filter_size}")
     axis, centre, boundary = checked_axis(axis, x.ndim), centre_of(filter_size, origin), boundary_of(mode)
-    cval = known(cval, "cval")
+    cval = fixed(cval, "cval")
     callback = _checked_callback(function, _LINE_FUNCTION, extra_arguments, extra_keywords)
     code = functools.partial(_over_lines, callback, axis, filter_size, centre, boundary, cval, out.dtype)
     # The function sees all of a line, and may use all of it.
