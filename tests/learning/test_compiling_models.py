@@ -149,3 +149,37 @@ def test_inductor_as_the_first_call_of_a_process(kind, tmp_path, monkeypatch):
     script, device = Path(__file__).with_name("first_call.py"), kind.wrap(np.ones(1)).device
     finished = subprocess.run([sys.executable, script, str(device)], capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
+
+
+@wc.kernel
+def _doubled(value):
+    return 2 * value
+
+
+@wc.kernel
+def _count_up(i, out):
+    out[i] += i
+
+
+def test_objects_run_between_graphs(kind):
+    fused, transform = wc.fuse(lambda x: x * x + 1), wc.signal.CZT(12)
+
+    def chain(x):
+        y = _doubled(fused(x.sin()))
+        _count_up[12](y)
+        filters = wc.radar.KalmanFilter(2, 1, points=12, dtype="f8")
+        filters.H = np.eye(1, 2)
+        filters.predict()
+        filters.update(y[:, None, None])
+        return transform(filters.x[:, 0, 0]).abs()
+
+    x = kind.wrap(noise(12))
+    torch.testing.assert_close(compiled(chain, fullgraph=False)(x), chain(x))
+
+
+def test_a_model_is_exported_and_not_traced(kind):
+    x = kind.wrap(noise(60, "f4"))
+    model = torch.nn.Sequential(wc.nn.ResamplePoly(3, 2), wc.nn.SOS(SOS[:1])).to(x.device)
+    torch.testing.assert_close(torch.export.export(model, (x,)).module()(x + 1), model(x + 1))
+    with pytest.raises(NotImplementedError, match=r"use torch\.export"):
+        torch.jit.trace(model, x)

@@ -21,6 +21,9 @@ CALLS = {
     "welch": lambda x: signal.welch(x, nperseg=16)[1],
     "czt": lambda x: signal.czt(x, 20).abs(),
     "gaussian_filter1d": lambda x: ndimage.gaussian_filter1d(x, 1.5),
+    "shift": lambda x: ndimage.shift(x, (0, 0.5)[-x.ndim :], order=1),
+    "maximum_filter1d": lambda x: ndimage.maximum_filter1d(x, 3),
+    "medfilt": lambda x: signal.medfilt(x, (1, 3)[-x.ndim :]),
 }
 each_call = pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 
@@ -50,7 +53,9 @@ def test_autocast_leaves_complex_products_and_the_users_own_code_alone(kind):
 
 
 @on_tensors
-@pytest.mark.parametrize("name", ["sosfilt", "welch", "czt"])
+@pytest.mark.parametrize(
+    "name", ["sosfilt", "welch", "czt", "gaussian_filter1d", "shift", "maximum_filter1d", "medfilt"]
+)
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
 def test_half_precision_is_computed_in_single(kind, name, dtype):
     x = kind.wrap(noise((3, 40))).to(dtype)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from .._interop.out_of_memory import explain
+from .._interop.uncompiled import uncompiled
 from .arguments import Arguments
 from .explanation import Explanation, Recorder, copied
 from .lazy import Lazy
@@ -47,6 +48,7 @@ class Fused(Generic[Parameters, Result]):
         self._function = function
         self._latest = Latest([])
 
+    @uncompiled
     def __call__(self, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         try:
             return self._call(args, kwargs, None)

@@ -35,6 +35,10 @@ class Library:
         """x in the form that the rest of whitecap handles, or an error that calls it `name`."""
         return x
 
+    def widened(self, x: Array) -> Array:
+        """x for a function to which SciPy allows no float16. Where models run in it, it becomes float32."""
+        return x
+
     def dtype(self, x: Array) -> DType:
         return x.dtype
 

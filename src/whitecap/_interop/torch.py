@@ -68,9 +68,14 @@ class _Torch(Library):
 
     def accept(self, x: Any, name: str) -> Array:
         check_is_plain(x, name)
+        if torch._C._is_tracing():  # it would record the result's memory, and not the kernel that fills it
+            raise NotImplementedError("torch.jit.trace cannot record whitecap's kernels; use torch.export")
         if x.dtype not in _NUMPY_DTYPES:  # bfloat16 and its kin
             return x.to(torch.complex64 if x.is_complex() else torch.float32)
         return x
+
+    def widened(self, x: Array) -> Array:
+        return x.float() if x.dtype is torch.float16 else x
 
     def dtype(self, x: Array) -> DType:
         return _NUMPY_DTYPES[x.dtype]

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, overload
 
 from .._core.arrays import Array, Shape
+from .._interop.uncompiled import uncompiled
 
 _MOST_INDICES = 2**63 - 1
 
@@ -27,12 +28,15 @@ class Kernel:
         functools.update_wrapper(self, function, updated=())
         self._checked = checked
 
+    @uncompiled
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return _calls().mapped(self, in_order(self, 0, args, kwargs))
 
+    @uncompiled
     def __getitem__(self, shape: Any) -> Callable[..., None]:
         extents = _checked_shape(shape)
 
+        @uncompiled
         def launch(*args: Any, **kwargs: Any) -> None:
             _calls().over_indices(self, extents, in_order(self, len(extents), args, kwargs))
 

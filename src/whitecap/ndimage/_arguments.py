@@ -39,6 +39,11 @@ def image(value: Any, name: str = "input", *, allow_complex: bool = False) -> tu
     return x, dtype
 
 
+def widened_image(value: Any, *, allow_complex: bool = False) -> tuple[Array, DType]:
+    """The input of a function that has no half precision."""
+    return image(library_of(value).widened(value), allow_complex=allow_complex)
+
+
 def companion(value: Any, name: str, x: Array) -> tuple[Array, DType]:
     """A second real image, such as a mask or labels, as an array of x's kind on x's device."""
     other, dtype = image(value, name)

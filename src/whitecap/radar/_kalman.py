@@ -10,6 +10,7 @@ from .._core.precision import DOUBLE, SINGLE
 from .._core.radar import Kalman
 from .._interop import NUMPY, accepted, beside, library_of
 from .._interop.any_array import native
+from .._interop.uncompiled import uncompiled
 from .._ops.kalman import kalman_predict, kalman_update
 from ..signal._fourier.arguments import positive_count
 
@@ -82,6 +83,7 @@ class KalmanFilter:
     def points(self) -> int:
         return self._points
 
+    @uncompiled
     def predict(self, u: Any = None, B: Any = None, F: Any = None, Q: Any = None) -> None:
         """Step `x` to `F @ x + B @ u`, and `P` to `F @ P @ F.T + Q`, in place.
 
@@ -97,6 +99,7 @@ class KalmanFilter:
         params = Kalman(self._points, self.dim_x, 0 if u is None else self.dim_u, self._dtype)
         kalman_predict(now["x"], now["P"], now["F"], now["Q"], now["_alpha_sq"], B, u, params)
 
+    @uncompiled
     def update(self, z: Any, R: Any = None, H: Any = None) -> None:
         """Correct `x` and `P`, in place and in Joseph's form, by a measurement for each filter.
 

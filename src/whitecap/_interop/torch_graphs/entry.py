@@ -23,7 +23,7 @@ def call_while_compiling(function: Callable[..., Any], name: str | None, args: A
     """Dynamo traces this function. `name` is for `public_function`, which knows no methods."""
     given = (*args, *kwargs.values())
     if name is None or any(_is_code(each) for each in given):
-        return _call_on_objects(function, args, kwargs)
+        return call_on_objects(function, args, kwargs)
     if not any(isinstance(each, torch.Tensor) for each in given):
         return _call_without_tensors(function, args, kwargs)
     return _node(name, packed(args), {key: packed(each) for key, each in kwargs.items()})
@@ -37,7 +37,7 @@ def _call(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     return function(*args, **kwargs)
 
 
-_call_on_objects = torch.compiler.disable(
+call_on_objects = torch.compiler.disable(
     _call, reason="a graph cannot hold whitecap's objects, or a function that is passed to whitecap"
 )
 _call_without_tensors = torch.compiler.disable(

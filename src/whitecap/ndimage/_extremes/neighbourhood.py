@@ -23,6 +23,7 @@ from .._arguments import (
     image,
     over_all_axes,
     per_axis,
+    widened_image,
     window_extents,
     window_origins,
 )
@@ -130,7 +131,7 @@ def _stored(value: float, dtype: DType) -> bytes:
 
 
 def image_and_output(input: Any, output: Any) -> tuple[Array, Output]:
-    x, dtype = image(input)
+    x, dtype = widened_image(input)
     out = output_for(output, x, dtype)
     for name, each in (("input", dtype), ("output", out.dtype)):
         if each.char == "e" or each.kind == "c":

@@ -12,7 +12,7 @@ from ..._interop import library_of
 from ..._interop.host import on_host
 from ..._ops.lazy import is_lazy, known
 from ..._ops.splines import complex_from
-from .._arguments import boundary_of, image
+from .._arguments import boundary_of, widened_image
 from .._output import Output, converted
 
 _MODES = {mode.name.lower().replace("_", "-"): mode for mode in Mode} | {"grid-mirror": Mode.REFLECT}
@@ -22,7 +22,7 @@ _LEAST_SINGLE = 1024  # with fewer elements, double precision costs nothing
 
 def samples(value: Any, least_rank: int = 1, **deciding: Any) -> tuple[Array, DType]:
     """The input. If it is lazy, the arguments `deciding` the plan must not be."""
-    x, dtype = image(value, allow_complex=True)
+    x, dtype = widened_image(value, allow_complex=True)
     if is_lazy(x):
         for name, argument in deciding.items():
             known(argument, name)

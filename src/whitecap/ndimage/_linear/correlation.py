@@ -17,7 +17,7 @@ from ..._interop.host import host_array
 from ..._ops.correlate import correlate as correlate_primitive
 from ..._ops.lazy import is_lazy, known
 from ..._ops.separable import separable
-from .._arguments import boundary_of, centre_of, chosen_axes, image, window_extents, window_origins
+from .._arguments import boundary_of, centre_of, chosen_axes, widened_image, window_extents, window_origins
 from .._learned import fixed, joined
 from .._output import Output, output_for
 from .chains import COPY, fill_of, filtered, remembered, summed_dtype
@@ -86,7 +86,7 @@ def convolve1d(
 
 def _operands(input: Any, weights: Any, output: Any, cval: Any) -> tuple[Array, DType, Array, Output]:
     """Weights that are on a GPU, carry a gradient or are lazy stay as they are. Others become NumPy's."""
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     weights, weight_dtype = accepted(joined(weights, "weights", x), "weights")
     library = library_of(weights)
     if library is not NUMPY and library.gpu(weights) is None and not library.tracks_gradient(weights):

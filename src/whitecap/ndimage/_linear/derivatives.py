@@ -11,7 +11,7 @@ from ..._core.separable import Separable
 from ..._interop import library_of
 from ..._ops.roots import root
 from ..._ops.separable import separable
-from .._arguments import chosen_axes, image, over_all_axes, per_axis
+from .._arguments import chosen_axes, over_all_axes, per_axis, widened_image
 from .._output import Output, output_for
 from .chains import COPY, Chain, centred, copied, fill_of, filtered, packed, remembered, summed_dtype
 from .smoothing import gaussian_chain
@@ -22,13 +22,13 @@ _SOBEL, _PREWITT = packed(1, 2, 1), packed(1, 1, 1)
 
 def sobel(input: Any, axis: int = -1, output: Any = None, mode: Any = "reflect", cval: Any = 0.0) -> Array:
     """The central difference along `axis`, smoothed by [1, 2, 1] along every other. Integers wrap around."""
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     return filtered(x, dtype, output_for(output, x, dtype), _edge_chain(axis, x.ndim, mode, _SOBEL), cval)
 
 
 def prewitt(input: Any, axis: int = -1, output: Any = None, mode: Any = "reflect", cval: Any = 0.0) -> Array:
     """The central difference along `axis`, smoothed by [1, 1, 1] along every other. Integers wrap around."""
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     return filtered(x, dtype, output_for(output, x, dtype), _edge_chain(axis, x.ndim, mode, _PREWITT), cval)
 
 
@@ -43,7 +43,7 @@ def laplace(
     input: Any, output: Any = None, mode: Any = "reflect", cval: Any = 0.0, *, axes: Any = None
 ) -> Array:
     """The sum of the second differences along `axes`."""
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     terms = [(centred(axis, _CURVATURE, rule),) for axis, rule in _with_modes(axes, x.ndim, mode)]
     return _combined(x, dtype, output_for(output, x, dtype), terms, cval, is_norm=False)
 
@@ -59,7 +59,7 @@ def gaussian_laplace(
     **kwargs: Any,
 ) -> Array:
     """The sum of a Gaussian's second derivatives along `axes`. Keywords go to `gaussian_filter`."""
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     axes = chosen_axes(axes, x.ndim)
     sigmas = per_axis(sigma, len(axes), "sigma")
     if len(axes) < x.ndim:  # as in SciPy, a choice of every axis has no order
@@ -82,7 +82,7 @@ def gaussian_gradient_magnitude(
 
     As in SciPy, `sigma` applies to every axis of the input, also to those outside `axes`.
     """
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     terms = _gaussian_terms(x.ndim, axes, sigma, 1, mode, **kwargs)
     return _combined(x, dtype, output_for(output, x, dtype), terms, cval, is_norm=True)
 
@@ -115,7 +115,7 @@ def generic_laplace(
     The function gets arrays of the input's kind. Its `output` is an array to fill for the first axis; for the
     others, and for every axis of a Dask array, it is a dtype, and the function returns the result.
     """
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     out, modes = output_for(output, x, dtype), _with_modes(axes, x.ndim, mode)
     return _generic(x, out, derivative2, modes, (cval, *extra_arguments), extra_keywords or {}, is_norm=False)
 
@@ -132,7 +132,7 @@ def generic_gradient_magnitude(
     axes: Any = None,
 ) -> Array:
     """The length of the vector of `derivative` along `axes`. It is called as in `generic_laplace`."""
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     out, modes = output_for(output, x, dtype), _with_modes(axes, x.ndim, mode)
     return _generic(x, out, derivative, modes, (cval, *extra_arguments), extra_keywords or {}, is_norm=True)
 

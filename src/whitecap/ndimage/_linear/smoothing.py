@@ -10,7 +10,7 @@ import numpy as np
 from ..._core.arrays import Array, checked_axis
 from ..._core.separable import LineFilter
 from ..._interop.host import on_host
-from .._arguments import boundary_of, centre_of, chosen_axes, image, per_axis
+from .._arguments import boundary_of, centre_of, chosen_axes, per_axis, widened_image
 from .._learned import fixed
 from .._output import output_for
 from .chains import Chain, centred, filtered, remembered
@@ -35,7 +35,7 @@ def gaussian_filter(
     `sigma`, `order`, `mode` and `radius` may differ by axis, and a `sigma` of zero skips one. Weights reach
     `radius` samples, or else `truncate` sigmas. An integer result loses its fraction after each axis.
     """
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     out = output_for(output, x, dtype)
     chain = gaussian_chain(x.ndim, axes, sigma, order, mode, truncate, radius)
     return filtered(x, dtype, out, chain, cval)
@@ -54,7 +54,7 @@ def gaussian_filter1d(
     radius: Any = None,
 ) -> Array:
     """`gaussian_filter` along one axis."""
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     weights = _gaussian(on_host(fixed(sigma, "sigma")), order, truncate, radius)
     line = centred(checked_axis(axis, x.ndim), weights, mode)
     return filtered(x, dtype, output_for(output, x, dtype), (line,), cval)
@@ -75,7 +75,7 @@ def uniform_filter(
     `size`, `mode` and `origin` may differ by axis. A NaN or a huge value affects only the boxes that hold it.
     An integer result loses its fraction after each axis.
     """
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     return filtered(x, dtype, output_for(output, x, dtype), _boxes(x.ndim, axes, size, origin, mode), cval)
 
 
@@ -89,7 +89,7 @@ def uniform_filter1d(
     origin: int = 0,
 ) -> Array:
     """`uniform_filter` along one axis."""
-    x, dtype = image(input, allow_complex=True)
+    x, dtype = widened_image(input, allow_complex=True)
     axis = checked_axis(axis, x.ndim)
     if fixed(size, "size") < 1:
         raise RuntimeError(f"size must be at least 1, not {size}")

@@ -59,7 +59,7 @@ def _centred(x: Array, extents: Shape, members: bytes | None, rank: int, dtype: 
 
 def _checked_data(x: Any, name: str) -> tuple[Array, DType]:
     library = library_of(x)
-    x = library.accept(x, name)
+    x = library.widened(library.accept(x, name))
     dtype = library.dtype(x)
     if dtype.kind not in "iu" and dtype.char not in "fd":
         raise ValueError(f"{name} must hold integers, float32 or float64; {dtype} is not supported")
