@@ -41,8 +41,8 @@ def test_resampling_kernels_compile(kind, monkeypatch, nvrtc):
                 kind.wrap(noise(5000, dtype)), 2, 3, window=noise(61, tap_dtype), padtype=padtype
             )
     upfirdn._plan.cache_clear()
-    for dtype in ("f4", "c16"):
-        x = kind.wrap(noise(9, dtype))
+    for dtype, shape in [("f4", 9), ("c16", 9), ("c8", (9, 2))]:
+        x = kind.wrap(noise(shape, dtype))
         lag_products(x, x, Polyphase(1, 1, 0, 9, 3, 0, np.dtype(dtype)))
 
     assert_compiles(launched, "upfirdn_*.cu", "lag_products.cu")

@@ -21,8 +21,9 @@ from whitecap._ops.upfirdn import lag_products
         (9, 1, 5, 2800, 4),
     ],
 )
-def test_against_the_definition(kind, x_dtype, dtype, up, down, start, outputs, taps):
-    x, y = noise((2, 300, 3), x_dtype)[::-1], noise((2, outputs, 3), dtype, seed=1)
+@pytest.mark.parametrize("channels", [1, 3])
+def test_against_the_definition(kind, channels, x_dtype, dtype, up, down, start, outputs, taps):
+    x, y = noise((5, 300, channels), x_dtype)[::-1], noise((5, outputs, channels), dtype, seed=1)
     joining = start + np.arange(outputs)[:, None] * down - np.arange(300) * up
     products = np.einsum("amb,ajb->mj", y, x.conj(), dtype="c16" if y.dtype.kind == "c" else "f8")
     expected, joined = np.zeros(taps, products.dtype), (joining >= 0) & (joining < taps)

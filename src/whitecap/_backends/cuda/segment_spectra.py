@@ -12,7 +12,6 @@ from ..._core.segments import Output, Segments, batches, complex_dtype
 from . import fft_tuning as tuning
 from . import runtime
 from .block_fft import BlockFft, block_fft, is_worth_compiling
-from .compiler import Instance
 from .runtime import Launch, Limits
 from .segment_steps import (
     addresses,
@@ -24,10 +23,10 @@ from .segment_steps import (
     signal_fields,
 )
 from .signal import cpp_type, readable, words
+from .sum_shares import sum_shares
 
 _Signal = tuple[Array, Lines]
 _COPIES_IN_REGISTERS = {Output.MEAN_POWER: 2, Output.MEAN_CROSS: 3.5}
-_SUM_THREADS, _LEAST_SUM_COLUMNS = 512, 8
 _flat_windows = ArrayMemo()
 
 
@@ -60,7 +59,7 @@ def segment_spectra(out: Array, x: Array, y: Array | None, window: Array | None,
     )
     runtime.launch(plan.launch, job + words(p.origin))
     if in_shares:
-        _sum_shares(out, target, p.real)
+        sum_shares(out, target, p.real)
 
 
 @functools.lru_cache(maxsize=512)
@@ -104,14 +103,4 @@ def _in_steps(out: Array, signals: list[_Signal], window: Array | None, p: Segme
         kernel = f"finish_spectra<{cpp_type(p.real)}, {p.output.name}>"
         launch_plainly("segment_steps.cu", kernel, batch.line_count * shares * p.bins, job)
         if is_mean and shares > 1 and batch.segments.stop == p.total:
-            _sum_shares(out[batch.lines], target, p.real)
-
-
-def _sum_shares(out: Array, shares: Array, real: DType) -> None:
-    lines, count, bins = shares.shape
-    columns = bins * shares.itemsize // real.itemsize
-    width = max(_LEAST_SUM_COLUMNS, _SUM_THREADS >> (count // 8).bit_length())
-    line_blocks = -(-columns // width)
-    instance = Instance("sum_shares.cu", f"sum_shares<{cpp_type(real)}>")
-    launch = Launch(instance, lines * line_blocks, _SUM_THREADS, 8 * _SUM_THREADS)
-    runtime.launch(launch, addresses(shares, out) + words(count, columns, width, line_blocks))
+            sum_shares(out[batch.lines], target, p.real)

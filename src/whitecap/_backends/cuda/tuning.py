@@ -10,6 +10,11 @@ from .upfirdn_tiles import BandTile, BranchTile, DirectTile, Tile, Work
 
 PLAIN_THREADS = 256  # for kernels with no tile
 LAG_THREADS_PER_PROCESSOR = 4096
+# Where threads take neighbouring outputs: how far apart those may lie, a thread's sums, and the threads.
+LAG_MOST_SPREAD = 4
+LAG_SUM_BYTES = 96
+LAG_OUTPUTS_ABREAST = 128
+LAG_THREADS_ABREAST = 2048
 LAG_MOST_TERMS = 4096  # in one thread's sum, which also bounds its rounding error
 
 SMALL_TABLE = 2**21  # taps that may be laid out for bands even if the result is smaller
