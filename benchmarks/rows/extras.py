@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 import whitecap
+from whitecap._interop import library_of
 
 from ..row import Row, gaussian
 
@@ -18,7 +19,7 @@ def _wavelet(name: str, *arguments: float) -> Any:
 
     def call(signal: Any, data: Any) -> Any:
         like = data("f8", -1)
-        is_asked = signal is whitecap.signal and hasattr(like, "__cuda_array_interface__")
+        is_asked = signal is whitecap.signal and library_of(like).gpu(like) is not None
         return getattr(signal, name)(len(like), *arguments, **({"device": "cuda"} if is_asked else {}))
 
     return call

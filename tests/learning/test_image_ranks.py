@@ -87,7 +87,7 @@ def test_ties_go_to_the_nearest_sample_and_lose_nothing(kind, function, size):
 def test_a_nan_takes_the_gradient_of_the_outputs_that_it_makes(kind):
     (x,) = tracked(kind, np.array([np.nan, 1, 3, -np.inf, np.inf, 2]))
     for y in (ndimage.minimum_filter1d(x, 3), ndimage.maximum_filter1d(x, 3), ndimage.median_filter(x, 4)):
-        copies = torch.isclose(x[:, None], y, equal_nan=True).sum(1)
+        copies = torch.isclose(*torch.broadcast_tensors(x[:, None], y), equal_nan=True).sum(1)
         assert torch.equal(torch.autograd.grad(y.sum(), x)[0], copies.double())
 
 

@@ -3,6 +3,8 @@
 import functools
 import math
 
+import numpy as np
+
 from .._backends import run
 from .._core.arrays import Array, DType, Shape
 from .._core.boundary import Boundary
@@ -65,6 +67,9 @@ class _Correlate(Primitive[Stencil]):
         lagged = params._replace(
             outputs=tuple(taps.shape), flipped=False, fill=params.fill.conjugate(), skips_zeros=False
         )
+        if (library := library_of(x)).gpu(x) is None:  # where each sum over the whole array is a serial one
+            lagged = lagged._replace(dtype=np.promote_types(params.dtype, np.float64))
+            grad = library.astype(grad, np.promote_types(library.dtype(grad), np.float64))
         lags = correlate(x.conj(), grad, lagged)
         return library_of(lags).xp.flip(lags) if params.flipped else lags
 

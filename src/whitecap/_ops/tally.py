@@ -34,8 +34,8 @@ class _Tally(Primitive[Tally]):
             return for_extremes(grad[0], x, found, places)
 
         def measure(statistic: Statistic) -> Array:
-            data = x.detach() if statistic is Statistic.COUNT else x
-            return tally(data, labels, entries, params._replace(statistic=statistic, dtype=DOUBLE))
+            data, dtype = (x.detach(), np.dtype(np.int64)) if statistic is Statistic.COUNT else (x, DOUBLE)
+            return tally(data, labels, entries, params._replace(statistic=statistic, dtype=dtype))
 
         return for_moments(grad, x, labels, entries, params.statistic, params.choice, measure)
 

@@ -18,7 +18,7 @@ def for_moments(
     grad: Array, x: Array, labels: Array, index: Array, statistic: Statistic, choice: Choice,
     measure: Callable[[Statistic], Array],
 ) -> Array:  # fmt: skip
-    """SUM, MEAN, VARIANCE or CENTRE. `measure` gives any statistic of the same pixels, in doubles."""
+    """SUM, MEAN, VARIANCE or CENTRE. `measure` gives any statistic of the same pixels, at full width."""
     library = library_of(x)
     xp, (slots, firsts) = library.xp, _slots(x, labels, index, choice)
     grad = library.astype(grad, DOUBLE)
