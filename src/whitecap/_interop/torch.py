@@ -16,8 +16,8 @@ from .library import Library
 _SHARED_DTYPES = (
     "bool uint8 int8 uint16 int16 uint32 int32 uint64 int64 float16 float32 float64 complex64 complex128"
 )
-_NUMPY_DTYPES = {getattr(torch, name): np.dtype(name) for name in _SHARED_DTYPES.split()}
-TORCH_DTYPES = {numpy_dtype: torch_dtype for torch_dtype, numpy_dtype in _NUMPY_DTYPES.items()}
+NUMPY_DTYPES = {getattr(torch, name): np.dtype(name) for name in _SHARED_DTYPES.split()}
+TORCH_DTYPES = {numpy_dtype: torch_dtype for torch_dtype, numpy_dtype in NUMPY_DTYPES.items()}
 ORDINARY = frozenset({torch.Tensor, torch.nn.Parameter})  # a subclass, such as a fake tensor, may lack memory
 
 # torch has no public form of these two questions.
@@ -70,7 +70,7 @@ class _Torch(Library):
         check_is_plain(x, name)
         if torch._C._is_tracing():  # it would record the result's memory, and not the kernel that fills it
             raise NotImplementedError("torch.jit.trace cannot record whitecap's kernels; use torch.export")
-        if x.dtype not in _NUMPY_DTYPES:  # bfloat16 and its kin
+        if x.dtype not in NUMPY_DTYPES:  # bfloat16 and its kin
             return x.to(torch.complex64 if x.is_complex() else torch.float32)
         return x
 
@@ -78,10 +78,10 @@ class _Torch(Library):
         return x.float() if x.dtype is torch.float16 else x
 
     def dtype(self, x: Array) -> DType:
-        return _NUMPY_DTYPES[x.dtype]
+        return NUMPY_DTYPES[x.dtype]
 
     def dtype_named(self, name: Any) -> DType | None:
-        return _NUMPY_DTYPES.get(name) if isinstance(name, torch.dtype) else None
+        return NUMPY_DTYPES.get(name) if isinstance(name, torch.dtype) else None
 
     def gpu(self, x: Array) -> int | None:
         return x.get_device() if x.is_cuda else None

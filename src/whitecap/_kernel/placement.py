@@ -81,14 +81,14 @@ class Placement:
         if self._tensor is None:
             yield
             return
-        from .._backends.torch.on_gpu import _current_handle, _stream
+        from .._backends.torch.on_gpu import current_handle, stream_for
 
-        handle, others = _current_handle(number), streams.current(number)
+        handle, others = current_handle(number), streams.current(number)
         torchs = handle or streams.LEGACY
         is_mixed = torchs != others and not all(_is_tensor(each.array) for each in self._on_gpu)
         if is_mixed:
             streams.order(number, others, torchs)
-        with _stream(number, handle):
+        with stream_for(number, handle):
             yield
         if is_mixed:
             streams.order(number, torchs, others)
@@ -219,4 +219,4 @@ def _view(array: Array) -> Array:
         return array.numpy(force=True)
     from .._backends.torch import on_gpu
 
-    return on_gpu._view(array)
+    return on_gpu.view_of(array)
