@@ -107,6 +107,15 @@ def test_autocast_narrows_neither_pass(kind):
     check(fast, smoothed, x)
 
 
+def test_checkpoints_and_inference_inside_the_graph(kind):
+    def chain(x):
+        with torch.inference_mode():
+            level = wc.signal.sosfilt(SOS, x).sum()
+        return torch.utils.checkpoint.checkpoint(wc.signal.sosfilt, SOS, x, use_reentrant=False) + level
+
+    check(compiled(chain), chain, kind.wrap(noise(30)).requires_grad_())
+
+
 def test_output_is_filled(kind):
     x, out = kind.wrap(noise((6, 7))), kind.wrap(np.zeros((6, 7)))
     compiled(lambda x, out: wc.ndimage.sobel(x, output=out))(x, out)

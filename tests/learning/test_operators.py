@@ -75,6 +75,7 @@ def samples_on(kind, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(kernels, "run_on_memory", recording)
+        patch.setattr("whitecap._backends.torch.run_on_memory", recording)
         _run_every_function(kind)
         _run_the_rest(kind)
     return _samples.setdefault(kind.name, {name: arguments for name, (_, arguments) in best.items()})

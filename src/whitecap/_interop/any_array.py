@@ -43,6 +43,14 @@ class Deferred:
         raise NotImplementedError
 
 
+def _has_dynamo() -> bool:
+    return "torch._dynamo" in sys.modules
+
+
+# The mark of `torch.compiler.assume_constant_result`. Dynamo must not trace `sys.modules`, which it changes.
+vars(_has_dynamo)["_dynamo_marked_constant"] = True
+
+
 def for_any_array(function: Function, module: str | None = None) -> Function:
     """The function for every kind of array, as a member of `module`. Its results take the data's kind."""
     are_native, modules = _native_types.issuperset, sys.modules
@@ -50,10 +58,13 @@ def for_any_array(function: Function, module: str | None = None) -> Function:
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        if "torch._dynamo" in modules and modules["torch"].compiler.is_dynamo_compiling():
-            from .torch_graphs.entry import call_while_compiling
+        if _has_dynamo():
+            import torch
 
-            return call_while_compiling(call, name, args, kwargs)
+            if torch.compiler.is_dynamo_compiling():
+                from .torch_graphs.entry import call_while_compiling
+
+                return call_while_compiling(call, name, args, kwargs)
         try:
             if "torch._C" in modules and modules["torch._C"]._is_any_autocast_enabled():
                 return _call_without_autocast(function, args, kwargs)
@@ -65,7 +76,8 @@ def for_any_array(function: Function, module: str | None = None) -> Function:
             raise
 
     call.__module__ = module or function.__module__
-    call.__code__ = call.__code__.replace()  # Dynamo limits how often it compiles each code object
+    # Dynamo limits how often it compiles each code object.
+    call.__code__ = call.__code__.replace()  # type: ignore[attr-defined]
     if name:
         _published[name] = call
     return cast(Function, call)
@@ -170,12 +182,17 @@ def _roles(function: Callable[..., Any]) -> tuple[list[str], list[str]]:
     return names, [first, "in2"]  # convolution commutes
 
 
+def outputs_among(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> list[Any]:
+    """The arguments that the call fills, if they are arrays."""
+    named = (*zip(_roles(function)[0], args, strict=False), *kwargs.items())
+    return [each for name, each in named if name in _WRITTEN]
+
+
 def _call_with_views(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     given: dict[Any, Any] = {**dict(enumerate(args)), **kwargs}
     for value in given.values():
         if isinstance(value, Deferred):
-            named = (*zip(_roles(function)[0], args, strict=False), *kwargs.items())
-            written = [each for name, each in named if name in _WRITTEN]
+            written = outputs_among(function, args, kwargs)
             return value._passed_to(for_any_array(function), args, kwargs, written)
     kinds = {key: kind for key, value in given.items() if (kind := foreign_kind(value))}
     if not kinds:

@@ -4,16 +4,19 @@ import torch
 
 from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive
-from ..._interop.torch import TORCH, is_transforming
+from ..._interop.torch import ORDINARY, TORCH, is_transforming
 from .autograd import Differentiable, Transformable
-from .kernels import run_kernel
+from .kernels import run_kernel, run_on_memory
 
 
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
+    is_plain = not is_transforming()
     for each in operands:  # a generator would show in the cost of a small call
-        if isinstance(each, torch.Tensor) and TORCH.tracks_gradient(each):
-            return _run_with_gradient(primitive, operands, params)
-    return _run_without_gradient(primitive, operands, params)
+        if isinstance(each, torch.Tensor):
+            if TORCH.tracks_gradient(each):
+                return _run_with_gradient(primitive, operands, params)
+            is_plain &= type(each) in ORDINARY
+    return (run_on_memory if is_plain else _run_without_gradient)(primitive, operands, params)
 
 
 def _run_with_gradient(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:

@@ -9,6 +9,7 @@ import torch
 from ..._core.arrays import Array
 from ..._core.primitive import Operands, Params, Primitive
 from ..._interop.torch import ORDINARY, is_autocasting, without_autocast
+from ..._interop.uncompiled import uncompiled
 from .. import run
 from .kernels import run_kernel
 
@@ -84,6 +85,7 @@ class _Watch:
         return self._twin._version != self._version
 
 
+@uncompiled
 def _gradients(ctx: Any, grads: Operands, saved: Operands) -> tuple[Array | None, ...]:
     count = len(ctx.others)
     pairs = zip(saved[:count], ctx.others, strict=True)

@@ -80,10 +80,5 @@ def _rehearse(call: Call, tensors: list[Array], stand_in: _StandIn) -> Outcome:
             raise NotImplementedError("the number of its steps depends on the data")
         return stand_in(tuple(x.shape), TORCH.dtype(x))
 
-    copies = [each.clone() for each in tensors]
-    versions = [each._version for each in copies]
     with without_values(made_up), warnings.catch_warnings(action="ignore"):
-        outcome = Outcome.of(*call(copies))
-    if versions != [each._version for each in copies]:
-        raise NotImplementedError("it would fill an array in place; use the array that it returns instead")
-    return outcome
+        return Outcome.of(*call(tensors))

@@ -11,10 +11,10 @@ from typing import Any
 import torch
 
 from ..._core.arrays import Array
-from ..any_array import public_function
+from ..any_array import outputs_among, public_function
 from ..torch import without_autocast
 from .arguments import unpacked
-from .notation import read, written
+from .notation import leaves, read, written
 from .rehearsal import Layout, Outcome, rehearsed
 
 # Kernels take scratch memory from CuPy's pool, and may wait for the host; a CUDA graph can replay neither.
@@ -24,6 +24,8 @@ _USUAL_KEYS = "AutogradFunctionality AutogradOther ADInplaceOrView Conjugate Neg
 
 def record(name: str, args: Any, kwargs: Any) -> Any:
     """The call's result, from the operator."""
+    if any(map(torch.is_tensor, leaves(outputs_among(public_function(name), args, kwargs)))):
+        raise NotImplementedError("it would fill an array in place; use the array that it returns instead")
     tensors, call = written((name, args, kwargs))
     outcome = rehearsed(functools.partial(_results, call=call), tensors)
     results = _call(tensors, call, written(outcome)[1])
