@@ -173,17 +173,20 @@ def _count_up(i, out):
 def test_objects_run_between_graphs(kind):
     fused, transform = wc.fuse(lambda x: x * x + 1), wc.signal.CZT(12)
 
-    def chain(x):
-        y = _doubled(fused(x.sin()))
-        _count_up[12](y)
+    def tracker():
         filters = wc.radar.KalmanFilter(2, 1, points=12, dtype="f8")
         filters.H = np.eye(1, 2)
+        return filters
+
+    def chain(x, filters):
+        y = _doubled(fused(x.sin()))
+        _count_up[12](y)
         filters.predict()
         filters.update(y[:, None, None])
         return transform(filters.x[:, 0, 0]).abs()
 
     x = kind.wrap(noise(12))
-    torch.testing.assert_close(compiled(chain, fullgraph=False)(x), chain(x))
+    torch.testing.assert_close(compiled(chain, fullgraph=False)(x, tracker()), chain(x, tracker()))
 
 
 def test_a_model_is_exported_and_not_traced(kind):
