@@ -129,7 +129,7 @@ def test_output_is_filled(kind):
             lambda x: wc.signal.find_peaks(x)[0],
             "find_peaks cannot be compiled: the size of its result depends",
         ),
-        (lambda x: wc.signal.find_peaks_cwt(x, np.arange(1, 5)), "the size of its result depends"),
+        (lambda x: wc.signal.find_peaks_cwt(x, [2, 3, 4, 5]), "the size of its result depends"),
         (lambda x: wc.ndimage.zoom(x, np.float64(2)), "the size of its result depends"),
         (lambda x: wc.ndimage.label(x > 0)[0], "needs a number from the data"),
         (lambda x: wc.ndimage.generic_laplace(x, wc.ndimage.sobel), "a function that is passed to whitecap"),

@@ -57,28 +57,31 @@ class Outcome(NamedTuple):
 
 def rehearsed(call: Call, tensors: list[Array]) -> Outcome:
     """The outcome that all stand-ins agree on, of those that the call accepts."""
-    outcomes, errors = [], []
+    rehearsals, errors = [], []
     for stand_in in _STAND_INS:
         try:
-            outcomes.append(_rehearse(call, tensors, stand_in))
+            rehearsals.append(_rehearse(call, tensors, stand_in))
         except Exception as error:
             errors.append(error)
-    if not outcomes:
+    if not rehearsals:
         raise errors[0]
-    # A search may find nothing in any of them.
-    is_empty = any(0 in each.shape for each in outcomes[0].layouts) and all(x.numel() for x in tensors)
-    if is_empty or len({each.essence for each in outcomes}) > 1:
+    outcomes, reads = zip(*rehearsals, strict=True)
+    # A search that goes on in the host's code may find equally many things by chance.
+    is_a_search = any(len(set(shapes)) > 1 for shapes in zip(*reads, strict=False))
+    if is_a_search or len({each.essence for each in outcomes}) > 1:
         raise NotImplementedError("the size of its result depends on the values in an array")
     return outcomes[0]
 
 
-def _rehearse(call: Call, tensors: list[Array], stand_in: _StandIn) -> Outcome:
-    reads = iter(range(_MOST_READS))
+def _rehearse(call: Call, tensors: list[Array], stand_in: _StandIn) -> tuple[Outcome, list[Shape]]:
+    """The outcome, and the shape of each tensor that was read."""
+    reads: list[Shape] = []
 
     def made_up(x: Array) -> NDArray[Any]:
-        if next(reads, None) is None:
+        if len(reads) == _MOST_READS:
             raise NotImplementedError("the number of its steps depends on the data")
-        return stand_in(tuple(x.shape), TORCH.dtype(x))
+        reads.append(tuple(x.shape))
+        return stand_in(reads[-1], TORCH.dtype(x))
 
     with without_values(made_up), warnings.catch_warnings(action="ignore"):
-        return Outcome.of(*call(tensors))
+        return Outcome.of(*call(tensors)), reads
