@@ -28,8 +28,9 @@ _HEADING = """
 | Function | Runs on | Lazy on Dask arrays | Gradient for the data |
 |---|---|---|---|"""
 _PLACES = {
-    **dict.fromkeys(("generic_filter", "generic_filter1d", "labeled_comprehension", "watershed_ift"), "Host"),
+    **dict.fromkeys(("generic_filter1d", "labeled_comprehension", "watershed_ift"), "Host"),
     **dict.fromkeys(("generate_binary_structure", "iterate_structure", "whittaker_henderson"), "Host"),
+    "generic_filter": "Host; CPU, GPU with a `kernel`",
     "geometric_transform": "CPU, GPU; its mapping on the host",
     "find_peaks_cwt": "CPU, GPU; its ridges on the host",
 }
@@ -55,11 +56,12 @@ def _is_lazy(call: Callable[[Data], Any]) -> bool:
 
 def _has_gradient(call: Callable[[Data], Any]) -> bool:
     def tracked(x: Any) -> Any:
+        x = x.astype("f4") if x.dtype.kind == "u" else x  # an image, since labels are signed
         return torch.from_numpy(x).requires_grad_(x.dtype.kind in "fc")
 
     try:
         results = arrays_in(call(Data(tracked, _SIZE, fixed=lambda x: x)))
-    except NotImplementedError:
+    except (NotImplementedError, TypeError):
         return False
     return any(getattr(each, "requires_grad", False) for each in results)
 

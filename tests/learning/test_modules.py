@@ -173,6 +173,16 @@ def test_bad_arguments(make, error, message):
         make()
 
 
+def test_saved_sections_keep_their_meaning():
+    """Users' checkpoints hold these keys, in this form."""
+    module = nn.SOS([[1, 0, 0, 1, 0, 0]], dtype=torch.float64)
+    saved = {"numerators": [[2.0, 1.0, 0.5]], "denominators": np.arctanh([[-0.5, 0.25]]), "exponents": [-2]}
+    module.load_state_dict({key: torch.tensor(value) for key, value in saved.items()})
+    radius = 1 - 1e-7
+    expected = [[0.25, 0.125, 0.125, 1, -0.625 * radius, 0.25 * radius**2]]
+    np.testing.assert_allclose(module.sos.detach(), expected, rtol=1e-14)
+
+
 def test_only_promised_names_are_public():
     assert [name for name in dir(nn) if not name.startswith("_")] == sorted(nn.__all__)
 

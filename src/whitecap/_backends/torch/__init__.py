@@ -12,7 +12,7 @@ from .kernels import run_kernel, run_on_memory
 def run(primitive: Primitive[Params], operands: Operands, params: Params) -> Array:
     is_plain = not is_transforming()
     for each in operands:  # a generator would show in the cost of a small call
-        if isinstance(each, torch.Tensor):
+        if each is not None and isinstance(each, torch.Tensor):
             if TORCH.tracks_gradient(each):
                 return _run_with_gradient(primitive, operands, params)
             is_plain &= type(each) in ORDINARY

@@ -18,7 +18,7 @@ __global__ void __launch_bounds__(THREADS, 2)
     using Pairs = PairsOf<Wide, SIDE>;
     constexpr int ROWS = 4 * SIDE, GROUP = SIDE * SIDE, LENGTH = STAGE / ROWS;
     constexpr int PITCH = LENGTH + Pairs::DEEP; // puts the rows that a warp reads in different banks
-    constexpr int LOADERS = THREADS / ROWS; // threads that stage one row
+    constexpr int LOADERS = THREADS / ROWS;     // threads that stage one row
     const unsigned squares = job.squares, shares = job.shares, piece = blockIdx.x / squares;
     int down = 0, across = blockIdx.x % squares;
     while (across > down) across -= ++down;

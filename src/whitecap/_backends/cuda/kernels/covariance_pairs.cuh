@@ -49,7 +49,8 @@ template <class Wide> struct PairsOf<Wide, 8> {
     __device__ void finish() {
 #pragma unroll
         for (auto& each : sums)
-            for (int mask = 1; mask < DEEP; mask *= 2) each[WIDE] = each[WIDE] + from_partner(each[WIDE], mask);
+            for (int mask = 1; mask < DEEP; mask *= 2)
+                each[WIDE] = each[WIDE] + from_partner(each[WIDE], mask);
     }
 
   private:

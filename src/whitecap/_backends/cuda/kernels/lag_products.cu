@@ -46,8 +46,9 @@ __global__ void lag_products(const __grid_constant__ LagJob<Stored, Sum> job) {
     job.shares[share * job.share_pitch + phases.first_tap + tap * phases.tap_step] = sum;
 }
 
-// For contiguous lines whose outputs lie about a sample apart. Neighbouring threads take neighbouring outputs,
-// and each keeps AGES taps of its phase in registers, so one load from memory serves that many products.
+// For contiguous lines whose outputs lie about a sample apart. Neighbouring threads take neighbouring
+// outputs, and each keeps AGES taps of its phase in registers, so one load from memory serves that many
+// products.
 template <class Stored, class Sum, int AGES>
 __global__ void lag_products_abreast(const __grid_constant__ LagJob<Stored, Sum> job) {
     const Phases& phases = job.phases;
