@@ -92,6 +92,15 @@ def kind_named(name, monkeypatch):
     return Kind(name, *_KINDS[name])
 
 
+def need_gpu_memory(gibibytes):
+    """Skips a test if that much is not free, as when other test processes share the GPU."""
+    import cupy
+
+    cupy.get_default_memory_pool().free_all_blocks()
+    if cupy.cuda.Device().mem_info[0] < gibibytes << 30:
+        pytest.skip(f"needs {gibibytes} GiB of free GPU memory")
+
+
 def on(*names):
     """Run a test's `kind` fixture on only these kinds."""
     return pytest.mark.parametrize("kind", names, indirect=True)

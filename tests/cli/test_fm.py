@@ -4,11 +4,12 @@ import sys
 
 import numpy as np
 import pytest
-import soundfile
 
 from tests.io.files import contents
 from tests.io.radio.servers import GREETING, PATIENCE, RtlTcpServer, eventually
 from whitecap.io import write_recording
+
+soundfile = pytest.importorskip("soundfile")
 
 RATE, OFFSET, SECONDS = 2_400_000, 250_000, 0.2
 NAME = "air_98M_2400k.cu8"

@@ -121,9 +121,7 @@ def test_sizes_that_fill_the_gpu(kind, shape, axis, up, down):
 def test_more_than_2_to_the_31_samples(kind, up, down, taps):
     import cupy
 
-    cupy.get_default_memory_pool().free_all_blocks()
-    if cupy.cuda.Device().mem_info[0] < 24 << 30:
-        pytest.skip("needs 24 GiB of GPU memory")
+    kinds.need_gpu_memory(24)
     # A periodic signal gives a periodic result, so SciPy's answer for three periods covers every output.
     period, h = noise(1009 * down, "f4"), noise(taps, "f4", seed=1)
     repeats = (2**31 + 2**24) // len(period)

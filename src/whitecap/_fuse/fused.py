@@ -8,6 +8,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 from .._interop.out_of_memory import explain
 from .._interop.uncompiled import uncompiled
+from . import tuning
 from .arguments import Arguments
 from .explanation import Explanation, Recorder, copied
 from .lazy import Lazy
@@ -47,6 +48,7 @@ class Fused(Generic[Parameters, Result]):
         functools.update_wrapper(self, function, updated=())
         self._function = function
         self._latest = Latest([])
+        self._unchecked = 0  # calls to go before the next is compared with the latest
 
     @uncompiled
     def __call__(self, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
@@ -83,10 +85,15 @@ class Fused(Generic[Parameters, Result]):
 
             return chunked.call(self._function, arguments, args, kwargs)
         function, place, latest, witness = self._function, arguments.place(), self._latest, None
-        seen = None if recorder else circumstances(function, place, arguments.arrays, args, kwargs)
+        self._unchecked -= 1
+        is_checked = self._unchecked < 0 and not recorder
+        seen = circumstances(function, place, arguments.arrays, args, kwargs) if is_checked else None
         with place.current():
             if seen and not latest.is_like(seen):
                 self._latest = Latest(seen)
+                self._unchecked = (
+                    tuning.UNCHECKED_CALLS if latest.circumstances and not latest.was_watched else 0
+                )
             elif seen and latest.replay:
                 return arguments.returned(latest.replay(arguments.arrays), place)
             elif seen and not latest.was_watched:

@@ -22,3 +22,5 @@ KERNELS_SEARCHED = 8  # backward, for one that a store can join
 LONG_TAPE, LONGEST_TAPE = 128, 512
 MOST_CAPTURED_BYTES = 64 << 20  # in copies that a tape holds of arrays that are not traced
 MOST_PLANS = 512
+
+UNCHECKED_CALLS = 15  # after two in a row were unlike the one before, since the comparison takes time

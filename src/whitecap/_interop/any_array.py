@@ -16,6 +16,7 @@ from .exchange.conversion import delivered, mapped_over, seen_from_gpu
 from .exchange.copies import in_current_stream
 from .exchange.kinds import Kind, kind_named, kind_of
 from .out_of_memory import explain
+from .uncompiled import has_dynamo
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -43,14 +44,6 @@ class Deferred:
         raise NotImplementedError
 
 
-def _has_dynamo() -> bool:
-    return "torch._dynamo" in sys.modules
-
-
-# The mark of `torch.compiler.assume_constant_result`. Dynamo must not trace `sys.modules`, which it changes.
-vars(_has_dynamo)["_dynamo_marked_constant"] = True
-
-
 def for_any_array(function: Function, module: str | None = None) -> Function:
     """The function for every kind of array, as a member of `module`. Its results take the data's kind."""
     are_native, modules = _native_types.issuperset, sys.modules
@@ -58,7 +51,7 @@ def for_any_array(function: Function, module: str | None = None) -> Function:
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        if _has_dynamo():
+        if has_dynamo():
             import torch
 
             if torch.compiler.is_dynamo_compiling():

@@ -4,7 +4,7 @@ import scipy.ndimage
 
 from tests import emulator
 from tests.cuda.compiling import assert_compiles
-from tests.kinds import LEAVES, on
+from tests.kinds import LEAVES, need_gpu_memory, on
 from tests.ndimage.comparing import assert_matches, blobs, check
 from tests.ndimage.labelling.test_label import RESIDENT, speckle
 from whitecap import ndimage
@@ -185,6 +185,7 @@ def test_images_of_real_size(kind):
 def test_two_billion_voxels(kind):
     import cupy
 
+    need_gpu_memory(24)
     x = cupy.ones((1291, 1291, 1291), bool)
     x[-1, -1, -1] = False
     distances = ndimage.distance_transform_cdt(x, "taxicab")

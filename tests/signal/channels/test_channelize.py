@@ -81,6 +81,8 @@ def test_a_nan_spoils_only_the_rows_over_it(kind):
 @kinds.on("numpy", "cupy")
 def test_indices_past_32_bits(kind):
     """Only the last rows are computed, and only their pages are ever touched."""
+    if kind.name == "cupy":
+        kinds.need_gpu_memory(5)
     tail, h, length = noise(64 * 40, "i1"), noise(1024, "f4"), 2**32 + 64 * 20
     x = kind.wrap(tail)
     x = np.zeros_like(x, shape=length) if kind.name == "cupy" else np.zeros(length, np.int8)

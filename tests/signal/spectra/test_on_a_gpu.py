@@ -39,8 +39,7 @@ def test_a_side_stream_is_followed_and_not_awaited(kind, name):
 def test_over_two_billion_samples(kind):
     import cupy
 
-    if cupy.cuda.Device().mem_info[0] < 24 << 30:
-        pytest.skip("needs 24 GiB of free GPU memory")
+    kinds.need_gpu_memory(24)
     tail = noise(4096, "f2")
     x = cupy.zeros(2**31 + len(tail), "f2")
     x[2**31 :] = cupy.asarray(tail)
