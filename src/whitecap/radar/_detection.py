@@ -31,9 +31,11 @@ def cfar_alpha(pfa: Any, N: Any) -> Any:
         if library_of(values) is NUMPY and not np.all((values > 0) & (values <= most)):
             raise ValueError(f"{name} must be {meaning}, but is {values}")
     library = library_of(pfa)
-    pfa, N = (adopted(each, pfa, np.dtype(float)) for each in (pfa, N))
+    pfa = adopted(pfa, pfa, np.dtype(float))
+    is_a_number = library_of(N) is NUMPY and N.ndim == 0  # which needs no upload
+    N = float(N) if is_a_number else adopted(N, pfa, np.dtype(float))
     with library.working_on(pfa):
-        alpha = N * library.xp.expm1(-library.xp.log(pfa) / N)
+        alpha = N * library.xp.expm1(library.xp.log(pfa) / -N)
     return float(alpha) if isinstance(alpha, np.floating) else alpha
 
 

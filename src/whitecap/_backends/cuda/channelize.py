@@ -7,13 +7,16 @@ from typing import NamedTuple
 from ..._core.arrays import Array, DType, real_dtype
 from ..._core.channels import Channels
 from ..._core.integers import ceil_div, round_up
+from ..._core.lines import Lines
 from ..._interop import library_of
 from . import channelize_tuning as tuning
 from . import runtime
 from .block_fft import PROCESSOR_REGISTERS, BlockFft, block_fft
-from .runtime import Limits
-from .segment_steps import addresses, launch_plainly
+from .compiler import Instance
+from .runtime import Launch, Limits
+from .segment_steps import addresses
 from .signal import cpp_type, readable, signal_head, signal_tail, words
+from .tuning import PLAIN_THREADS
 
 _FILE = "channelize.cu"
 _BANK_BYTES = 128  # all of shared memory's banks, side by side
@@ -53,29 +56,41 @@ def channelize(out: Array, x: Array, taps: Array, history: Array | None, p: Chan
     if lines.step != x.itemsize:  # the kernels reach a run's samples at constant offsets
         x, lines = readable(runtime.compact(x), axis)
     taps, history = runtime.compact(taps), None if history is None else runtime.compact(history)
-    job = signal_head(x, axis, history=history) + signal_tail(lines, x.itemsize)
-    job += words(p.width, p.start, p.rows, p.tap_count, p.depth)
-    types, stage = f"{cpp_type(x.dtype)}, {cpp_type(taps.dtype)}", tuning.STAGE_BYTES // taps.itemsize
-    stages = f"{stage if p.depth > stage else 0}, {(p.depth - 1) % stage + 1}"
-    tile = _tile(p.width, min(p.depth, stage), p.dtype, runtime.limits())
-    if tile is not None:
-        fft, tiles = tile.fft, ceil_div(p.rows, tile.rows)
-        in_order = fft.team * p.dtype.itemsize < tuning.LEAST_STORED_BYTES
-        arguments = types, f"Branch<{tile.run}, {stages}>", tile.runs, tile.pitch, in_order
-        launch = fft.launch(_FILE, "channelize", *arguments, teams=1)
-        launch = launch._replace(blocks=lines.total * tiles, shared_bytes=tile.shared_bytes)
-        twiddles = fft.twiddles()
-        runtime.launch(launch, job + words(tiles) + addresses(taps, twiddles, out))
-        return
-    run = tuning.RUN_BYTES // p.dtype.itemsize
-    runs = ceil_div(p.rows, run)
-    job += words(runs) + addresses(taps, None, out)
-    launch_plainly(_FILE, f"branch_sums<{types}, Branch<{run}, {stages}>>", lines.total * runs * p.width, job)
-    if p.width > 1:
+    fft, launch, fields = _plan(lines, x.dtype, taps.dtype, p, runtime.limits())
+    twiddles = fft and fft.twiddles()
+    runtime.launch(launch, signal_head(x, axis, history=history) + fields + addresses(taps, twiddles, out))
+    if fft is None and p.width > 1:
         sums = out.reshape(-1, p.width)
         spectra = library_of(sums).fft("fft", sums, spare=True)
         if runtime.address(spectra) != runtime.address(sums):
             sums[...] = spectra
+
+
+@functools.lru_cache(maxsize=512)
+def _plan(
+    lines: Lines, stored: DType, tap: DType, p: Channels, limits: Limits
+) -> tuple[BlockFft | None, Launch, bytes]:
+    fields = signal_tail(lines, stored.itemsize) + words(p.width, p.start, p.rows, p.tap_count, p.depth)
+    types, stage = f"{cpp_type(stored)}, {cpp_type(tap)}", tuning.STAGE_BYTES // tap.itemsize
+    stages = f"{stage if p.depth > stage else 0}, {(p.depth - 1) % stage + 1}"
+    tile = _tile(p.width, min(p.depth, stage), p.dtype, limits)
+    if tile is None:
+        run = tuning.RUN_BYTES // p.dtype.itemsize
+        runs, instance = (
+            ceil_div(p.rows, run),
+            Instance(_FILE, f"branch_sums<{types}, Branch<{run}, {stages}>>"),
+        )
+        blocks = ceil_div(lines.total * runs * p.width, PLAIN_THREADS)
+        return None, Launch(instance, blocks, PLAIN_THREADS), fields + words(runs)
+    fft, tiles = tile.fft, ceil_div(p.rows, tile.rows)
+    in_order = fft.team * p.dtype.itemsize < tuning.LEAST_STORED_BYTES
+    arguments = types, f"Branch<{tile.run}, {stages}>", tile.runs, tile.pitch, in_order
+    launch = fft.launch(_FILE, "channelize", *arguments, teams=1)
+    return (
+        fft,
+        launch._replace(blocks=lines.total * tiles, shared_bytes=tile.shared_bytes),
+        fields + words(tiles),
+    )
 
 
 @functools.lru_cache(maxsize=256)
