@@ -44,6 +44,7 @@ def test_scipys_own_tests_pass(kind, module, tmp_path):
         pytest.skip("these tests came with SciPy 1.18")
     search_path = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
     environment = os.environ | {"SUITE_KIND": kind.name, "PYTHONPATH": search_path}
+    environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # other packages' plugins take seconds to load
     environment.pop("SCIPY_ARRAY_API", None)
     command = [
         sys.executable,
