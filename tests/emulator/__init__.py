@@ -25,6 +25,8 @@ from whitecap._interop.library import Library
 COMPILER = shutil.which("g++") or shutil.which("clang++")
 _HEADER = Path(__file__).with_name("cuda_on_host.h")
 _OUTCOMES = ["done", "job of the wrong size", "write outside shared memory", "divergent barrier", "bad copy"]
+_OPTIONS = ["-std=c++17", "-O1", "-fPIC", "-fvisibility=hidden", "-U_FORTIFY_SOURCE", "-fno-strict-aliasing"]
+_OPTIONS += ["-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"]  # a GPU traps on misalignment too
 _POISON, _GUARD_BYTES = 0x5A, 4096
 # The least shared memory of any supported GPU, and so few processors that small inputs fill them.
 LIMITS = runtime.Limits(processors=2, shared_bytes=64 << 10)
@@ -130,22 +132,28 @@ def _load(instance):
         / f"{hashlib.sha256((digest + source).encode()).hexdigest()}.so"
     )
     if not library.exists():
-        library.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=library.parent) as staging:
-            built = Path(staging, "kernel.so")
-            command = [
-                COMPILER,
-                "-std=c++17",
-                "-O1",
-                "-shared",
-                "-fPIC",
-                "-fvisibility=hidden",
-                "-U_FORTIFY_SOURCE",
-            ]
-            # A misaligned access traps, as it would on a GPU.
-            command += ["-fno-strict-aliasing", "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"]
-            command += [f"-I{compiler.KERNELS}", "-o", built, "-x", "c++", "-"]
-            result = subprocess.run(command, input=source, text=True, capture_output=True, check=False)
-            assert result.returncode == 0, result.stderr
-            os.replace(built, library)
+        _build(library, source, "c++", "-shared", f"-I{compiler.KERNELS}", *_precompiled(library.parent))
     return ctypes.CDLL(str(library)).launch
+
+
+@functools.cache
+def _precompiled(folder):
+    """The options that use a precompiled <math.h>, since parsing it takes half of a small build."""
+    if Path(COMPILER).name != "g++":
+        return ()
+    header = Path(__file__).with_name("standard.h")
+    if not (folder / "standard.h.gch").exists():
+        _build(folder / "standard.h.gch", header.read_text(), "c++-header")
+    # A stale one is passed over, and the search goes on to the header itself.
+    return f"-I{folder}", f"-I{header.parent}", "-include", header.name
+
+
+def _build(target, source, language, *options):
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as staging:
+        built, text = Path(staging, target.name), Path(staging, "source")
+        text.write_text(source)
+        command = [COMPILER, *_OPTIONS, *options, "-o", built, "-x", language, text]
+        result = subprocess.run(command, text=True, capture_output=True, check=False)
+        assert result.returncode == 0, result.stderr
+        os.replace(built, target)
