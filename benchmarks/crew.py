@@ -18,8 +18,8 @@ def device_named(name: str) -> Cpu:
     return Cuda() if name == "cuda" else Cpu()
 
 
-def _rehearse(timing: type, name: str, device: str) -> None:
-    _rehearsed[timing, name] = timing(name, device_named(device))
+def _rehearse(timing: type, name: str, device: str, *details: Any) -> None:
+    _rehearsed[timing, name] = timing(name, device_named(device), *details)
     try:
         _rehearsed[timing, name].rehearse()
     finally:
@@ -44,12 +44,12 @@ class Crew:
         self._ready: dict[tuple[type, str], tuple[ProcessPoolExecutor, BaseException | None]] = {}
         self.failures = 0
 
-    def rehearse(self, timing: type, names: list[str]) -> None:
+    def rehearse(self, timing: type, names: list[str], *details: Any) -> None:
         def on_an_idle_worker(name: str) -> None:
             worker = self._idle.get()
             self._ready[timing, name] = (
                 worker,
-                worker.submit(_rehearse, timing, name, self._device).exception(),
+                worker.submit(_rehearse, timing, name, self._device, *details).exception(),
             )
             self._idle.put(worker)
 

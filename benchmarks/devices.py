@@ -3,10 +3,12 @@
 import functools
 import importlib
 import math
+import mmap
 import platform
 import statistics
 import sys
 import time
+import tracemalloc
 import types
 from collections.abc import Callable
 from pathlib import Path
@@ -65,6 +67,18 @@ class Cpu:
 
     def release_memory(self) -> None:
         pass
+
+    def held_bytes(self) -> int:
+        """The device's memory that this process holds. Needs Linux."""
+        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+    def with_peak_bytes(self, call: Callable[[], Any]) -> tuple[Any, int]:
+        """The result, and the most that the call held at once in arrays, the result included."""
+        tracemalloc.start()
+        try:
+            return call(), tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
 
     def floor_ms(self, moved_bytes: int, operations: float) -> float | None:
         return None
@@ -128,6 +142,17 @@ class Cuda(Cpu):
         self._cupy.get_default_memory_pool().free_all_blocks()
         if "torch" in sys.modules:
             sys.modules["torch"].cuda.empty_cache()
+
+    def held_bytes(self) -> int:
+        """The whole card's, so that loaded kernels and FFT plans count too."""
+        self._cupy.get_default_memory_pool().free_all_blocks()
+        free, total = self._cupy.cuda.runtime.memGetInfo()
+        return total - free
+
+    def with_peak_bytes(self, call: Callable[[], Any]) -> tuple[Any, int]:
+        pool = self._cupy.cuda.MemoryPool()  # it only grows
+        with self._cupy.cuda.using_allocator(pool.malloc):
+            return call(), pool.total_bytes()
 
     def floor_ms(self, moved_bytes: int, operations: float) -> float:
         return max(moved_bytes / self._bytes_per_ms, operations / self._OPERATIONS_PER_MS, self._LAUNCH_MS)

@@ -16,7 +16,7 @@ from .namesakes import Data, package_of
 from .rows import FAMILIES, HEADLINE, NAMESAKES
 
 _HOPELESS = 3  # times the fastest peer so far
-_TOO_SLOW = {("scipy", "deconvolve")}  # quadratic: it does not finish in five minutes
+_MOST_ELEMENTS = {("scipy", "deconvolve"): 10**4}  # quadratic: a million do not finish in five minutes
 
 
 def table_line(*cells: str) -> str:
@@ -86,22 +86,27 @@ class RowTiming:
         return table_line(*cells, f"{peers[fastest]:.3g} {fastest}", f"{speed_up:.1f}", verdict)
 
 
+def _namesake_call(name: str, package: Any, data: Data) -> Callable[[], Any]:
+    return functools.partial(NAMESAKES[name], package, data)
+
+
 class NamesakeTiming:
-    """A function beside its namesake in SciPy or CuPy, on a million samples."""
+    """A function beside its namesake in SciPy or CuPy."""
 
     @staticmethod
     def heading(device: Cpu) -> str:
         return _heading("Function", "whitecap, ms", f"{device.peer_name}, ms", "Speed-up")
 
-    def __init__(self, name: str, device: Cpu) -> None:
-        self._name, self._device, data, package = name, device, Data(device.put, 10**6), package_of(name)
-        self._ours = functools.partial(NAMESAKES[name], getattr(whitecap, package), data)
-        self._theirs = lambda: NAMESAKES[name](device.peer_module(package), data)  # SciPy has no radar
+    def __init__(self, name: str, device: Cpu, size: int) -> None:
+        self._name, self._device, data, package = name, device, Data(device.put, size), package_of(name)
+        self._ours = _namesake_call(name, getattr(whitecap, package), data)
+        self._theirs = lambda: _namesake_call(name, device.peer_module(package), data)()  # SciPy has no radar
+        self._is_hopeless = size > _MOST_ELEMENTS.get((device.peer_name, name), size)
 
     def rehearse(self) -> None:
         self._ours()
         self._excuse = "not run"
-        if (self._device.peer_name, self._name) not in _TOO_SLOW:
+        if not self._is_hopeless:
             self._excuse = "" if if_it_works(self._name, lambda: [self._theirs()]) else "none"
 
     def line(self) -> str:
@@ -111,3 +116,28 @@ class NamesakeTiming:
         theirs = self._device.median_ms(self._theirs)
         verdict = f"{theirs / ours:.1f}" + (" (slower)" if theirs < ours else "")
         return table_line(self._name, f"{ours:.3g}", f"{theirs:.3g}", verdict)
+
+
+class GrowthTiming:
+    """A function's time and scratch memory, at a size and at ten times that."""
+
+    @staticmethod
+    def heading(device: Cpu) -> str:
+        return _heading("Function", "ms", "At ten times", "Growth", "Scratch, bytes a sample", "At ten times")
+
+    def __init__(self, name: str, device: Cpu, size: int) -> None:
+        self._name, self._device, package = name, device, getattr(whitecap, package_of(name))
+        self._calls = {n: _namesake_call(name, package, Data(device.put, n)) for n in (size, 10 * size)}
+
+    def rehearse(self) -> None:
+        for call in self._calls.values():
+            call()
+
+    def line(self) -> str:
+        small, large = map(self._device.median_ms, self._calls.values())
+        scratch = [f"{self._scratch_bytes(call) / size:.1f}" for size, call in self._calls.items()]
+        return table_line(self._name, f"{small:.3g}", f"{large:.3g}", f"{large / small:.1f}", *scratch)
+
+    def _scratch_bytes(self, call: Callable[[], Any]) -> int:
+        result, peak = self._device.with_peak_bytes(call)
+        return max(0, peak - sum(getattr(each, "nbytes", 0) for each in arrays_in(result)))

@@ -13,3 +13,14 @@ _MODULES = [importlib.import_module(f"{__name__}.{module.name}") for module in p
 HEADLINE = [row for module in _MODULES for row in module.HEADLINE]
 FAMILIES = [row for module in _MODULES for row in module.FAMILIES]
 NAMESAKES = {name: call for module in _MODULES for name, call in module.NAMESAKES.items()}
+# Their calls ignore the size, because they read no data or because the namesake could not finish a large one.
+OF_ONE_SIZE = {
+    "find_peaks_cwt",
+    "firfilter_zi",
+    "ndimage.distance_transform_bf",
+    "ndimage.generate_binary_structure",
+    "ndimage.generic_filter",
+    "ndimage.geometric_transform",
+    "ndimage.iterate_structure",
+    "radar.ambgfun",
+}

@@ -10,10 +10,14 @@ from ..row import Row
 _WINDOW = np.hanning(257)[:-1]
 
 
-@functools.cache
+@functools.lru_cache(4)
 def _planned(signal: Any, name: str, *arguments: Any) -> Any:
     """A transform object is made once and called many times."""
     return getattr(signal, name)(*arguments)
+
+
+def _along_rows(signal: Any, name: str, x: Any, *arguments: Any) -> Any:
+    return _planned(signal, name, x.shape[-1], *arguments)(x)
 
 
 def _short_time(signal: Any, data: Any) -> Any:
@@ -24,13 +28,13 @@ def _short_time(signal: Any, data: Any) -> Any:
 HEADLINE: list[Row] = []
 FAMILIES: list[Row] = []
 NAMESAKES = {
-    "resample": lambda signal, data: signal.resample(data("f4", -1), 640_000),
+    "resample": lambda signal, data: signal.resample(data("f4", -1), data.size * 16 // 25),
     "hilbert2": lambda signal, data: signal.hilbert2(data("f4", 1000, -1)),
     "envelope": lambda signal, data: signal.envelope(data("f4", -1)),
     "czt": lambda signal, data: signal.czt(data("c16", -1)),
     "zoom_fft": lambda signal, data: signal.zoom_fft(data("f8", -1), [0.1, 0.2], 4096),
-    "CZT": lambda signal, data: _planned(signal, "CZT", 1000)(data("c16", -1, 1000)),
-    "ZoomFFT": lambda signal, data: _planned(signal, "ZoomFFT", 1000, 0.25, 200)(data("f8", -1, 1000)),
+    "CZT": lambda signal, data: _along_rows(signal, "CZT", data("c16", -1, 1000)),
+    "ZoomFFT": lambda signal, data: _along_rows(signal, "ZoomFFT", data("f8", -1, 1000), 0.25, 200),
     "stft": lambda signal, data: signal.stft(data("f4", -1)),
     "istft": lambda signal, data: signal.istft(data("c8", 129, -1)),
     "ShortTimeFFT": _short_time,
