@@ -9,6 +9,7 @@ import hashlib
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 import weakref
@@ -25,7 +26,10 @@ from whitecap._interop.library import Library
 COMPILER = shutil.which("g++") or shutil.which("clang++")
 _HEADER = Path(__file__).with_name("cuda_on_host.h")
 _OUTCOMES = ["done", "job of the wrong size", "write outside shared memory", "divergent barrier", "bad copy"]
-_OPTIONS = ["-std=c++17", "-O1", "-fPIC", "-fvisibility=hidden", "-U_FORTIFY_SOURCE", "-fno-strict-aliasing"]
+_OPTIONS = ["-std=c++17", "-fPIC", "-fvisibility=hidden", "-U_FORTIFY_SOURCE", "-fno-strict-aliasing"]
+# The tests spend far longer building kernels than running them. Python has loaded all that they link to.
+_OPTIONS += ["-Og", "-pipe", "-fno-exceptions", "-fno-asynchronous-unwind-tables", "-fno-threadsafe-statics"]
+_LINKING = ["-shared", *["-nodefaultlibs", "-lgcc"] * (sys.platform == "linux")]
 _OPTIONS += ["-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"]  # a GPU traps on misalignment too
 _POISON, _GUARD_BYTES = 0x5A, 4096
 # The least shared memory of any supported GPU, and so few processors that small inputs fill them.
@@ -132,7 +136,7 @@ def _load(instance):
         / f"{hashlib.sha256((digest + source).encode()).hexdigest()}.so"
     )
     if not library.exists():
-        _build(library, source, "c++", "-shared", f"-I{compiler.KERNELS}", *_precompiled(library.parent))
+        _build(library, source, "c++", f"-I{compiler.KERNELS}", *_precompiled(library.parent), *_LINKING)
     return ctypes.CDLL(str(library)).launch
 
 
@@ -142,6 +146,7 @@ def _precompiled(folder):
     if Path(COMPILER).name != "g++":
         return ()
     header = Path(__file__).with_name("standard.h")
+    folder /= disk_cache.digest([Path(__file__), header])[:16]
     if not (folder / "standard.h.gch").exists():
         _build(folder / "standard.h.gch", header.read_text(), "c++-header")
     # A stale one is passed over, and the search goes on to the header itself.
@@ -153,7 +158,7 @@ def _build(target, source, language, *options):
     with tempfile.TemporaryDirectory(dir=target.parent) as staging:
         built, text = Path(staging, target.name), Path(staging, "source")
         text.write_text(source)
-        command = [COMPILER, *_OPTIONS, *options, "-o", built, "-x", language, text]
+        command = [COMPILER, *_OPTIONS, "-o", built, "-x", language, text, *options]
         result = subprocess.run(command, text=True, capture_output=True, check=False)
         assert result.returncode == 0, result.stderr
         os.replace(built, target)
