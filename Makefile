@@ -4,7 +4,7 @@ BIN := .venv/bin
 CUDA_EXTRA := $(shell $(PYTHON) -I src/whitecap/_interop/probe.py)
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test test-long lint bench sanitize soapy
+.PHONY: demo test test-long test-install lint bench sanitize soapy
 
 demo: .venv/installed-$(CUDA_EXTRA)
 	$(BIN)/whitecap demo
@@ -16,6 +16,9 @@ test: .venv/installed-for-tests-$(CUDA_EXTRA) soapy
 test-long: .venv/installed-for-tests-$(CUDA_EXTRA)
 	$(BIN)/pip install --quiet tensorflow-cpu open3d-cpu
 	$(BIN)/pytest -q tests/interop
+
+test-install:
+	PYTHON=$(PYTHON) tests/installing.sh
 
 lint: .venv/installed-for-tests-$(CUDA_EXTRA)
 	$(BIN)/ruff check .
