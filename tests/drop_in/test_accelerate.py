@@ -13,7 +13,7 @@ import scipy.signal
 
 import whitecap
 from tests import kinds
-from tests.drop_in.processes import python
+from tests.processes import python
 from whitecap._accelerate.stand_ins import CLASSES
 from whitecap._core import call_log
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.drop_in.processes import python
+from tests.processes import python
 from whitecap._interop import gpu
 from whitecap.numpy import _device, asnumpy
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests import kinds
 from tests.drop_in import gpu_cases
-from tests.drop_in.processes import python
+from tests.processes import python
 from whitecap._core.settings import cpu_threads
 
 

@@ -3,7 +3,8 @@
 import pytest
 
 from tests import kinds
-from tests.drop_in.processes import RUN, python, report_rows
+from tests.drop_in.command import RUN, report_rows
+from tests.processes import python
 
 
 def places(script, size, *options):

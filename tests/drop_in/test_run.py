@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from tests import kinds
-from tests.drop_in.processes import ROOT, RUN, environment, python, report_rows
+from tests.drop_in.command import RUN, report_rows
+from tests.processes import ROOT, environment, python
 from whitecap._core.call_log import Call, CallLog, Place
 
 SURROUNDINGS = """

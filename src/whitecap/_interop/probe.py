@@ -8,6 +8,19 @@ import sys
 _OLDEST_CUDA = 12
 _NEWEST_CUDA = 13
 OLDEST_ARCHITECTURE = 75
+_REPAIR_THE_DRIVER = "see whether `nvidia-smi` works; an upgraded driver needs a restart of the machine"
+# The errors that no package cures.
+_REMEDIES = {
+    "cudaErrorCompatNotSupportedOnDevice": _REPAIR_THE_DRIVER,
+    "cudaErrorInsufficientDriver": _REPAIR_THE_DRIVER,
+    "cudaErrorSystemDriverMismatch": _REPAIR_THE_DRIVER,
+    "cudaErrorSystemNotReady": _REPAIR_THE_DRIVER,
+    "cudaErrorUnknown": _REPAIR_THE_DRIVER,
+    "cudaErrorStubLibrary": "take the CUDA toolkit's stubs folder out of the library path",
+    "cudaErrorInitializationError": "a forked child cannot use its parent's GPU, so start workers by spawn",
+    "cudaErrorDevicesUnavailable": "another process may hold it exclusively",
+    "cudaErrorMemoryAllocation": "other processes may have filled its memory",
+}
 
 
 def driver_cuda_version() -> tuple[int, int] | None:
@@ -58,7 +71,8 @@ def gpu_problem() -> str | None:
             return "the NVIDIA driver sees no GPU" + (
                 "" if visible is None else f"; CUDA_VISIBLE_DEVICES is set to {visible!r}"
             )
-        return f"CuPy cannot use the GPU ({detail}); {install_advice()}"
+        remedy = _REMEDIES.get(detail.partition(":")[0]) or install_advice()
+        return f"CuPy cannot use the GPU ({detail}); {remedy}"
 
 
 def _problem_with_cupy(driver_major: int) -> str | None:

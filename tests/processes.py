@@ -7,8 +7,7 @@ from pathlib import Path
 
 import whitecap
 
-ROOT = Path(__file__).parents[2]
-RUN = ("-m", "whitecap", "run")
+ROOT = Path(__file__).parents[1]
 
 
 def environment(**variables):
@@ -33,7 +32,8 @@ def python(*arguments, folder=ROOT, stdin="", **variables):
     )
 
 
-def report_rows(stderr):
-    """(function, place, calls) for each row of a report but the total."""
-    lines = stderr.partition("whitecap: accelerated calls\n")[2].splitlines()[1:-1]
-    return [(words[0], " ".join(words[1:-2]), int(words[-2])) for words in map(str.split, lines)]
+def printed(code, **variables):
+    """The words that a program prints. It must succeed."""
+    done = python("-c", code, **variables)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
