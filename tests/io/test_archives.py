@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import lzma
 import pickle
 import shutil
 import tarfile
@@ -13,7 +14,7 @@ import numpy as np
 import pytest
 
 from tests.io.files import contents, pair_members, write_archive, write_pair
-from whitecap.io import _sigmf_archive, open_recording
+from whitecap.io import _archive, open_recording
 from whitecap.io._problems import RecordingError, RecordingWarning
 
 pytestmark = pytest.mark.filterwarnings("error::whitecap.io._problems.RecordingWarning")
@@ -103,18 +104,105 @@ def test_a_header_that_claims_gigabytes_is_refused_at_once(tmp_path, member_type
     entry = tarfile.TarInfo("a.sigmf-meta")
     entry.type, entry.size = member_type, 2**32
     (tmp_path / "a.sigmf.gz").write_bytes(gzip.compress(entry.tobuf() + bytes(4096)))
-    with pytest.raises(ValueError, match="limit is 128 MiB"):
+    with pytest.raises(
+        ValueError, match="limit is 128 MiB" if member_type == tarfile.REGTYPE else "headers are too long"
+    ):
         open_recording(tmp_path / "a.sigmf.gz")
 
 
 @pytest.mark.parametrize(
     ("limit", "value", "cause"),
-    [("_MOST_MEMBERS", 3, "more than 3"), ("_MOST_LISTING_BYTES", 2000, "headers")],
+    [
+        ("_MOST_MEMBERS", 3, "more than 3"),
+        ("_HEADER_BYTES_A_MEMBER", -(2**21), "headers"),
+        ("_MOST_TRAILING_BYTES", 512, "follow its last member"),
+    ],
 )
 def test_a_listing_has_limits(tmp_path, monkeypatch, limit, value, cause):
-    monkeypatch.setattr(_sigmf_archive, limit, value)
+    monkeypatch.setattr(_archive, limit, value)
     with pytest.raises(ValueError, match=cause):
-        open_recording(write_archive(tmp_path / "a.sigmf", dict.fromkeys("abcdef", b"")))
+        open_recording(write_archive(tmp_path / "a.sigmf.gz", dict.fromkeys("abcdef", b"")))
+
+
+def tar_member(name, body=b"", **attributes):
+    entry = tarfile.TarInfo(name)
+    for key, value in ({"size": len(body)} | attributes).items():
+        setattr(entry, key, value)
+    header = entry.tobuf(tarfile.PAX_FORMAT if entry.pax_headers else tarfile.GNU_FORMAT)
+    return header + body + bytes(-len(body) % 512)
+
+
+def data_member(**pax_headers):
+    return tar_member(
+        "a.sigmf-data", b"\1\2", pax_headers={f"GNU.sparse.{key}": text for key, text in pax_headers.items()}
+    )
+
+
+def tar_with(tmp_path, member):
+    metadata = tar_member("a.sigmf-meta", pair_members("a", [])["a.sigmf-meta"])
+    (tmp_path / "a.sigmf").write_bytes(metadata + member + tar_member("notes", bytes(2000)) + bytes(1024))
+    return tmp_path / "a.sigmf"
+
+
+def test_a_sparse_member_has_zeros_in_its_holes(tmp_path):
+    assert values(tar_with(tmp_path, data_member(map="0,1,3,1,5,0", size="5"))) == [1, 0, 0, 2, 0]
+
+
+BAD_TAR_MEMBERS = {
+    "negative size": tar_member("a.sigmf-data", size=-512),
+    "size that reaches into the next member": data_member(realsize="1000"),
+    "size beyond 64 bits": data_member(map="0,2", size=str(2**64)),
+    "sparse map out of order": data_member(map="3,1,0,1", size="5"),
+    "sparse map that reaches into the next member": data_member(map="0,1000", size="1000"),
+    "endless name": tar_member("a/" * 3000, b"1"),
+    "overlapping pax records": tar_member("x", b"2 " * 99 + b"=", type=tarfile.XHDTYPE),
+    "endless number in a pax header": tar_member("x", b"1" * 999, type=tarfile.XHDTYPE),
+    "long global header": tarfile.TarInfo.create_pax_global_header({f"k{n}": "v" for n in range(2000)}),
+}
+
+
+@pytest.mark.parametrize("fault", BAD_TAR_MEMBERS)
+def test_a_tar_header_that_cannot_be_right_is_refused(tmp_path, fault):
+    with pytest.raises(RecordingError, match="archive is damaged"):
+        open_recording(tar_with(tmp_path, BAD_TAR_MEMBERS[fault]))
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "cause"),
+    [
+        ("file_size", 0, "cannot have the 0 bytes"),
+        ("file_size", 2**40, "cannot have"),
+        ("file_size", 101, "promises 101 bytes of samples, but there are 100"),
+        ("header_offset", 2**62, "outside the file"),
+    ],
+)
+def test_a_zip_directory_that_is_wrong_is_refused(tmp_path, field, value, cause):
+    with zipfile.ZipFile(tmp_path / "a.sigmf.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, body in pair_members("a", range(100)).items():
+            archive.writestr(name, body)
+        setattr(archive.getinfo("a.sigmf-data"), field, value)
+    with pytest.raises(RecordingError, match=cause):
+        values(tmp_path / "a.sigmf.zip")
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"), [(MemoryError, "not enough memory"), (EOFError, "ends too soon")]
+)
+def test_a_decompressor_that_fails_without_a_word_gets_a_cause(tmp_path, monkeypatch, error, cause):
+    def fail(*_):
+        raise error
+
+    path = write_archive(tmp_path / "a.sigmf.xz", pair_members("a", [1]))
+    monkeypatch.setattr(lzma.LZMAFile, "read", fail)
+    with pytest.raises(RecordingError, match=cause):
+        open_recording(path)
+
+
+def test_a_compressed_archive_that_is_replaced_before_the_first_read(tmp_path):
+    recording = open_recording(write_archive(tmp_path / "a.sigmf.gz", pair_members("a", [1, 2])))
+    write_archive(tmp_path / "b.sigmf.gz", pair_members("b", [3, 4])).replace(tmp_path / "a.sigmf.gz")
+    with pytest.raises(RecordingError, match="has changed"):
+        recording.read()
 
 
 def test_a_zip_method_that_cannot_be_bounded_is_refused(tmp_path):
@@ -175,6 +263,7 @@ def test_a_collection_opens_its_only_recording_or_the_chosen_one(collection, tmp
         ([], "no SigMF recording"),
         (5, "core:streams"),
         ([{"hash": ""}], "core:streams"),
+        (["ab"], "core:streams"),
         ([["../n", ""]], "own directory"),
     ],
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.io.files import SIGMF_DATATYPES, all_frames, component_dtype, write_pair
-from whitecap.io import open_recording
+from whitecap.io import _json, open_recording
 from whitecap.io._containers import read_recording
 from whitecap.io._problems import RecordingError, RecordingWarning
 from whitecap.io._sigmf import read_sigmf, verify_checksum
@@ -119,6 +119,7 @@ def test_the_checksum_covers_the_whole_file_in_either_case(read):
         ({"trailing_bytes": 9}, "shorter than"),
         ({"metadata_only": True}, "no samples"),
         ({"core:dataset": "../elsewhere"}, "same directory"),
+        ({"core:dataset": "x" * 256}, "same directory"),
         ({"core:dataset": "gone.bin"}, "gone.bin, is missing"),
         ({"captures": [{"sample_start": -1}]}, r"core:sample_start in captures\[0\]"),
         ({"annotations": [{"sample_start": 0, "sample_count": 1.5}]}, r"annotations\[0\] is 1.5"),
@@ -135,7 +136,10 @@ def test_a_bad_field_is_refused_with_the_cause(read, fields, cause):
     [
         (b"", "empty"),
         (b'{"global": {},\n}', "not valid JSON.* line"),
-        (b"[" * 100_000, "not valid JSON"),
+        (b"[" * 100_000, "nested more than 64"),
+        (b"[" * 65 + b"]" * 65, "more than 64 levels"),
+        (b"[" + b"[]," * 2**21 + b"1]", "limit of 4,194,304 values"),
+        (b'{"a": NaN, "b": 1, "b": 2}', "b is given twice"),
         (b"[]", "not a JSON object"),
         (b"{}", "has no 'global'"),
         (b'{"global": {"core:author": "\xe9"}}', "not UTF-8"),
@@ -147,6 +151,33 @@ def test_bad_metadata_is_refused_with_the_cause(tmp_path, text, cause):
     (tmp_path / "in.sigmf-meta").write_bytes(text)
     with pytest.raises(RecordingError, match=cause):
         read_sigmf(tmp_path / "in")
+
+
+@pytest.mark.parametrize("key", ["a\nb", "\ud800", "k" * 10_000], ids=["newline", "surrogate", "long"])
+def test_a_message_that_quotes_the_file_is_one_short_line(tmp_path, key):
+    (tmp_path / "in.sigmf-meta").write_text(f"{{{json.dumps(key)}: 1, {json.dumps(key)}: 2}}")
+    with pytest.raises(RecordingError, match="given twice") as caught:
+        read_sigmf(tmp_path / "in")
+    assert str(caught.value).isprintable()
+    assert len(str(caught.value)) < 1000
+
+
+def test_long_metadata_is_not_made_longer_by_indenting(monkeypatch):
+    monkeypatch.setattr(_json, "_LONGEST_INDENTED", 10)
+    assert _json.json_text({"a": 1}) == b'{\n    "a": 1\n}\n'
+    assert _json.json_text({"a": [1, 2]}) == b'{"a": [1, 2]}\n'
+
+
+def test_unusable_metadata_beside_a_raw_file_is_reported(tmp_path):
+    write_pair(tmp_path / "in", bytes(4), "cu8", dataset="in.cu8", trailing_bytes="2")
+    with pytest.warns(RecordingWarning, match="read as raw.*core:trailing_bytes"):
+        assert len(open_recording(tmp_path / "in.cu8")) == 2
+
+
+def test_a_given_centre_reaches_the_last_of_captures_that_start_together(tmp_path):
+    captures = [{"sample_start": 0}, {"sample_start": 0, "frequency": 5}]
+    recording = open_recording(write_pair(tmp_path / "in", [1], captures=captures), center_frequency=7)
+    assert recording.captures == [(0, 1, {"core:frequency": 7})]
 
 
 @pytest.fixture

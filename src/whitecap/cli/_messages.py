@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from ..io._problems import printable
+
 
 class CommandError(Exception):
     """A command cannot do what was asked. The message names the cause."""
@@ -15,9 +17,7 @@ def report(severity: str, message: str) -> None:
 
 
 def one_line(text: str) -> str:
-    """Messages quote files, whose control characters must not reach the terminal."""
-    joined = " ".join(text.strip().splitlines())
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in joined)
+    return printable(" ".join(text.strip().splitlines()))
 
 
 def show_warning(message: Warning | str, *_origin: object, **_destination: object) -> None:

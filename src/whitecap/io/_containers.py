@@ -1,12 +1,12 @@
 """Tell from a path which kind of recording it is, and read its description."""
 
-from contextlib import suppress
+import os
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 from ._dataset import regular_file_size
-from ._problems import RecordingError
+from ._problems import RecordingError, warn
 from ._raw import read_raw
 from ._sdriq import SDRIQ_SUFFIX, read_sdriq
 from ._sigmf import DATA_SUFFIX, META_SUFFIX, comparable, pair_paths, read_sigmf
@@ -54,10 +54,13 @@ def _read(path: Path, datatype: str | None) -> StoredRecording:
 
 def _metadata_that_names(path: Path) -> Path | None:
     """SigMF metadata of the same name whose core:dataset is this file."""
-    for meta_path in (pair_paths(path.with_suffix(""))[0], pair_paths(path)[0]):
-        with suppress(OSError, RecordingError):
+    for meta_path in dict.fromkeys(pair_paths(each)[0] for each in (path.with_suffix(""), path)):
+        try:
             if comparable(load_document(meta_path)["global"].get("core:dataset", "")) == comparable(
                 path.name
             ):
                 return meta_path
+        except (OSError, RecordingError) as error:
+            if os.path.isfile(meta_path):  # it may tell of headers among the samples
+                warn(path, f"it is read as raw, since the metadata beside it is unusable: {error}")
     return None

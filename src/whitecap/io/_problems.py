@@ -4,6 +4,8 @@ from pathlib import Path
 
 from .._core import warning
 
+_LONGEST_QUOTE = 400
+
 
 class RecordingError(ValueError):
     """A recording cannot be read or written as asked."""
@@ -12,7 +14,7 @@ class RecordingError(ValueError):
         super().__init__(path, cause)
 
     def __str__(self) -> str:
-        return "{}: {}".format(*self.args)
+        return _message(*self.args)
 
 
 class SeveralRecordingsError(RecordingError):
@@ -28,7 +30,8 @@ class SeveralRecordingsError(RecordingError):
         listed = ", ".join(self.names[: self._MOST_LISTED]) + ", ..." * (len(self.names) > self._MOST_LISTED)
         lack = "" if self.missing is None else f"there is no {self.missing!r} in it; "
         holds = f"it holds {len(self.names):,} recording(s) ({listed})"
-        return f"{self.path}: {lack}{holds}, so name one, as in {self.path}/{self.names[0]}"
+        example = abridged(f"{self.path}/{self.names[0]}")
+        return f"{_message(self.path, lack + holds)}, so name one, as in {example}"
 
 
 class RecordingWarning(UserWarning):
@@ -36,7 +39,22 @@ class RecordingWarning(UserWarning):
 
 
 def warn(path: Path, finding: str) -> None:
-    warning.warn(f"{path}: {finding}", RecordingWarning)
+    warning.warn(_message(path, finding), RecordingWarning)
+
+
+def printable(text: str) -> str:
+    """Messages quote files, whose control characters must not reach a terminal or a log."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+def abridged(text: str) -> str:
+    """Printable, and without its middle if it is long."""
+    half = _LONGEST_QUOTE // 2
+    return printable(text if len(text) <= _LONGEST_QUOTE else f"{text[:half]}...{text[-half:]}")
+
+
+def _message(path: Path, text: str) -> str:
+    return f"{abridged(str(path))}: {abridged(text)}"
 
 
 def option(name: str) -> str:

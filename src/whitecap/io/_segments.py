@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import Any, NamedTuple
 
-from ._sigmf_document import JsonObject
+from ._json import JsonObject
 
 _PLACE_KEYS = ("core:sample_start", "core:sample_count", "core:header_bytes")
 

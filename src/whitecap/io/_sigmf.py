@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ._dataset import Dataset
+from ._json import JsonObject
 from ._problems import RecordingError, SeveralRecordingsError, option, warn
 from ._rates import exact_rate
 from ._sample_format import parse_datatype
 from ._segments import captures_of
-from ._sigmf_document import JsonObject, load_document
+from ._sigmf_document import load_document
 from ._stored_samples import Run, StoredRecording, StoredSamples, whole_frames
 
 META_SUFFIX, DATA_SUFFIX = ".sigmf-meta", ".sigmf-data"

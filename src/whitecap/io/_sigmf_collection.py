@@ -4,9 +4,10 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from ._json import metadata_text, parse_json
 from ._problems import RecordingError, warn
 from ._sigmf import META_SUFFIX, SigmfRecording, chosen_name, read_sigmf
-from ._sigmf_document import is_file_name, metadata_text, parse_json
+from ._sigmf_document import is_file_name
 
 COLLECTION_SUFFIX = ".sigmf-collection"
 
@@ -29,7 +30,8 @@ def _streams(path: Path, document: Any) -> dict[str, str]:
         hashes = dict(
             (each["name"], each.get("hash", "")) if isinstance(each, dict) else each for each in streams
         )
-        if all(isinstance(text, str) for pair in hashes.items() for text in pair):
+        are_pairs = not any(isinstance(each, str) for each in streams)  # two letters would pass for one
+        if are_pairs and all(isinstance(text, str) for pair in hashes.items() for text in pair):
             return hashes
     except (AttributeError, KeyError, TypeError, ValueError):
         pass

@@ -1,18 +1,16 @@
 """Load a .sigmf-meta file and check the types of the fields that whitecap relies on."""
 
-import json
 import reprlib
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ._dataset import regular_file_size
+from ._json import JsonObject, metadata_text, parse_json
 from ._problems import RecordingError
 from ._rates import HIGHEST_HERTZ
-from ._stored_samples import MOST_CHANNELS, MOST_METADATA_BYTES
+from ._stored_samples import MOST_CHANNELS
 
-JsonObject = dict[str, Any]
+_LONGEST_FILE_NAME = 255
 
 
 def _is_number(value: Any) -> bool:
@@ -24,7 +22,8 @@ def _is_count(value: Any) -> bool:
 
 
 def is_file_name(value: Any) -> bool:
-    return isinstance(value, str) and value not in ("", ".", "..") and not set(value) & set("/\\\0")
+    is_short_text = isinstance(value, str) and len(value) <= _LONGEST_FILE_NAME
+    return is_short_text and value not in ("", ".", "..") and not set(value) & set("/\\\0")
 
 
 def _is_list_of_objects(value: Any) -> bool:
@@ -67,12 +66,11 @@ _RULES: dict[str, _Rule] = {
 
 
 def load_document(path: Path) -> JsonObject:
-    return parse_document(path, metadata_text(path))
+    return checked_document(path, parse_json(path, metadata_text(path)))
 
 
-def parse_document(path: Path, text: bytes) -> JsonObject:
+def checked_document(path: Path, document: Any) -> JsonObject:
     """The metadata, with captures and annotations present and sorted, and every count an `int`."""
-    document = parse_json(path, text)
     if not isinstance(document, dict):
         raise RecordingError(path, "this is not SigMF metadata: the top level is not a JSON object")
     _check(path, document, "the metadata", required="global")
@@ -83,40 +81,6 @@ def parse_document(path: Path, text: bytes) -> JsonObject:
             _check(path, segment, f"{section}[{index}]", required="core:sample_start")
         segments.sort(key=lambda segment: segment["core:sample_start"])
     return document
-
-
-def metadata_text(path: Path) -> bytes:
-    check_metadata_size(path, regular_file_size(path))
-    return path.read_bytes()
-
-
-def check_metadata_size(path: Path, size: int) -> None:
-    if size > MOST_METADATA_BYTES:
-        limit = f"{MOST_METADATA_BYTES // 2**20} MiB"
-        raise RecordingError(path, f"the metadata has {size:,} bytes, and the limit is {limit}")
-
-
-def parse_json(path: Path, text: bytes) -> Any:
-    if not text:
-        raise RecordingError(path, "the file is empty")
-    try:
-        # Given bytes, json recognises a byte-order mark and UTF-16.
-        return json.loads(text, object_pairs_hook=partial(_unambiguous_object, path))
-    except RecordingError:
-        raise
-    except UnicodeDecodeError as error:
-        raise RecordingError(path, f"the text is not UTF-8 at byte {error.start}; save it as UTF-8") from None
-    except (ValueError, RecursionError) as error:
-        raise RecordingError(path, f"this is not valid JSON: {error}") from None
-
-
-def _unambiguous_object(path: Path, pairs: list[tuple[str, Any]]) -> JsonObject:
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        for key, value in pairs:
-            if fields[key] != value:
-                raise RecordingError(path, f"{key} is given twice, with different values")
-    return fields
 
 
 def _check(path: Path, fields: JsonObject, place: str, required: str) -> None:

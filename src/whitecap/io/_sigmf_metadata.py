@@ -4,10 +4,10 @@ from bisect import bisect_right
 from fractions import Fraction
 from pathlib import Path
 
+from ._json import JsonObject
 from ._problems import warn
 from ._rates import exact_rate, plain_number, rescale_length, rescale_position
 from ._sigmf import SigmfRecording
-from ._sigmf_document import JsonObject
 from ._stored_samples import StoredRecording
 
 
@@ -42,8 +42,10 @@ def _with_first_centre(recording: SigmfRecording, centre: float | None) -> JsonO
         return recording.metadata
     if not captures or captures[0]["core:sample_start"] > recording.first_index:
         captures.insert(0, {"core:sample_start": recording.first_index})
-    old = captures[0].get("core:frequency")
-    for index, capture in enumerate(captures):
+    # Of captures that start together, only the last has samples.
+    first = sum(capture["core:sample_start"] == recording.first_index for capture in captures) - 1
+    old = captures[first].get("core:frequency")
+    for index, capture in enumerate(captures[first:], first):
         if old == centre or capture.get("core:frequency") != old:
             break
         captures[index] = capture | {"core:frequency": plain_number(exact_rate(centre))}

@@ -1,13 +1,12 @@
 """SigMF pairs and archives whose data file holds samples and nothing else."""
 
 import functools
-import json
 import tarfile
 import time
 from pathlib import Path
 
+from ._json import JsonObject, json_text
 from ._sigmf import DATA_SUFFIX, META_SUFFIX, pair_paths
-from ._sigmf_document import JsonObject
 from ._sigmf_metadata import layout_fields
 from ._target import Signal, Target
 
@@ -42,9 +41,7 @@ class SigmfPair(Target):
         return self._text({}).ljust(len(self.metadata("0" * _CHECKSUM_DIGITS)))
 
     def _text(self, more: JsonObject) -> bytes:
-        document = self._document | {"global": self._document["global"] | more}
-        # A lone surrogate has no UTF-8, and its backslash form is JSON's own escape.
-        return f"{json.dumps(document, indent=4, ensure_ascii=False)}\n".encode(errors="backslashreplace")
+        return json_text(self._document | {"global": self._document["global"] | more})
 
 
 class SigmfArchive(SigmfPair):

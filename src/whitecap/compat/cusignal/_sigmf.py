@@ -1,6 +1,5 @@
 """SigMF pairs as cuSignal's programs keep them: the metadata may say no more than the datatype."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,12 @@ from ..._interop.exchange.conversion import convert
 from ...io._arguments import as_path
 from ...io._atomic import blaming, replacing
 from ...io._dataset import Dataset
+from ...io._json import JsonObject, json_text, metadata_text, parse_json
 from ...io._problems import RecordingError
 from ...io._recording import Recording
 from ...io._sample_format import SampleFormat, parse_datatype
 from ...io._sigmf import DATA_SUFFIX, META_SUFFIX, describe_sigmf, pair_paths
-from ...io._sigmf_document import JsonObject, metadata_text, parse_document, parse_json
+from ...io._sigmf_document import checked_document
 from ...io._sigmf_metadata import new_metadata
 from ...io._sigmf_writer import SigmfPair
 from ...io._target import Signal
@@ -82,7 +82,7 @@ def _metadata(path: Path) -> JsonObject:
     document = parse_json(path, metadata_text(path))
     if isinstance(document, dict) and "global" not in document and _DATATYPE in document:
         document = {"global": document}
-    document = parse_document(path, json.dumps(document).encode())
+    document = checked_document(path, document)
     if _WITHOUT_BYTE_ORDER.fullmatch(document["global"][_DATATYPE]):
         document["global"][_DATATYPE] += "_le"
     return document
@@ -103,7 +103,7 @@ def _new_text(path: Path, given: SampleFormat, adds: bool) -> bytes | None:
             f"its samples are {declared.datatype}, so {given.datatype} cannot be added; pass append=False",
         )
     is_stale = document["global"].pop(_CHECKSUM, None) is not None
-    return json.dumps(document, indent=4).encode() if is_stale else None
+    return json_text(document) if is_stale else None
 
 
 def _can_be(given: SampleFormat, declared: SampleFormat) -> bool:
