@@ -175,3 +175,27 @@ def test_a_damaged_sdriq_header_is_not_believed(opened):
             opened("a.sdriq", content)
     recording = opened("a.sdriq", damaged, "ci16_le")
     assert (recording.read().tolist(), recording.sample_rate) == ([0.5], None)
+
+
+@pytest.mark.parametrize(
+    "name", ["gqrx_20240506_120000_{0}_{0}_fc.raw", "g001_{0}M_{0}k.cu8", "a-{0}MHz-{0}kSps.complex16s"]
+)
+def test_an_impossible_number_in_a_name_gives_nothing(opened, name):
+    recording = opened(name.format("9" * 20))
+    assert (recording.sample_rate, recording.center_frequency) == (None, None)
+
+
+def test_an_impossible_centre_in_an_sdriq_header_is_ignored(opened):
+    with pytest.warns(RecordingWarning, match="impossible"):
+        assert opened("a.sdriq", sdriq(bytes(4), centre=2**64 - 1)).center_frequency is None
+
+
+def test_an_optical_centre_in_an_auxi_chunk(opened):
+    mark = chunk(b"auxi", b'<a RadioCenterFreq="193400000000000"/>')
+    assert opened("a.wav", riff(fmt(channels=2), mark, HALVES)).center_frequency == 193.4e12
+
+
+def test_a_name_that_starts_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~take.cu8").write_bytes(bytes(4))
+    assert len(open_recording("~take.cu8")) == 2

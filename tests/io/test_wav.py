@@ -283,3 +283,9 @@ def test_an_unknown_chunk_is_kept_with_a_warning(at_16k):
 def test_damaged_cue_points_are_left_out_with_a_warning(at_16k):
     with pytest.warns(RecordingWarning, match="cue chunk is left out"):
         assert at_16k(chunk(b"cue ", struct.pack("<I", 2**31))) == []
+
+
+def test_the_search_for_chunks_after_an_unfinished_header_is_bounded(read):
+    with pytest.warns(RecordingWarning, match="never finished"):
+        recording = read(riff(fmt(), chunk(b"data", b""), chunk(b"aaaa", b"") * 10_001))
+    assert recording.samples.frames == 4 * 10_001

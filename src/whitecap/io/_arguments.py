@@ -12,7 +12,7 @@ from ._rates import HIGHEST_HERTZ, exact_rate
 
 
 def as_path(path: Any) -> Path:
-    return Path(os.fsdecode(path)).expanduser()
+    return Path(os.path.expanduser(os.fsdecode(path)))  # Path's own method raises for "~no-such-user"
 
 
 def finite_number(value: Any, name: str) -> float:

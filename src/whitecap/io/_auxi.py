@@ -8,7 +8,7 @@ AUXI = b"auxi"
 _BINARY = struct.Struct("<32xII124x")
 _CENTRE_BYTES = slice(32, 36)
 # The text may be UTF-16 and is often not well formed, so an XML parser would refuse it.
-_XML_CENTRE = re.compile(rb"""RadioCenterFreq\s*(?:=\s*["']|>)\s*(-?\d{1,13}(?:\.\d+)?)\s*["'<]""")
+_XML_CENTRE = re.compile(rb"""RadioCenterFreq\s*(?:=\s*["']|>)\s*(-?\d{1,18}(?:\.\d+)?)\s*["'<]""")
 _XML_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<[?A-Za-z]")
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from ._rates import in_hertz
+from ._rates import HIGHEST_HERTZ, PREFIX_EXPONENTS
 
 RAW_DATATYPES = {
     ".cu8": "cu8",
@@ -64,10 +64,10 @@ def raw_hints(path: Path) -> Hints:
     # Anything after "_fc" marks a file derived from gqrx's, whose rate and type may both differ.
     if gqrx := _GQRX.search(path.stem):
         datatype = "cf32_le" if suffix == ".raw" else datatype
-        return Hints(datatype, Fraction(gqrx[3]) or None, float(gqrx[2]), _utc(gqrx[1]))
+        return _tuned(datatype, _hertz(gqrx[3]), _hertz(gqrx[2]), _utc(gqrx[1]))
     if urh := _URH.search(path.stem):
-        centre, rate = (in_hertz(urh[at].replace("_", "."), urh[at + 1]) for at in (1, 3))
-        return Hints(datatype, rate or None, float(centre))
+        centre, rate = (_hertz(urh[at].replace("_", "."), urh[at + 1]) for at in (1, 3))
+        return _tuned(datatype, rate, centre, None)
     # To rtl_433 a bare M is the centre and a bare k the rate. Alone, either could be the other.
     centres, stated_rates = _quantities(path, "hz", bare=("M",)), _quantities(path, "sps")
     rates = stated_rates or (_quantities(path, "sps", bare=("k", "K")) if len(centres) == 1 else set())
@@ -88,10 +88,20 @@ def wav_hints(path: Path) -> Hints:
 def _quantities(path: Path, wanted_unit: str, bare: tuple[str, ...] = ()) -> set[Fraction]:
     """The numbers in the name that have this unit, or no unit and one of the prefixes in `bare`."""
     return {
-        in_hertz(digits, prefix)
+        hertz
         for digits, prefix, unit in _QUANTITY.findall(path.stem)
-        if (unit.lower() == wanted_unit if unit else prefix in bare)
-    } - {Fraction(0)}
+        if (unit.lower() == wanted_unit if unit else prefix in bare) and (hertz := _hertz(digits, prefix))
+    }
+
+
+def _hertz(digits: str, prefix: str = "") -> Fraction | None:
+    """None for a number that is too large to be a rate or a frequency."""
+    hertz = Fraction(digits) * 10 ** PREFIX_EXPONENTS[prefix.lower()]
+    return hertz if hertz <= HIGHEST_HERTZ else None
+
+
+def _tuned(datatype: str | None, rate: Fraction | None, centre: Fraction | None, start: str | None) -> Hints:
+    return Hints(datatype, rate or None, None if centre is None else float(centre), start)
 
 
 def _only(frequencies: set[Fraction]) -> float | None:

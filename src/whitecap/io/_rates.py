@@ -7,10 +7,6 @@ HIGHEST_HERTZ = 10**12  # the limit in SigMF's schema, for rates and frequencies
 PREFIX_EXPONENTS = {"": 0, "k": 3, "m": 6, "g": 9}
 
 
-def in_hertz(digits: str, prefix: str) -> Fraction:
-    return Fraction(digits) * 10 ** PREFIX_EXPONENTS[prefix.lower()]
-
-
 def exact_rate(hertz: float) -> Fraction:
     """The simple fraction that a float stands for: 47368.42105263158 is 900000/19."""
     for digits in range(16):

@@ -12,6 +12,7 @@ BYTE_ORDERS: dict[bytes, ByteOrder] = {b"RIFF": "<", b"RIFX": ">", b"RF64": "<",
 SIZE_UNKNOWN = 0xFFFF_FFFF
 FILE_HEADER_BYTES = 12
 CHUNK_HEADER_BYTES = 8
+MOST_CHUNKS = 10_000
 
 
 class ChunkSpan(NamedTuple):
@@ -72,7 +73,9 @@ class RiffReader:
         return size
 
     def _only_chunks_follow(self, span: ChunkSpan) -> bool:
-        while span.end <= self._file_size:
+        for _ in range(MOST_CHUNKS):
+            if span.end > self._file_size:
+                break
             position = self._after(span)
             following = self._chunk_at(position)
             if following is None:

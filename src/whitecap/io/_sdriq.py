@@ -7,7 +7,8 @@ from fractions import Fraction
 from pathlib import Path
 
 from ._dataset import Dataset
-from ._problems import RecordingError, option
+from ._problems import RecordingError, option, warn
+from ._rates import HIGHEST_HERTZ
 from ._sample_format import SampleFormat, parse_datatype
 from ._stored_samples import StoredRecording, one_run
 
@@ -36,6 +37,9 @@ def read_sdriq(path: Path, datatype: str | None) -> StoredRecording:
         sample_format, rate, centre, time = parse_datatype(path, datatype), 0, 0, 0
     elif datatype not in (None, sample_format.datatype):
         raise RecordingError(path, f"the header says that the samples are {sample_format.datatype}")
+    if centre > HIGHEST_HERTZ:
+        warn(path, f"the header's centre frequency, {centre:,} Hz, is impossible and is ignored")
+        centre = 0
     return StoredRecording(
         container="SDRangel",
         path=path,
@@ -49,8 +53,10 @@ def read_sdriq(path: Path, datatype: str | None) -> StoredRecording:
 def sdriq_header(
     path: Path, rate: Fraction, centre: float | None, start_time: str | None, bits: int
 ) -> bytes:
-    if rate.denominator != 1 or rate >= 2**32 or (centre or 0) < 0:
-        raise RecordingError(path, "an .sdriq file needs a whole rate below 2^32 Hz, and a positive centre")
+    if rate.denominator != 1 or rate >= 2**32 or not 0 <= (centre or 0) <= HIGHEST_HERTZ:
+        raise RecordingError(
+            path, "an .sdriq file needs a whole rate below 2^32 Hz, and a positive centre of at most 1 THz"
+        )
     try:
         time = max(0, round(1000 * datetime.fromisoformat(start_time or "").timestamp()))
     except (ValueError, OverflowError):

@@ -11,13 +11,12 @@ from ._auxi import AUXI, centre_in
 from ._dataset import Dataset
 from ._names import wav_hints
 from ._problems import RecordingError, option, warn
-from ._riff import BYTE_ORDERS, FILE_HEADER_BYTES, ChunkSpan, RiffReader
+from ._riff import BYTE_ORDERS, FILE_HEADER_BYTES, MOST_CHUNKS, ChunkSpan, RiffReader
 from ._sample_format import ByteOrder, SampleFormat, parse_datatype
 from ._stored_samples import MOST_METADATA_BYTES, StoredRecording, one_run
 
 WAV_SUFFIXES = (".wav", ".wave", ".rf64", ".bwf")
 PCM, FLOAT, _EXTENSIBLE = 0x0001, 0x0003, 0xFFFE
-_MOST_CHUNKS = 10_000
 _HIGHEST_AUDIO_RATE = 192_000
 _COMPRESSED = {
     0x0002: "Microsoft ADPCM",
@@ -66,9 +65,9 @@ def read_wav(path: Path, datatype: str | None = None) -> WavRecording:
     with path.open("rb") as file:
         byte_order = _byte_order(path, file.read(FILE_HEADER_BYTES))
         riff = RiffReader(path, file, dataset.size, byte_order)
-        spans = list(itertools.islice(riff.chunks(), _MOST_CHUNKS + 1))
-        if len(spans) > _MOST_CHUNKS:
-            raise RecordingError(path, f"this WAV file has more than {_MOST_CHUNKS:,} chunks")
+        spans = list(itertools.islice(riff.chunks(), MOST_CHUNKS + 1))
+        if len(spans) > MOST_CHUNKS:
+            raise RecordingError(path, f"this WAV file has more than {MOST_CHUNKS:,} chunks")
         data = _only_chunk(path, spans, b"data")
         format_span = _only_chunk(path, spans, b"fmt ")
         if not 16 <= format_span.size <= MOST_METADATA_BYTES:

@@ -1,5 +1,6 @@
 """Carry a WAV file's metadata chunks over to another sample rate."""
 
+import functools
 import struct
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -66,15 +67,15 @@ class _ChunkRescaler:
                 self._put(body, offset, rescale_position(self._get(body, offset), self._ratio))
 
     def _regions(self, body: bytearray) -> None:
-        starts = self._cue_starts()
         offset = 4
         while offset + CHUNK_HEADER_BYTES <= len(body):
             size = self._get(body, offset + 4)
             if body[offset : offset + 4] == b"ltxt":
-                start = starts.get(self._get(body, offset + 8), 0)
+                start = self._cue_starts.get(self._get(body, offset + 8), 0)
                 self._put(body, offset + 12, rescale_length(start, self._get(body, offset + 12), self._ratio))
             offset += CHUNK_HEADER_BYTES + size + size % 2
 
+    @functools.cached_property
     def _cue_starts(self) -> dict[int, int]:
         chunks = (*self._recording.chunks_before_data, *self._recording.chunks_after_data)
         return {
