@@ -1,5 +1,7 @@
 """`convert`, `info FILE`, and `resample` between formats."""
 
+import contextlib
+import io
 import itertools
 import json
 import re
@@ -166,3 +168,10 @@ def test_info_lists_the_recordings_of_an_archive(whitecap, tmp_path):
 def test_info_verifies_the_logo(whitecap):
     shown = lines(whitecap("info", real_recording("sigmf_logo.sigmf-data"), "--checksum"))
     assert {"Checksum SHA-512, matches", "96,000 samples from 186,000: logo steady"} < set(shown)
+
+
+def test_info_prints_what_the_output_can_encode(whitecap, tmp_path):
+    meta = write_pair(tmp_path / "in", [1], author="Zoë\N{NO-BREAK SPACE}Łuk")
+    with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)) as out:
+        assert whitecap("info", meta).status == 0
+    assert "Zoë\N{NO-BREAK SPACE}\\u0141uk" in out.buffer.getvalue().decode("cp1252")

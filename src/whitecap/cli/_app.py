@@ -1,5 +1,6 @@
 """The list of commands, and the one place where failures become messages and exit statuses."""
 
+import io
 import sys
 import warnings
 from typing import Annotated
@@ -40,6 +41,8 @@ def _whitecap(
 
 def run(arguments: list[str]) -> int:
     """Run one command line and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a letter of a name or of metadata
+        sys.stdout.reconfigure(errors="backslashreplace")
     command = typer.main.get_command(_app)
     with warnings.catch_warnings():
         warnings.simplefilter("always", RecordingWarning)

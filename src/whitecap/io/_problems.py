@@ -1,5 +1,6 @@
 """How readers and writers report what is wrong with a file."""
 
+import unicodedata
 from pathlib import Path
 
 from .._core import warning
@@ -44,7 +45,10 @@ def warn(path: Path, finding: str) -> None:
 
 def printable(text: str) -> str:
     """Messages quote files, whose control characters must not reach a terminal or a log."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+    return "".join(
+        letter if letter.isprintable() or unicodedata.category(letter) == "Zs" else repr(letter)[1:-1]
+        for letter in text
+    )
 
 
 def abridged(text: str) -> str:

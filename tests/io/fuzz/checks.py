@@ -19,11 +19,12 @@ from whitecap.io._radio.address import RtlTcpAddress, parse_address
 
 _LONGEST_MESSAGE = 1000
 _MOST_SAMPLES = 2**16  # a sparse member of an archive can rightly hold any number
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _UNEXPLAINED = re.compile(r"whitecap: error: (\w*[eE]rror:|out of memory)")
 
 
 def _check_message(text, subject):
-    assert text.isprintable(), f"not one line: {text[:200]!r}"
+    assert not _CONTROL.search(text), f"not one line: {text[:200]!r}"
     assert len(text) < _LONGEST_MESSAGE, f"too long: {text[:200]!r}"
     assert subject in text, f"does not say what it is about: {text!r}"
     assert not text.endswith(": "), f"has no cause: {text!r}"
