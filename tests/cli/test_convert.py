@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import re
+import time
 
 import numpy as np
 import pytest
@@ -175,3 +176,16 @@ def test_info_prints_what_the_output_can_encode(whitecap, tmp_path):
     with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)) as out:
         assert whitecap("info", meta).status == 0
     assert "Zoë\N{NO-BREAK SPACE}\\u0141uk" in out.buffer.getvalue().decode("cp1252")
+
+
+def test_a_start_without_a_zone_is_in_utc(whitecap, tmp_path):
+    captures = [{"sample_start": 0, "datetime": "2024-05-06T12:00:00"}]
+    meta = write_pair(tmp_path / "in", bytes(4), "ci16_le", captures)
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", "EST5")
+            time.tzset()
+            whitecap("convert", meta, tmp_path / "out.sdriq")
+    finally:
+        time.tzset()
+    assert "2024-05-06T12:00:00.000Z" in whitecap("info", tmp_path / "out.sdriq").out

@@ -57,15 +57,20 @@ def sdriq_header(
         raise RecordingError(
             path, "an .sdriq file needs a whole rate below 2^32 Hz, and a positive centre of at most 1 THz"
         )
-    try:
-        time = max(0, round(1000 * datetime.fromisoformat(start_time or "").timestamp()))
-    except (ValueError, OverflowError):
-        time = 0
-    return _sealed(_FIELDS.pack(int(rate), round(centre or 0), time, bits, 0))
+    return _sealed(_FIELDS.pack(int(rate), round(centre or 0), _milliseconds(start_time), bits, 0))
 
 
 def _sealed(fields: bytes) -> bytes:
     return fields + struct.pack("<I", zlib.crc32(fields))
+
+
+def _milliseconds(start_time: str | None) -> int:
+    """0 if it is unknown. SigMF's times are in UTC, even where the Z was left out."""
+    try:
+        moment = datetime.fromisoformat(start_time or "")
+        return max(0, round(1000 * moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()))
+    except (ValueError, OverflowError):
+        return 0
 
 
 def _utc(time: int) -> str | None:
