@@ -40,17 +40,16 @@ def convert_file(
     # The files are opened first, so that a bad OUT fails before any long work.
     with all_or_nothing(target) as sink:
         resampler = _resampler(old_rate, rate) if rate and old_rate and ratio != 1 else None
-        check_with_progress(recording)
+        if recorded_checksum(recording):  # damaged data must not get a fresh one
+            check_with_progress(recording)
         origin = _copy(samples, sink) if resampler is None else _resample(recording, sink, resampler, device)
     made = f"{sink.frames:,} frames of {target.signal.format.datatype} at {rate_text(signal.sample_rate)}"
     return f"Wrote {target.paths[0]}: {made}, {origin}"
 
 
 def check_with_progress(recording: StoredRecording) -> None:
-    """Damaged data must not get a fresh checksum."""
-    if recorded_checksum(recording):
-        with progress("Checking", recording.samples.dataset.size) as advance:
-            verify_checksum(recording, advance)
+    with progress("Checking", recording.samples.dataset.size) as advance:
+        verify_checksum(recording, advance)
 
 
 def _copy(samples: StoredSamples, sink: Sink) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from ..io._containers import read_recording
-from ..io._problems import RecordingError, SeveralRecordingsError
+from ..io._problems import SeveralRecordingsError
 from ..io._rates import hertz_text
 from ..io._segments import Segment, annotations_of, captures_of, samples_lost
 from ..io._sigmf import recorded_checksum
@@ -29,8 +29,6 @@ def recording_rows(source: Source, checksum: bool) -> Rows:
         yield from (("", f"{several.path}/{name}") for name in several.names)
         return
     if checksum:
-        if not recorded_checksum(recording):
-            raise RecordingError(recording.path, "there is no checksum to verify")
         check_with_progress(recording)
     yield from _signal_rows(recording)
     yield from _metadata_rows(recording)

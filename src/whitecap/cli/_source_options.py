@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
+from ..io._arguments import checked_datatype
 from ..io._problems import RecordingError
 from ._rate_option import parse_frequency, parse_rate
 
@@ -14,10 +15,6 @@ if TYPE_CHECKING:
     from ..io._recording import Recording
 
 _LARGEST_NUMBER = 1e9
-
-
-def _datatype_name(text: str) -> str:
-    return text.strip().lower()
 
 
 def parse_positive(text: str) -> float:
@@ -41,7 +38,7 @@ DatatypeOption = Annotated[
     str | None,
     typer.Option(
         "--datatype",
-        parser=_datatype_name,
+        parser=checked_datatype,
         metavar="TYPE",
         help="How the input's samples are stored, if its file does not say: cu8, ci16_le, cf32_le...",
     ),
@@ -50,7 +47,7 @@ OutDatatypeOption = Annotated[
     str | None,
     typer.Option(
         "--out-datatype",
-        parser=_datatype_name,
+        parser=checked_datatype,
         metavar="TYPE",
         help="How to store the output's samples. By default, as its extension says or like the input's.",
     ),

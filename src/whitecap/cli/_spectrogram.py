@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..io._extras import imported
 from . import _source_options as options
 from ._device import DeviceChoice, DeviceOption
 from ._messages import CommandError
@@ -42,11 +43,9 @@ def spectrogram(
 ) -> None:
     """Draw a recording's power against time and frequency."""
     try:
-        import matplotlib  # noqa: F401
+        imported("matplotlib", "spectrogram", "plot")
     except ImportError as error:
-        raise CommandError(
-            'pictures need Matplotlib; run `pip install ".[plot]"` in the whitecap checkout'
-        ) from error
+        raise CommandError(str(error)) from error
     from ._spectrogram_file import Style, draw_file
 
     recording = options.Source(source, datatype, sample_rate, center)

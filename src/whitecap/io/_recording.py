@@ -60,8 +60,8 @@ def open_recording(
         if finite_number(full_scale, "full_scale") <= 0:
             raise ValueError(f"full_scale must be above 0, not {full_scale}")
         widening = widening._replace(gain=1 / float(full_scale))
-    if checksum and not verify_checksum(stored):
-        raise RecordingError(stored.path, "there is no checksum to verify (SigMF keeps one in core:sha512)")
+    if checksum:
+        verify_checksum(stored)
     return Recording(stored, widening)
 
 

@@ -48,6 +48,10 @@ class SampleFormat:
         return 2 if self.is_complex else 1
 
     @property
+    def sample_bytes(self) -> int:
+        return self.components * self.component_bytes
+
+    @property
     def bits(self) -> int:
         return 8 * self.component_bytes - self.sign_bits
 

@@ -99,10 +99,8 @@ def describe_sigmf(
             warn(meta_path, f"the required extension {extension.get('name')!r} is not interpreted")
     channels = fields.get("core:num_channels", 1)
     first_index = _first_index(meta_path, metadata)
-    frame_bytes = channels * sample_format.components * sample_format.component_bytes
-    samples = StoredSamples(
-        dataset, sample_format, channels, _runs(dataset, metadata, first_index, frame_bytes)
-    )
+    runs = _runs(dataset, metadata, first_index, channels * sample_format.sample_bytes)
+    samples = StoredSamples(dataset, sample_format, channels, runs)
     first_capture = captures_of(metadata, first_index, samples.frames)[0].fields
     centre, start_time = first_capture.get("core:frequency"), first_capture.get("core:datetime")
     return SigmfRecording(
@@ -123,10 +121,12 @@ def recorded_checksum(recording: StoredRecording) -> str:
     return fields.get("core:sha512", "").strip().lower()
 
 
-def verify_checksum(recording: StoredRecording, advance: Callable[[int], None] = lambda _: None) -> bool:
-    """Whether there is a recorded hash; raises if the data differs from it. Tells `advance` of bytes read."""
+def verify_checksum(recording: StoredRecording, advance: Callable[[int], None] = lambda _: None) -> None:
+    """Raises unless the data matches a recorded hash. Tells `advance` of bytes read."""
     if not (recorded := recorded_checksum(recording)):
-        return False
+        raise RecordingError(
+            recording.path, "there is no checksum to verify (SigMF keeps one in core:sha512)"
+        )
     digest = hashlib.sha512()
     for window in recording.samples.dataset.windows():
         digest.update(window)
@@ -137,7 +137,6 @@ def verify_checksum(recording: StoredRecording, advance: Callable[[int], None] =
             f"the data does not match core:sha512 in {recording.path.name}, so it is damaged or was "
             "edited; to use it anyway, remove that key",
         )
-    return True
 
 
 def _base_name(name: str) -> str:

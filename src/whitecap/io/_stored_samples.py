@@ -40,7 +40,7 @@ class StoredSamples:
 
     @property
     def frame_bytes(self) -> int:
-        return self.columns * self.format.component_bytes
+        return self.channels * self.format.sample_bytes
 
     @property
     def frames(self) -> int:
@@ -81,8 +81,7 @@ class StoredRecording:
 def one_run(
     dataset: Dataset, sample_format: SampleFormat, channels: int, start: int, size: int
 ) -> StoredSamples:
-    frame_bytes = channels * sample_format.components * sample_format.component_bytes
-    run = Run(start, whole_frames(dataset.path, size, frame_bytes))
+    run = Run(start, whole_frames(dataset.path, size, channels * sample_format.sample_bytes))
     return StoredSamples(dataset, sample_format, channels, (run,))
 
 

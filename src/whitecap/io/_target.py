@@ -16,7 +16,7 @@ class Signal(NamedTuple):
 
     @property
     def frame_bytes(self) -> int:
-        return self.channels * self.format.components * self.format.component_bytes
+        return self.channels * self.format.sample_bytes
 
 
 class Target:
