@@ -53,8 +53,7 @@ def from_recording(source: Source, station: Station, channel: int | None, target
         raise typer.BadParameter("give --frequency or --offset, not both")
     with source.open() as recording:
         assert recording.sample_rate is not None
-        data = recording._decoder(None, raw=True).samples.dataset.path
-        if target.exists() and target.samefile(data):
+        if target.exists() and target.samefile(recording._data_path):
             raise CommandError(f"{target}: the sound would replace the recording; name another file")
         if not recording.datatype.startswith("c"):
             advice = f"; if its channels are I and Q, give --datatype c{recording.datatype[1:]}"

@@ -26,8 +26,5 @@ def resample(
     """Change a recording's sample rate, keeping its metadata."""
     from ._conversion import convert_file
 
-    print(
-        convert_file(
-            options.Source(source, datatype, sample_rate, center), target, out_datatype, rate, choice
-        )
-    )
+    recording = options.Source(source, datatype, sample_rate, center)
+    print(convert_file(recording, target, out_datatype, rate, choice))

@@ -106,9 +106,8 @@ def _read_or_map(descriptor: int, start: int, size: int) -> memoryview:
     lead = start % mmap.ALLOCATIONGRANULARITY
     try:
         pages = mmap.mmap(descriptor, lead + size, offset=start - lead, access=mmap.ACCESS_READ)
-        if (
-            sys.platform == "linux"
-        ):  # loads all pages in one call, and makes a bad disk an error, not a signal
+        if sys.platform == "linux":
+            # Loads all pages in one call, and makes a bad disk an error, not a signal.
             pages.madvise(_POPULATE_READ)
     except ValueError:  # the file has just shrunk
         return memoryview(b"")

@@ -83,6 +83,7 @@ class Recording:
     def __init__(self, stored: StoredRecording, widening: Widening) -> None:
         self._stored: StoredRecording | None = stored
         self._path, self._frames, self._widening = stored.path, stored.samples.frames, widening
+        self._data_path = stored.samples.dataset.path
         self._document, self._first_index = as_sigmf(stored)
         self.sample_rate = None if stored.sample_rate is None else float(stored.sample_rate)
         self.center_frequency = stored.center_frequency

@@ -31,7 +31,7 @@ class WavFile(Target):
             )
             if signal.format.is_complex:
                 self._before = (Chunk(AUXI, auxi_body(signal.center_frequency, rate)), *self._before)
-        self._may_be_long = False
+        self._may_be_long = False  # for the trial below, which shows whether plain RIFF has room
         self._may_be_long = frames is None or self.around(frames, None)[0].startswith(b"RF64")
 
     def around(self, frames: int, checksum: str | None) -> tuple[bytes, bytes]:

@@ -29,10 +29,8 @@ def read_bin(
 
     A `buffer`, such as `get_pinned_mem` gives, stages the upload, and its dtype replaces `dtype`.
     """
-    dataset, dtype = (
-        Dataset(as_path(file)),
-        _number_dtype(dtype if buffer is None else _staging(buffer).dtype),
-    )
+    dataset = Dataset(as_path(file))
+    dtype = _number_dtype(dtype if buffer is None else _staging(buffer).dtype)
     start = whole_number(offset, "offset", 0) * dtype.itemsize
     if start > dataset.size:
         raise ValueError(f"offset is {offset:,} elements of {dtype}, but the file has {dataset.size:,} bytes")
