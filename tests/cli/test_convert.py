@@ -172,7 +172,7 @@ def test_info_verifies_the_logo(whitecap):
 
 
 def test_info_prints_what_the_output_can_encode(whitecap, tmp_path):
-    meta = write_pair(tmp_path / "in", [1], author="Zoë\N{NO-BREAK SPACE}Łuk")
+    meta = files.write_pair(tmp_path / "in", [1], author="Zoë\N{NO-BREAK SPACE}Łuk")
     with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)) as out:
         assert whitecap("info", meta).status == 0
     assert "Zoë\N{NO-BREAK SPACE}\\u0141uk" in out.buffer.getvalue().decode("cp1252")
@@ -180,7 +180,7 @@ def test_info_prints_what_the_output_can_encode(whitecap, tmp_path):
 
 def test_a_start_without_a_zone_is_in_utc(whitecap, tmp_path):
     captures = [{"sample_start": 0, "datetime": "2024-05-06T12:00:00"}]
-    meta = write_pair(tmp_path / "in", bytes(4), "ci16_le", captures)
+    meta = files.write_pair(tmp_path / "in", bytes(4), "ci16_le", captures)
     try:
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("TZ", "EST5")

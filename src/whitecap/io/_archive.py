@@ -79,7 +79,7 @@ def opened_archive(path: Path) -> Iterator[Archive]:
         raise RecordingError(path, "there is not enough memory to unpack this archive") from None
     except _DAMAGE as error:
         cause = str(error) or "it ends too soon"
-        raise RecordingError(path, f"this archive is damaged or cannot be unpacked: {cause}") from None
+        raise RecordingError(path, f"this SigMF archive is damaged or cannot be unpacked: {cause}") from None
 
 
 def _safe_files(path: Path, members: Iterator[Member | None]) -> Iterator[Member]:

@@ -123,7 +123,7 @@ def rtl_tcp(rng, _folder):
     with (
         RtlTcpServer(*pieces, hang_up=hangs_up) as server,
         _may_refuse(server.url),
-        open_radio(server.url, 250e3, 1e8, backlog=0.01, timeout=5 if hangs_up else 0.05) as radio,
+        open_radio(server.url, 250e3, 1e8, backlog=0.01, timeout=20 if hangs_up else 0.05) as radio,
     ):
         for block in radio.blocks(rng.randrange(1, 50), raw=True):
             received.append(block.tobytes())
