@@ -265,6 +265,7 @@ def test_a_collection_opens_its_only_recording_or_the_chosen_one(collection, tmp
         ([{"hash": ""}], "core:streams"),
         (["ab"], "core:streams"),
         ([["../n", ""]], "own directory"),
+        ([["\ud800", ""]], "own directory"),
     ],
 )
 def test_a_bad_collection(collection, streams, cause):

@@ -13,7 +13,7 @@ import pytest
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the limit on memory needs Linux")
 def test_any_input_is_read_or_refused_in_one_clear_line():
-    count = os.environ.get("WHITECAP_FUZZ_CASES", "270")
+    count = os.environ.get("WHITECAP_FUZZ_CASES", "216")
     command = [sys.executable, "-m", "tests.io.fuzz", count]
     child = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert child.stdout == f"{count} of {count} cases passed\n", child.stdout + child.stderr

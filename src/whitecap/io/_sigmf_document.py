@@ -1,5 +1,6 @@
 """Load a .sigmf-meta file and check the types of the fields that whitecap relies on."""
 
+import re
 import reprlib
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,8 @@ from ._problems import RecordingError
 from ._rates import HIGHEST_HERTZ
 from ._stored_samples import MOST_CHANNELS
 
-_LONGEST_FILE_NAME = 255
+# Of the lone surrogates, a path can hold only those that stand for bytes which are not UTF-8.
+_FILE_NAME = re.compile(r"[^/\\\0\ud800-\udc7f\udd00-\udfff]{1,255}")
 
 
 def _is_number(value: Any) -> bool:
@@ -22,8 +24,7 @@ def _is_count(value: Any) -> bool:
 
 
 def is_file_name(value: Any) -> bool:
-    is_short_text = isinstance(value, str) and len(value) <= _LONGEST_FILE_NAME
-    return is_short_text and value not in ("", ".", "..") and not set(value) & set("/\\\0")
+    return isinstance(value, str) and value not in (".", "..") and bool(_FILE_NAME.fullmatch(value))
 
 
 def _is_list_of_objects(value: Any) -> bool:

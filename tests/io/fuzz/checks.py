@@ -92,7 +92,8 @@ def cusignal_files(rng, folder):
     dtype, content = np.dtype(rng.choice(["u1", ">i2", "c8"])), data.read_bytes()
     with _may_refuse(""):
         whole = np.frombuffer(content, dtype, len(content) // dtype.itemsize)
-        assert cusignal.read_bin(data, None, dtype, count, offset).tolist() == whole[offset:][:count].tolist()
+        values = cusignal.read_bin(data, None, dtype, count, offset)
+        assert np.array_equal(values, whole[offset:][:count], equal_nan=True)
     with _may_refuse(folder):
         assert cusignal.read_sigmf(data, None, None, count).size <= len(content)
     with _may_refuse(folder):
