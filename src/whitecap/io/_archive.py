@@ -58,6 +58,7 @@ class Archive(NamedTuple):
 def opened_archive(path: Path) -> Iterator[Archive]:
     """The first bytes say how it is packed, since browsers decompress files without renaming them."""
     file_size = regular_file_size(path)
+    members: Iterator[Member | None]
     try:
         with path.open("rb") as file:
             magic, status = file.peek(4)[:4], os.fstat(file.fileno())

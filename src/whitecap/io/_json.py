@@ -66,7 +66,7 @@ def _unambiguous_object(path: Path, pairs: list[tuple[str, Any]]) -> JsonObject:
 
 
 def _check_depth(path: Path, document: Any) -> None:
-    level = [[document]]
+    level: list[Any] = [[document]]
     for _ in range(_MOST_LEVELS + 1):
         values = (value for each in level for value in (each.values() if isinstance(each, dict) else each))
         if not (level := [value for value in values if isinstance(value, dict | list)]):
