@@ -5,6 +5,7 @@ import concurrent.futures
 import inspect
 import pickle
 
+import numba
 import numpy as np
 import pytest
 import scipy.ndimage
@@ -65,6 +66,15 @@ BREAKS = {
 @pytest.mark.parametrize("name", BREAKS)
 def test_other_calls(device, name):
     device.check(BREAKS[name], grid(), roundings=4)
+
+
+@on("numpy-interpreted")
+def test_a_users_ufunc_is_not_taken_for_numpys_of_the_same_name(device):
+    @numba.vectorize(["f8(f8)"])
+    def sign(x):
+        return 1.0 if x >= 0 else -1.0
+
+    device.check(lambda x: (sign(x - x) + 1, sign.ufunc(x - x) + 1), grid())
 
 
 def test_a_result_goes_on_being_traced(device):

@@ -5,7 +5,6 @@ That needs plain code, arrays of the same forms, and the very same immutable obj
 
 import math
 import operator
-import sys
 from collections.abc import Iterable
 from types import FrameType
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from .lazy import FUNCTIONS
 from .place import Place
 from .plan import Plan
 from .reads import is_plain, named_values
-from .rules import SCALAR_TYPES
+from .rules import SCALAR_TYPES, is_standard
 from .trace import Block, Trace, Traced
 
 _SIMPLE_TYPES = frozenset({*SCALAR_TYPES, str, type(None)})
@@ -52,8 +51,7 @@ def _are_constant(values: Iterable[Any]) -> bool:
         if type(value) in _SIMPLE_TYPES or id(value) in _PURE_IDS:
             continue
         if type(value) is np.ufunc:
-            homes = np, sys.modules.get("scipy.special", np)
-            if not any(home.__dict__.get(value.__name__) is value for home in homes):
+            if not is_standard(value):
                 return False
         elif type(value) is not tuple or not _are_constant(value):
             return False

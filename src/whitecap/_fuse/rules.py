@@ -7,6 +7,7 @@ made its block, which is called its slot; a scalar is its position among the tap
 import dataclasses
 import functools
 import math
+import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -22,6 +23,7 @@ Entry: TypeAlias = tuple[Any, ...]
 _WEAK = {int: 0, float: 0.0, complex: 0j}  # Python's numbers, which take the other operand's precision
 SCALAR_TYPES = frozenset({bool, *_WEAK, np.longlong, np.ulonglong, *(dtype.type for dtype in DTYPES)})
 _BOOL = np.dtype(bool)
+_UFUNC_HOMES = ("numpy._core.umath", "scipy.special._ufuncs")
 
 
 class Unfusable(Exception):
@@ -69,8 +71,15 @@ def remembered(ask: Callable[..., Any]) -> Callable[..., Any]:
     return functools.lru_cache(MOST_REMEMBERED, typed=True)(answer)
 
 
+def is_standard(ufunc: Any) -> bool:
+    """Whether it is NumPy's or SciPy's. Kernels know ufuncs by name, and anyone's may bear the same one."""
+    return any(getattr(sys.modules.get(home), ufunc.__name__, None) is ufunc for home in _UFUNC_HOMES)
+
+
 @remembered
 def ufunc_rule(ufunc: np.ufunc, emitter: Emitter, dtype: DType | None, *operands: Operand) -> Rule:
+    if not is_standard(ufunc):
+        raise Unfusable("it is neither NumPy's nor SciPy's")
     given = [each if each in _WEAK else _dtype(each) for each in operands]
     options: dict[str, Any] = {} if dtype is None else {"signature": (*[None] * ufunc.nin, dtype)}
     *dtypes, result = ufunc.resolve_dtypes((*given, None), **options)
