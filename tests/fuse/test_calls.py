@@ -4,6 +4,7 @@ import collections
 import concurrent.futures
 import inspect
 import pickle
+import threading
 
 import numba
 import numpy as np
@@ -168,6 +169,42 @@ def test_a_list_that_the_function_fills(device):
     log = []
     whitecap.fuse(lambda x, log: log.append(x * 2))(device.put(grid()), log)
     device.assert_same(log, [grid() * 2])
+
+
+CHANGES = {
+    "removed": lambda x, items, named: (items.pop(0), named.pop("a")),
+    "inserted": lambda x, items, named: (items.insert(1, x + 1), named.update(c=[x + 2], b=x + 3)),
+    "moved": lambda x, items, named: (items.reverse(), named.update(a=named.pop("a"))),
+    "renamed": lambda x, items, named: (items.clear(), named.update(c=named.pop("b"))),
+}
+
+
+@on("numpy-interpreted")
+@pytest.mark.parametrize("first", [1, np.ones(2)], ids=["of numbers", "of arrays"])
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+def test_changes_to_lists_and_dicts_reach_the_caller(device, first, change):
+    ours, theirs = (([first, 2, 3], {"a": first, "b": 2}) for _ in range(2))
+    whitecap.fuse(change)(grid(), *ours)
+    change(grid(), *theirs)
+    device.assert_same(ours, theirs)
+    assert list(ours[1]) == list(theirs[1])
+
+
+@on("numpy-interpreted")
+@pytest.mark.parametrize("first", [0, np.zeros(())], ids=["of numbers", "of arrays"])
+def test_threads_gather_results_in_one_list_and_dict(device, first):
+    all_inside, log, results = threading.Barrier(8, timeout=60), [first], {0: first}
+
+    @whitecap.fuse
+    def function(x, turn, log, results):
+        all_inside.wait()
+        log.append(x * turn)
+        results[turn] = x * turn
+
+    with concurrent.futures.ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda turn: function(grid(), turn, log, results), range(1, 9)))
+    expected = [first, *(grid() * turn for turn in range(1, 9))]
+    device.assert_same([sorted(log, key=np.sum), results], [expected, dict(enumerate(expected))])
 
 
 def test_methods_and_escaped_values(device):

@@ -2,9 +2,8 @@
 
 import contextlib
 import copy
-import operator
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,14 +15,14 @@ from .._interop import library_of, streams
 from .._interop.any_array import Deferred, foreign_kind, in_kind, viewed
 from .._interop.exchange.conversion import convert, mapped_over
 from .._interop.exchange.kinds import Kind, kind_named
+from .containers import CONTAINERS, Watched, are_same, keyed, values_of
 from .forms import form
 from .place import Place, place_of, share_memory
 from .program import DTYPES
 from .rules import SCALAR_TYPES
 from .trace import Trace, Traced
 
-_PLAIN_TYPES = frozenset({*SCALAR_TYPES, str, type(None)})
-_CONTAINERS = (tuple, list, dict)
+PLAIN_TYPES = frozenset({*SCALAR_TYPES, str, type(None)})
 
 
 class Argument(NamedTuple):
@@ -41,7 +40,7 @@ class Arguments:
         self._holds_arrays: dict[int, bool] = {}  # for each container
         self._stand_ins: dict[int, Any] = {}  # what the function gets, by the id of what was given
         self._given: dict[int, Any] = {}  # the other way round
-        self._mutable: list[tuple[Any, Any, list[Any]]] = []  # a list or dict, what is passed, its items
+        self._watched: list[Watched] = []
         self._unaligned: list[tuple[Array, Traced]] = []
         self._is_foreign = False
         for value in values:
@@ -50,7 +49,7 @@ class Arguments:
     def _find(self, x: Any) -> bool:
         """Notes the arrays in x, and says whether it has any."""
         cls = type(x)
-        if cls in _PLAIN_TYPES:
+        if cls in PLAIN_TYPES:
             return False
         if cls is np.ndarray or (backend := library_of(x).backend) == "cuda":
             self.arrays[id(x)] = Argument(x, x)
@@ -61,14 +60,14 @@ class Arguments:
                 array = x._evaluated()
                 self.arrays[id(x)] = Argument(x, np.asarray(array) if type(array) in SCALAR_TYPES else array)
                 self.has_chunks |= library_of(array).backend == "dask"
-        elif issubclass(cls, _CONTAINERS):
+        elif issubclass(cls, CONTAINERS):
             if id(x) not in self._holds_arrays:
                 self._holds_arrays[id(x)] = False  # it may hold itself
-                items = _values(x)
-                if not _PLAIN_TYPES.issuperset(map(type, items)):
+                items = values_of(x)
+                if not PLAIN_TYPES.issuperset(map(type, items)):
                     self._holds_arrays[id(x)] = any([self._find(item) for item in items])  # noqa: C419
                 if not self._holds_arrays[id(x)] and not isinstance(x, tuple):
-                    self._mutable.append((x, x, _items(x)))
+                    self._watched.append(Watched(x, x))
             return self._holds_arrays[id(x)]
         elif backend == "dask":
             self.has_chunks = True
@@ -142,9 +141,9 @@ class Arguments:
                 self.stand_in(x, mapped_over(x, self.passed, lambda item: item is not x))
             else:
                 self.stand_in(x, other := copy.copy(x))
-                for key in list(x) if isinstance(x, dict) else range(len(x)):
-                    other[key] = self.passed(x[key])
-                self._mutable.append((x, other, _items(other)))
+                for key, value in keyed(other).items():
+                    other[key] = self.passed(value)
+                self._watched.append(Watched(x, other))
         return self._stand_ins.get(id(x), x)
 
     def leave(self, place: Place | None) -> None:
@@ -156,19 +155,16 @@ class Arguments:
             stand_in = self._stand_ins.get(id(argument.given))
             if argument.kind and isinstance(stand_in, Traced) and stand_in._block.is_written:
                 _announce_write(argument)
-        for given, other, before in self._mutable:
-            if not _are_same(_items(other), before):
-                items = mapped_over(other, lambda x: self.returned(x, place), lambda x: x is not other)  # noqa: B023
-                given.clear()
-                given.update(items) if isinstance(given, dict) else given.extend(items)
+        for container in self._watched:
+            container.write_back(lambda x: self.returned(x, place))
 
     def returned(self, x: Any, place: Place | None) -> Any:
         """What the caller gets for a result."""
         if id(x) in self._given:
             return self._given[id(x)]
-        if issubclass(type(x), _CONTAINERS):
-            values = _values(x)
-            if id(x) in self._holds_arrays or _are_same(
+        if issubclass(type(x), CONTAINERS):
+            values = values_of(x)
+            if id(x) in self._holds_arrays or are_same(
                 [self.returned(each, place) for each in values], values
             ):
                 return x
@@ -201,18 +197,6 @@ class Arguments:
         if library_of(model.given).backend == "torch":
             return convert(x, "torch")
         return in_kind(x, model.kind.imitating(model.given))
-
-
-def _values(container: Any) -> Collection[Any]:
-    return container.values() if isinstance(container, dict) else container
-
-
-def _items(container: Any) -> list[Any]:
-    return [*container, *container.values()] if isinstance(container, dict) else list(container)
-
-
-def _are_same(first: Collection[Any], second: Collection[Any]) -> bool:
-    return len(first) == len(second) and all(map(operator.is_, first, second))
 
 
 def _tensor_kind(x: Any) -> Kind:

@@ -4,14 +4,14 @@ That needs plain code, arrays of the same forms, and the very same immutable obj
 """
 
 import math
-import operator
 from collections.abc import Iterable
 from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arguments import Argument
+from .arguments import PLAIN_TYPES, Argument
+from .containers import are_same
 from .forms import Form
 from .lazy import FUNCTIONS
 from .place import Place
@@ -20,7 +20,6 @@ from .reads import is_plain, named_values
 from .rules import SCALAR_TYPES, is_standard
 from .trace import Block, Trace, Traced
 
-_SIMPLE_TYPES = frozenset({*SCALAR_TYPES, str, type(None)})
 _PURE = (*FUNCTIONS, *SCALAR_TYPES, *filter(callable, vars(math).values()), abs, len, max, min, range, round)
 _PURE_IDS = frozenset(map(id, _PURE))
 
@@ -48,7 +47,7 @@ def circumstances(
 
 def _are_constant(values: Iterable[Any]) -> bool:
     for value in values:
-        if type(value) in _SIMPLE_TYPES or id(value) in _PURE_IDS:
+        if type(value) in PLAIN_TYPES or id(value) in _PURE_IDS:
             continue
         if type(value) is np.ufunc:
             if not is_standard(value):
@@ -114,4 +113,4 @@ class Latest(NamedTuple):
     replay: Replay | None = None
 
     def is_like(self, other: list[Any]) -> bool:
-        return len(other) == len(self.circumstances) and all(map(operator.is_, other, self.circumstances))
+        return are_same(other, self.circumstances)

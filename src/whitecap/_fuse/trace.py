@@ -186,8 +186,10 @@ class Trace:
 
     def close(self) -> None:
         with self.lock:
-            self.is_open = False
-            self.run(None)
+            try:
+                self.run(None)
+            finally:
+                self.is_open = False  # only now, since other threads then read its values
             for block in self._mirrored or ():
                 self.take_back(block)
                 block.mirrors = None
