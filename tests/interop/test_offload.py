@@ -1,5 +1,7 @@
 """`offload` gives the CPU's answers. Without a GPU, the stand-in moves the data and the CPU's kernels run."""
 
+import multiprocessing
+import sys
 import threading
 
 import numpy as np
@@ -122,6 +124,20 @@ def test_other_threads_and_later_calls_stay_on_the_cpu(standin):
         thread.join()
     wc.signal.upfirdn([1.0], noise(9))
     assert standin.uploaded == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="there is no fork")
+def test_a_forked_child_stays_on_the_cpu(standin):
+    def in_child():
+        sys.exit(wc.signal.upfirdn([2.0], np.ones(2)).tolist() != [2, 2] or standin.uploaded > 0)
+
+    wc.signal.upfirdn([2.0], np.ones(2))
+    child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)
+    with wc.offload():
+        child.start()
+    child.join(120)
+    assert child.exitcode == 0
 
 
 def test_without_a_gpu_it_warns_and_uses_the_cpu(monkeypatch):

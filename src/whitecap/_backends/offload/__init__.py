@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,13 +21,17 @@ from . import tuning
 from .pieces import in_pieces
 from .transfers import uploaded
 
+if hasattr(os, "register_at_fork"):  # a child cannot use its parent's GPU
+    os.register_at_fork(after_in_child=lambda: detour.set(None))
+
 
 @contextlib.contextmanager
 def offload() -> Iterator[None]:
     """Within the block, whitecap's work on host arrays goes through the current GPU, and returns host arrays.
 
     Filters, resampling and spectra go in overlapped pieces, so the arrays need not fit on the GPU.
-    It holds for this thread or asyncio task. Without a usable GPU it warns, and the CPU does the work.
+    It holds for this thread or asyncio task, and not in a forked child. Without a usable GPU it warns, and
+    the CPU does the work.
     """
     if problem := gpu.problem():
         warn(f"offload() leaves the work on the CPU: {problem}", RuntimeWarning)
