@@ -1,17 +1,16 @@
 """From a snapshot to running code, for either device."""
 
 import functools
-import os
 import types as python_types
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numba
 from numba import types
-from numba.core.compiler_lock import global_compiler_lock
 from numba.np.numpy_support import as_dtype
 
 from .._core.arrays import DType
+from .._interop.compiler_lock import COMPILER_LOCK
 from . import vocabulary
 from .arrays import Table, View
 from .errors import ESCAPES, cannot_compile, explained, is_from_compiler
@@ -24,12 +23,6 @@ from .snapshot import Contents, Items, Number, Snapshot
 Launch = Callable[[int, Sequence[int]], None]  # takes the number of indices, and the words
 Result = TypeVar("Result")
 _MOST_KEPT = 256
-
-if hasattr(os, "register_at_fork"):  # or a child could inherit the lock from a thread that it lacks
-    _release = global_compiler_lock._lock.release
-    os.register_at_fork(
-        before=global_compiler_lock._lock.acquire, after_in_parent=_release, after_in_child=_release
-    )
 
 
 class Device(Hashable, Protocol):
@@ -65,7 +58,7 @@ def _kept(compile_: Callable[..., Result]) -> Callable[..., Result]:
 
     @functools.lru_cache(_MOST_KEPT)
     def attempt_in_turn(*args: Any) -> Any:
-        with global_compiler_lock:
+        with COMPILER_LOCK:
             return attempt(*args)
 
     def compiled(*args: Any) -> Any:

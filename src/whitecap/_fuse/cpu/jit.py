@@ -2,31 +2,23 @@
 
 import ctypes
 import functools
-import os
 from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
 import numba
 from numba.core.codegen import get_host_cpu_features
-from numba.core.compiler_lock import global_compiler_lock
 
 from ..._core import disk_cache
+from ..._interop.compiler_lock import COMPILER_LOCK
 from .assembly import NAME
 
 _SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p, *[ctypes.c_int64] * 4)
 
-if hasattr(os, "register_at_fork"):  # a child must not inherit LLVM halfway through another thread's work
-    os.register_at_fork(
-        before=global_compiler_lock.acquire,
-        after_in_parent=global_compiler_lock.release,
-        after_in_child=global_compiler_lock.release,
-    )
-
 
 def compiled(text: str) -> Any:
     """The machine code is freed with the result."""
-    with global_compiler_lock:
+    with COMPILER_LOCK:
         key = text, _processor(), llvmlite.__version__
         machine = _machine()
         machine_code = disk_cache.load(key)
