@@ -3,7 +3,9 @@
 import collections
 import concurrent.futures
 import inspect
+import multiprocessing
 import pickle
+import sys
 import threading
 
 import numba
@@ -14,6 +16,7 @@ import scipy.signal
 
 import whitecap
 from tests import emulator
+from whitecap._fuse import graph
 
 from .devices import on
 
@@ -252,6 +255,32 @@ def test_threads(device):
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         for size, result in enumerate(pool.map(call, range(60))):
             np.testing.assert_array_equal(result, np.arange(size + 2) * 2 + size)
+
+
+@on("numpy-interpreted")
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="there is no fork")
+def test_a_fork_while_another_thread_plans(device, monkeypatch):
+    is_planning, has_forked, nodes_of = threading.Event(), threading.Event(), graph.nodes_of
+
+    def slowly(roots):
+        if not is_planning.is_set():
+            is_planning.set()
+            has_forked.wait(60)
+        return nodes_of(roots)
+
+    def in_child():
+        sys.exit(scaled(np.ones(3)).tolist() != [2, 2, 2])
+
+    monkeypatch.setattr(graph, "nodes_of", slowly)
+    child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        pool.submit(scaled, grid())
+        assert is_planning.wait(60)
+        child.start()
+        has_forked.set()
+    child.join(30)
+    assert child.exitcode == 0
 
 
 @on("numpy-interpreted")

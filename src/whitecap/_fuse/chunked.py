@@ -20,6 +20,7 @@ from .._interop.dask import DASK
 from .._interop.exchange.conversion import mapped_over
 from . import tuning, views
 from .arguments import Arguments
+from .cached import cached
 from .fallback import CHANGE_THEIR_FIRST
 from .fused import fuse
 from .rules import SCALAR_TYPES
@@ -36,7 +37,7 @@ class _Formula:
     shape: Shape
     dtype: DType
 
-    @functools.cached_property
+    @cached
     def parts(self) -> dict[int, Any]:
         """All that it is made of, by id, each after its own operands."""
         found: dict[int, Any] = {}
@@ -44,7 +45,7 @@ class _Formula:
             found.update(each.parts if isinstance(each, _Formula) else {id(each): each})
         return {**found, id(self): self}
 
-    @functools.cached_property
+    @cached
     def array(self) -> Array:
         leaves = {key: part for key, part in self.parts.items() if not isinstance(part, _Formula)}
         formulas = {key: part for key, part in self.parts.items() if key not in leaves}

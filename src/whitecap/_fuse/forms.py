@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.arrays import DType, Shape
+from .cached import cached
 from .program import DTYPES
 
 MOST_REMEMBERED = 4096  # by each cache of forms and rules
@@ -27,24 +28,24 @@ class Form:
     is_writable: bool
     is_scalar: bool  # NumPy would give an immutable scalar, not an array without axes
 
-    @functools.cached_property
+    @cached
     def size(self) -> int:
         return math.prod(self.shape)
 
-    @functools.cached_property
+    @cached
     def steps(self) -> Shape:
         """The strides, with zero for each that no step takes."""
         return tuple(stride * (length > 1) for stride, length in zip(self.strides, self.shape, strict=True))
 
-    @functools.cached_property
+    @cached
     def suits_kernels(self) -> bool:
         return self.dtype in DTYPES and math.gcd(self.offset, *self.steps) % self.dtype.itemsize == 0
 
-    @functools.cached_property
+    @cached
     def is_broadcast(self) -> bool:
         return any(length > 1 and not stride for stride, length in zip(self.strides, self.shape, strict=True))
 
-    @functools.cached_property
+    @cached
     def may_repeat(self) -> bool:
         """Whether two of its elements may share memory."""
         reach = self.dtype.itemsize
@@ -54,7 +55,7 @@ class Form:
             reach += stride * (length - 1)
         return False
 
-    @functools.cached_property
+    @cached
     def order(self) -> Shape:
         """The axes, from the one that varies most slowly in memory."""
         return memory_order([self.steps])

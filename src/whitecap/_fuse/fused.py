@@ -10,6 +10,7 @@ from .._interop.out_of_memory import explain
 from .._interop.uncompiled import uncompiled
 from . import tuning
 from .arguments import Arguments
+from .cached import cached
 from .explanation import Explanation, Recorder, copied
 from .lazy import Lazy
 from .reads import within_reach
@@ -130,7 +131,7 @@ class Fused(Generic[Parameters, Result]):
             found = getattr(found, name, None)
         return (_from_renamed, (self._renamed,)) if found is self else (fuse, (self._function,))
 
-    @functools.cached_property
+    @cached
     def _renamed(self) -> Any:
         """The function under a name by which pickle finds it, since its own name now means this object."""
         function = self._function

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from .._core.arrays import DType, Shape
+from .cached import cached
 from .forms import MOST_REMEMBERED, form, overlap
 
 
@@ -25,12 +26,12 @@ class Node:
     args: tuple["Node", ...]
     source: Any  # a load's `Access`, or a scalar's position in the tape
 
-    @functools.cached_property
+    @cached
     def nodes(self) -> dict["Node", None]:
         """All that it is made of, itself included, each after its arguments."""
         return {**nodes_of(self.args), self: None}
 
-    @functools.cached_property
+    @cached
     def loads(self) -> list[Access]:
         return [node.source for node in self.nodes if node.op == "load"]
 

@@ -1,11 +1,11 @@
 """Gathers stores into as few kernels as keep their meaning."""
 
 import dataclasses
-import functools
 from collections.abc import Iterable
 
 from .._core.arrays import Shape
 from . import tuning
+from .cached import cached
 from .graph import Access, Graph, Node, Store, collide, nodes_of
 from .program import REDUCTIONS, Emitter, Loop, Program, Step
 
@@ -18,12 +18,12 @@ class Group:
     reduced: tuple[int, ...]
     stores: dict[Access, Node]
 
-    @functools.cached_property
+    @cached
     def nodes(self) -> dict[Node, int]:
         """With the position of each in the program."""
         return {node: position for position, node in enumerate(nodes_of(self.stores.values()))}
 
-    @functools.cached_property
+    @cached
     def loads(self) -> list[Access]:
         return [node.source for node in self.nodes if node.op == "load"]
 
@@ -31,13 +31,13 @@ class Group:
     def accesses(self) -> list[Access]:
         return [*self.loads, *self.stores]
 
-    @functools.cached_property
+    @cached
     def program(self) -> Program:
         position = self.nodes.__getitem__
         steps = tuple(Step(node.op, node.dtype, tuple(map(position, node.args))) for node in self.nodes)
         return Program(steps, tuple(map(position, self.stores.values())))
 
-    @functools.cached_property
+    @cached
     def loop(self) -> Loop:
         if not self.shape:
             return Loop((1,), ((0,),) * len(self.accesses))

@@ -15,6 +15,7 @@ from .._core import host_memory
 from .._core.arrays import Array, DType, Shape
 from .._interop import NUMPY, library_of
 from .._interop.library import Library
+from .cached import cached
 from .forms import Form, array_at, form, overlap
 from .program import Emitter
 
@@ -32,7 +33,7 @@ class Place:
         self.library = library
         self.emitter: Emitter = importlib.import_module(f"{__package__}.{library.backend}")
 
-    @functools.cached_property
+    @cached
     def address(self) -> Callable[[Array], int]:
         return load("cpu.lines", "address_of")
 

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._core.arrays import DType, Shape
+from .cached import cached
 from .forms import MOST_REMEMBERED, Form, dense, memory_order
 from .program import DTYPES, Emitter
 
@@ -50,7 +51,7 @@ class Rule:
     dtypes: tuple[DType, ...] = ()  # to which the operands are cast first
     axes: tuple[int, ...] = ()
 
-    @functools.cached_property
+    @cached
     def scalar_types(self) -> tuple[tuple[int, Any], ...]:
         """Each operand's position, with the type that it is converted to if it is a scalar."""
         return tuple((at, None if self.operands[at] else dtype.type) for at, dtype in enumerate(self.dtypes))
