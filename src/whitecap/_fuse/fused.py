@@ -21,7 +21,7 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 
-def fuse(function: Callable[Parameters, Result]) -> "Fused[Parameters, Result]":
+def fuse(function: Callable[Parameters, Result], /) -> "Fused[Parameters, Result]":
     """Run a function written with NumPy in as few kernels as possible, on the device that holds its data.
 
     The function is run with stand-ins for its array arguments. Ufuncs, operators, `where`,

@@ -19,17 +19,17 @@ class FIR(torch.nn.Module):
         self, taps: Any, axis: int = -1, *, trainable: bool = True, device: Any = None, dtype: Any = None
     ) -> None:
         super().__init__()
-        self.axis = axis
+        self._axis = axis
         self.taps = parameter(checked_taps(design_of(taps, "taps"), "taps")[0], trainable, device, dtype)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         check_is_a_tensor(x)
         # Unlike lfilter, upfirdn never reads the taps on the host, which would wait for a GPU.
-        full = signal.upfirdn(self.taps, x, axis=self.axis)
-        return full.narrow(self.axis, 0, x.shape[self.axis])
+        full = signal.upfirdn(self.taps, x, axis=self._axis)
+        return full.narrow(self._axis, 0, x.shape[self._axis])
 
     def extra_repr(self) -> str:
-        return f"{len(self.taps)} taps, axis={self.axis}, trainable={self.taps.requires_grad}"
+        return f"{len(self.taps)} taps, axis={self._axis}, trainable={self.taps.requires_grad}"
 
 
 class ResamplePoly(torch.nn.Module):
@@ -52,20 +52,20 @@ class ResamplePoly(torch.nn.Module):
         dtype: Any = None,
     ) -> None:
         super().__init__()
-        self.up, self.down = lowest_terms(up, down)
-        self.axis, self.padtype = axis, padtype
+        self._up, self._down = lowest_terms(up, down)
+        self._axis, self._padtype = axis, padtype
         signal.resample_poly([], 1, 1, padtype=padtype)  # a bad padtype should fail here
         if not is_taps(window):
-            window = [1] if self.up == self.down else low_pass(window, max(self.up, self.down))
+            window = [1] if self._up == self._down else low_pass(window, max(self._up, self._down))
         taps = checked_taps(design_of(window, "window"), "window")[0]
-        self.taps = parameter(taps, trainable and self.up != self.down, device, dtype)
+        self.taps = parameter(taps, trainable and self._up != self._down, device, dtype)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         check_is_a_tensor(x)
-        return signal.resample_poly(x, self.up, self.down, self.axis, self.taps, self.padtype)
+        return signal.resample_poly(x, self._up, self._down, self._axis, self.taps, self._padtype)
 
     def extra_repr(self) -> str:
         return (
-            f"up={self.up}, down={self.down}, {len(self.taps)} taps, axis={self.axis}, "
-            f"padtype={self.padtype!r}, trainable={self.taps.requires_grad}"
+            f"up={self._up}, down={self._down}, {len(self.taps)} taps, axis={self._axis}, "
+            f"padtype={self._padtype!r}, trainable={self.taps.requires_grad}"
         )

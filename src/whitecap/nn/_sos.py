@@ -32,7 +32,7 @@ class SOS(torch.nn.Module):
         sections = checked_sections(design_of(sos, "sos"))
         if sections.dtype.kind == "c" or getattr(dtype, "is_complex", False):
             raise TypeError("the sections of SOS must be real; the signal may be complex")
-        self.axis = axis
+        self._axis = axis
         # A design may put a gain of 1e-20 in one section, which any step of training would swamp.
         exponents = np.frexp(np.abs(sections[:, :3]).max(axis=1))[1]
         b0, b1, b2 = np.ldexp(sections[:, :3], -exponents[:, None]).T
@@ -54,11 +54,11 @@ class SOS(torch.nn.Module):
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         check_is_a_tensor(x)
         dtype = torch.promote_types(x.dtype, torch.promote_types(self.numerators.dtype, torch.float32))
-        return signal.sosfilt(self.sos, x, self.axis).to(dtype)
+        return signal.sosfilt(self.sos, x, self._axis).to(dtype)
 
     def extra_repr(self) -> str:
         trainable = self.numerators.requires_grad or self.denominators.requires_grad
-        return f"{len(self.numerators)} sections, axis={self.axis}, trainable={trainable}"
+        return f"{len(self.numerators)} sections, axis={self._axis}, trainable={trainable}"
 
 
 def _reflections(sections: NDArray[Any]) -> NDArray[Any]:
