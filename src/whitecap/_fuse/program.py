@@ -43,6 +43,22 @@ class Program(NamedTuple):
             found.append(op in REDUCTIONS or (op != "load" and all(found[arg] for arg in args)))
         return tuple(found)
 
+    def sweeps_before(self) -> list[int]:
+        """For each step, how many sweeps along a row must end before its value is known."""
+        counts: list[int] = []
+        for op, _, args in self.steps:
+            counts.append(max((counts[arg] for arg in args), default=0) + (op in REDUCTIONS))
+        return counts
+
+    def array_dtypes(self) -> list[DType]:
+        """In the order of `Loop.strides`."""
+        inputs = [step.dtype for step in self.steps if step.op == "load"]
+        return inputs + [self.steps[position].dtype for position in self.stored]
+
+    def outputs(self) -> dict[int, int]:
+        """The step of each output array, by its position in `Loop.strides`."""
+        return dict(enumerate(self.stored, sum(step.op == "load" for step in self.steps)))
+
 
 class Loop(NamedTuple):
     """Where the elements lie. No axis is empty; an emitter may merge axes, and visit them in any order.

@@ -31,21 +31,17 @@ class Schedule:
         }
         self.scalars = [position for position, step in enumerate(steps) if step.op == "scalar"]
         loads = [position for position, step in enumerate(steps) if step.op == "load"]
-        self.dtypes = [steps[position].dtype for position in (*loads, *program.stored)]
+        self.dtypes = program.array_dtypes()
         self.inputs = len(loads)
         self._loaded = {position: array for array, position in enumerate(loads)}
-        self._stored = dict(enumerate(program.stored, len(loads)))
+        self._stored = program.outputs()
         self.per_row = program.per_row()
         # The arrays that have an element for each of the loop's, as opposed to one for each row.
         self.swept = [
             *range(len(loads)),
             *(array for array, step in self._stored.items() if not (self.reductions and self.per_row[step])),
         ]
-        self._waits: list[int] = []  # for each step, how many passes must end before it is known
-        for position, step in enumerate(steps):
-            self._waits.append(
-                max((self._waits[arg] for arg in step.args), default=0) + (position in self.reductions)
-            )
+        self._waits = program.sweeps_before()
         self._pass_count = max(
             *(self._waits[position] for position in self.reductions),
             *(self._waits[step] + (array in self.swept) for array, step in self._stored.items()),

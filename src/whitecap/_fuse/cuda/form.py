@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from ..._core.arrays import DType
 from ..._core.integers import power_of_two
 from ..program import Loop, Program
 from . import scalars, tuning
@@ -26,11 +25,6 @@ class Form(NamedTuple):
         return self.group * self.groups
 
 
-def array_dtypes(program: Program) -> list[DType]:
-    inputs = [step.dtype for step in program.steps if step.op == "load"]
-    return inputs + [program.steps[position].dtype for position in program.stored]
-
-
 def form_of(program: Program, loop: Loop) -> Form:
     per_row = program.per_row()
     loaded = [step.dtype.itemsize for step in program.steps if step.op == "load"]
@@ -46,7 +40,7 @@ def form_of(program: Program, loop: Loop) -> Form:
     threads = tuning.MOST_THREADS if is_light and has_reductions(program) else tuning.THREADS
     axes = max(_USUAL_AXES, 2 * power_of_two(len(loop.shape) - 1))
     words = scalars.first_words(program)[-1]
-    return Form(len(array_dtypes(program)), max(1, words), axes, group, items // group, threads)
+    return Form(len(program.array_dtypes()), max(1, words), axes, group, items // group, threads)
 
 
 def _work(program: Program, position: int) -> int:

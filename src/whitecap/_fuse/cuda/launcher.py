@@ -14,9 +14,9 @@ from ..._core.integers import round_up
 from ..axes import Axis, merged_axes
 from ..program import REDUCTIONS, Kernel, Loop, Program
 from . import scalars, tuning
-from .form import Form, array_dtypes, form_of
+from .form import Form, form_of
 from .steps import instance_of
-from .sweeps import POSITIONS, has_reductions, stores_in_sweep, sweeps_before
+from .sweeps import POSITIONS, has_reductions, stores_in_sweep
 from .teams import teams_for
 from .tiles import WARP, Tiling, alignments, item_tiling
 
@@ -42,7 +42,7 @@ def _over_elements(program: Program, loop: Loop, form: Form) -> Kernel:
 
 
 def _over_rows(program: Program, loop: Loop, form: Form) -> Kernel:
-    split, sweeps = len(loop.shape) - loop.reduced, max(sweeps_before(program))
+    split, sweeps = len(loop.shape) - loop.reduced, max(program.sweeps_before())
     stores_last = bool(stores_in_sweep(program, sweeps))
     outer, row = _axes(program, loop, slice(split)), _axes(program, loop, slice(split, None))
     teams = teams_for(outer, row, form, runtime.limits().processors, revisits=sweeps + stores_last > 1)
@@ -85,7 +85,7 @@ def _axes(program: Program, loop: Loop, chosen: slice) -> list[Axis]:
     axes, _ = merged_axes(
         Loop(loop.shape[chosen], tuple(each[chosen] for each in (*loop.strides, positions)))
     )
-    sizes = [dtype.itemsize for dtype in array_dtypes(program)] + [1]
+    sizes = [dtype.itemsize for dtype in program.array_dtypes()] + [1]
     return [
         Axis(length, tuple(stride * size for stride, size in zip(strides, sizes, strict=True)))
         for length, strides in reversed(axes)
@@ -100,7 +100,7 @@ def _operand_packer(program: Program, form: Form) -> Callable[[Sequence[int], Se
 def _item_packer(program: Program, form: Form, tiling: Tiling) -> Callable[[Sequence[int]], bytes]:
     """Only speed hangs on the choice: a thread checks the alignment of each wide access itself."""
     adjacent, interleaved = (tiling.packed_with_items(form, adjacent=choice) for choice in (True, False))
-    wanted = alignments(tiling, [dtype.itemsize for dtype in array_dtypes(program)], form)
+    wanted = alignments(tiling, [dtype.itemsize for dtype in program.array_dtypes()], form)
     if wanted is None:
         return lambda _: interleaved
 

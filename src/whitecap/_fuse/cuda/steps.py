@@ -10,7 +10,7 @@ from ..._backends.cuda.signal import cpp_type
 from ..program import REDUCTIONS, Program
 from . import scalars
 from .form import Form
-from .sweeps import POSITIONS, has_reductions, stores_in_sweep, stores_per_row, sweeps_before
+from .sweeps import POSITIONS, has_reductions, stores_in_sweep, stores_per_row
 from .ufuncs import TAKE_HALVES, function_for
 
 _REDUCERS = {
@@ -45,7 +45,7 @@ class _Writer:
 
     def __init__(self, program: Program) -> None:
         self._program, self._steps = program, program.steps
-        self._per_row, self._known = program.per_row(), sweeps_before(program)
+        self._per_row, self._known = program.per_row(), program.sweeps_before()
         self._arrays = {step: array for array, step in enumerate(self._positions_of("load"))}
         self._words = dict(zip(self._positions_of("scalar"), scalars.first_words(program), strict=False))
 
