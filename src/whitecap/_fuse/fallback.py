@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array
-from .._interop.exchange.conversion import mapped_over
+from .._interop.exchange.conversion import leaves, mapped_over
 from . import on_gpu
 from .forms import dense, form
 from .place import distance, form_of, share_memory
@@ -35,10 +35,10 @@ class Call:
     ) -> None:
         """`targets` are the arguments that it writes to."""
         self._trace, self._place, self._arguments, self._targets = trace, trace.place, (args, kwargs), targets
-        leaves = {id(x): x for x in on_gpu.leaves(self._arguments)}.values()
-        self.proxies = [x for x in leaves if self._is_ours(x)]
-        self._untraced = [x for x in leaves if issubclass(type(x), np.ndarray) or self._place.holds(x)]
-        self._has_strangers = any(isinstance(x, Traced) and not self._is_ours(x) for x in leaves)
+        given = {id(x): x for x in leaves(self._arguments)}.values()
+        self.proxies = [x for x in given if self._is_ours(x)]
+        self._untraced = [x for x in given if issubclass(type(x), np.ndarray) or self._place.holds(x)]
+        self._has_strangers = any(isinstance(x, Traced) and not self._is_ours(x) for x in given)
         self._known: dict[int, tuple[Any, Any]] = {}  # by the id of a real array: it, and what it stands for
         trace.run(reason)
         for target in filter(self._is_ours, targets):

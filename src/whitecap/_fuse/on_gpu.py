@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array, DType
-from .._interop.exchange.conversion import mapped_over
+from .._interop.exchange.conversion import leaves, mapped_over
 from .place import Place, share_memory
 from .program import DTYPES
 
@@ -16,12 +16,6 @@ _SAMPLE_LENGTH = 8
 
 class Unsuited(Exception):
     """The call must run on the host."""
-
-
-def leaves(tree: Any) -> list[Any]:
-    found: list[Any] = []
-    mapped_over(tree, found.append)
-    return found
 
 
 def as_numpy(place: Place, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

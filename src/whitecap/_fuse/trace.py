@@ -134,7 +134,7 @@ class Trace:
 
     def _cut_if_due(self) -> None:
         """A loop is cut at the same point of its body each time, so that its tapes share one plan."""
-        frame = users_frame()
+        frame = _users_frame()
         here = frame.f_code, frame.f_lasti
         if self._cut in (None, here) or len(self._tape) >= tuning.LONGEST_TAPE:
             self._cut = here
@@ -182,7 +182,7 @@ class Trace:
                 for slot, block in live.items():
                     block.array = arrays[slot]
             if self.observer and reason:
-                self.observer.broke(reason, users_frame())
+                self.observer.broke(reason, _users_frame())
 
     def close(self) -> None:
         with self.lock:
@@ -256,7 +256,7 @@ def _memory(block: Block) -> Array:
     return block.array
 
 
-def users_frame() -> FrameType:
+def _users_frame() -> FrameType:
     """The innermost frame that is neither whitecap's nor NumPy's."""
     frame = sys._getframe()
     while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] in ("whitecap", "numpy"):

@@ -140,3 +140,10 @@ def mapped_over(
         return result
     values = [mapped_over(value, function, is_leaf) for value in tree]
     return tree._make(values) if hasattr(tree, "_make") else type(tree)(values)
+
+
+def leaves(tree: Any) -> list[Any]:
+    """All that `mapped_over` reaches."""
+    found: list[Any] = []
+    mapped_over(tree, found.append)
+    return found
