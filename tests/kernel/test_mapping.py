@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from tests.fuse.cpu_programs import ulps
+from tests.fuse.test_cpu_functions import BOUNDS, WIDER, samples
 from tests.kinds import on
 from whitecap import kernel
 
@@ -99,6 +101,31 @@ def test_functions_of_numpy_with_special_values(kind):
     ):
         assert found.dtype == (bool if wanted.dtype == bool else np.float32), i
         assert_allclose(found, wanted, rtol=5e-7, err_msg=f"result {i}")
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).nmant <= 52, reason="the oracle needs long double")
+@pytest.mark.parametrize("dtype", WIDER)
+def test_the_cpus_inlined_functions_over_their_whole_range(dtype):
+    @kernel
+    def inlined(x, y):
+        return (
+            *(math.exp(x), math.expm1(x), math.log(x), math.log2(x), math.log10(x), math.log1p(x)),
+            *(math.sinh(x), math.cosh(x), math.tanh(x), math.asin(x), math.acos(x), math.atan(x)),
+            *(math.atan2(x, y), math.hypot(x, y)),
+        )
+
+    names = "exp expm1 log log2 log10 log1p sinh cosh tanh arcsin arccos arctan arctan2 hypot"
+    special = np.meshgrid(*[np.array([0, -0.0, 1, -1, np.inf, -np.inf, np.nan], dtype)] * 2)
+    x, y = (np.append(rng.permutation(samples(dtype, 0, 500)), each) for each in special)
+    results = inlined(x, y)
+    for name, found in zip(names.split(), results, strict=True):
+        ufunc = getattr(np, name)
+        with np.errstate(all="ignore"):
+            exact = ufunc(*(each.astype(WIDER[dtype]) for each in (x, y)[: ufunc.nin]))
+        assert ulps(found, exact).max() <= BOUNDS[name], name
+        assert_array_equal(np.signbit(found[exact == 0]), np.signbit(exact[exact == 0]), name)
+    one_at_a_time = [inlined(x[at : at + 1], y[at : at + 1]) for at in range(300)]
+    assert_array_equal(np.concatenate(one_at_a_time, axis=1), np.array(results)[:, :300])
 
 
 def test_functions_of_math_and_complex_numbers(kind):

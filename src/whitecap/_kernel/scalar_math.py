@@ -11,6 +11,8 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload, register_jitable
 
+from .arrays import is_for_gpu
+from .cpu_math import INLINED, call_inlined
 from .errors import NEEDS_MEMORY, refusal
 from .operators import OPERATORS, call_c
 from .promotion import FLOAT, beside, is_complex, is_inexact, is_number, like, promoted
@@ -38,9 +40,10 @@ def _of_reals(name: str, *kinds: Any) -> Any:
     real = promoted(FLOAT, *kinds)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return call_c(
-            builder, name, [context.cast(builder, *each, real) for each in zip(args, kinds, strict=True)]
-        )
+        values = [context.cast(builder, *each, real) for each in zip(args, kinds, strict=True)]
+        if name in INLINED and not is_for_gpu(builder):
+            return call_inlined(context, builder, name, values)
+        return call_c(builder, name, values)
 
     return real(*kinds), emit
 

@@ -9,10 +9,9 @@ _WEIGHTS = {None: "", True: ", !prof !0", False: ", !prof !1"}
 
 
 class Function:
-    """Takes 64-bit words: first the addresses of some tables, and then numbers."""
-
-    def __init__(self, tables: tuple[str, ...], numbers: tuple[str, ...]) -> None:
-        self._parameters = [*(f"ptr %{name}" for name in tables), *(f"i64 %{name}" for name in numbers)]
+    def __init__(self, parameters: list[str]) -> None:
+        """Each is a type and a name, such as "i64 %first"."""
+        self._parameters = ", ".join(parameters)
         self._serials = itertools.count()
         self._declarations: dict[str, None] = {}
         self._stack: list[str] = []
@@ -73,12 +72,20 @@ class Function:
         self._jump(top, end)
 
     def text(self) -> str:
+        """As a kernel, which has no result."""
+        return self._text(f"void @{NAME}({self._parameters})", "void")
+
+    def inlined_text(self, name: str, kind: str, result: str) -> str:
+        """As a part of other code, to which it returns a value of this type."""
+        return self._text(f"{kind} @{name}({self._parameters}) alwaysinline", f"{kind} {result}")
+
+    def _text(self, head: str, returned: str) -> str:
         return "\n".join(
             [
-                f"define void @{NAME}({', '.join(self._parameters)}) nounwind {{",
+                f"define {head} nounwind {{",
                 *self._stack,
                 *self._lines,
-                "  ret void\n}",
+                f"  ret {returned}\n}}",
                 *self._declarations,
                 '!0 = !{!"branch_weights", i32 100, i32 1}',
                 '!1 = !{!"branch_weights", i32 1, i32 1000}\n',

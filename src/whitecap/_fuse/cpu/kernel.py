@@ -59,7 +59,7 @@ class _Writer:
         adjacent = [array for array, spacing in enumerate(pattern.spacings) if spacing is Spacing.ADJACENT]
         self.passes = schedule.passes(adjacent)
         numbers = "workspace", "stage", "first", "stop"
-        self.code = Function(("layout", "arguments"), numbers)
+        self.code = Function(["ptr %layout", "ptr %arguments", *(f"i64 %{name}" for name in numbers)])
         self.workspace, self.stage, self.first, self.stop = (
             Lanes(self.code, WORD, 1, f"%{name}") for name in numbers
         )
