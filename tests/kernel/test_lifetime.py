@@ -50,6 +50,18 @@ def test_sizes_and_values_do_not_recompile(kind):
     assert_array_equal(kind.unwrap(result), np.full((5, 7), 2**40 - 0.5))
 
 
+def test_the_short_way_runs_the_code_of_the_long_way():
+    mixed = kernel(lambda x, z, y, count: (x * z + y, x > count))
+    x, y = np.arange(6, dtype=np.int16).reshape(2, 3), np.ones((2, 3), np.float32)
+    short = mixed(x, 2j, y, 3)
+    with event.install_recorder("numba:run_pass") as passes:
+        long = mixed(x.view(np.recarray), 2j, y, 3)  # a subclass has no short way
+    assert not passes.buffer
+    for results in (short, long):
+        for found, wanted in zip(results, (x * np.complex64(2j) + y, x > 3), strict=True):
+            assert_array_equal(found, wanted, strict=True)
+
+
 def test_functions_without_source_and_their_pickles():
     cloudpickle = pytest.importorskip("cloudpickle")
     session = {"__name__": "__main__", "kernel": kernel}

@@ -13,6 +13,7 @@ from .._interop.any_array import native
 from .._interop.exchange.buffer import c_strides
 from .._ops.lazy import as_one_chunk, is_lazy
 from . import compilation, faults, loops
+from .compact import mapped_compactly
 from .compilation import Device, Results
 from .decorator import Kernel
 from .errors import ArrayWanted, WriteRefused
@@ -34,6 +35,8 @@ def over_indices(
 
 
 def mapped(kernel: Kernel, arguments: dict[str, Any], may_take_whole: bool = True) -> Any:
+    if (result := mapped_compactly(kernel, arguments.values())) is not None:
+        return result
     if any(map(is_lazy, arguments.values())):
         return _mapped_lazily(kernel, arguments)
     function, placement = snapshot(kernel), Placement(arguments, may_write=False)

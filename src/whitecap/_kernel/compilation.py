@@ -22,7 +22,7 @@ from .snapshot import Contents, Items, Number, Snapshot
 
 Launch = Callable[[int, Sequence[int]], None]  # takes the number of indices, and the words
 Result = TypeVar("Result")
-_MOST_KEPT = 256
+MOST_KEPT = 256
 
 
 class Device(Hashable, Protocol):
@@ -46,7 +46,7 @@ class Results(NamedTuple):
 def _kept(compile_: Callable[..., Result]) -> Callable[..., Result]:
     """Compiles once, however many threads ask at once. A failure is kept too, and explained."""
 
-    @functools.lru_cache(_MOST_KEPT)
+    @functools.lru_cache(MOST_KEPT)
     def attempt(function: Snapshot, name: str, *args: Any) -> Any:
         try:
             return compile_(function, name, *args)
@@ -56,7 +56,7 @@ def _kept(compile_: Callable[..., Result]) -> Callable[..., Result]:
             users = [each.code for each in function.with_callees() if each.code.co_name == name]
             return explained(error, name, users + [each.code for each in function.with_callees()])
 
-    @functools.lru_cache(_MOST_KEPT)
+    @functools.lru_cache(MOST_KEPT)
     def attempt_in_turn(*args: Any) -> Any:
         with COMPILER_LOCK:
             return attempt(*args)
@@ -116,7 +116,7 @@ def _refuse_escaping_arrays(function: Snapshot, name: str, callee: Any) -> None:
         raise TypeError(cannot_compile(name, ESCAPES, function.file, function.code.co_firstlineno))
 
 
-@functools.lru_cache(4 * _MOST_KEPT)
+@functools.lru_cache(4 * MOST_KEPT)
 def _callable(function: Snapshot, device: Device, record: int) -> Any:
     """The same bytecode, in a namespace of its own that holds the snapshot's values."""
 
