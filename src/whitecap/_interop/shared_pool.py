@@ -23,7 +23,8 @@ def _allocator() -> Any:
         import torch
     except ImportError:
         raise ModuleNotFoundError(
-            'torch is not installed; run `pip install ".[torch]"` in the checkout'
+            'sharing a memory pool needs torch; run `pip install ".[torch]"` in the whitecap checkout',
+            name="torch",
         ) from None
     if not torch.cuda.is_available():
         raise RuntimeError("this build of torch cannot use the GPU, so it has no pool to share")
