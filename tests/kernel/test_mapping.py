@@ -142,6 +142,12 @@ def test_functions_of_math_and_complex_numbers(kind):
         assert_allclose(found, wanted, rtol=1e-14, strict=True)
 
 
+def test_a_complex_division_by_zero_raises_no_error(kind):
+    quotients = call(kind, kernel(lambda z: 1 / z), np.array([2j, 0, 4], np.complex64))
+    assert not np.isfinite(quotients[1])
+    assert_array_equal(quotients[::2], [-0.5j, 0.25])
+
+
 def test_floored_division_is_exact(kind):
     x, y = rng.normal(size=(2, 500)) * 10.0 ** rng.integers(-6, 6, (2, 500))
     assert_array_equal(call(kind, kernel(lambda x, y: (x // y, x % y)), x, y), np.divmod(x, y))

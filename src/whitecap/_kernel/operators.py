@@ -8,6 +8,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.compiler import Flags
 from numba.extending import intrinsic
 
 from .arrays import is_for_gpu
@@ -38,6 +39,16 @@ def _quotient(x: Any, y: Any) -> Any:
     unit = complex(y.real / scale, y.imag / scale)
     product, norm = x * unit.conjugate(), (unit.real**2 + unit.imag**2) * scale
     return complex(product.real / norm, product.imag / norm)
+
+
+def _divided(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
+    """Calls `_quotient`. On the CPU, Numba would by default let it raise ZeroDivisionError."""
+    if is_for_gpu(builder):
+        return context.compile_internal(builder, _quotient, signature, values)
+    flags = Flags()
+    flags.error_model = "numpy"
+    compiled = context.compile_subroutine(builder, _quotient, signature, flags=flags)
+    return context.call_internal(builder, compiled.fndesc, signature, values)
 
 
 def _floored(builder: Any, x: Any, y: Any) -> tuple[Any, Any]:
@@ -94,7 +105,7 @@ def _typed(function: Any, typing: Any, *kinds: Any) -> Any:
         if function in (operator.floordiv, operator.mod) and isinstance(inner.return_type, types.Float):
             return _floored(builder, *values)[function is operator.mod]
         if function is operator.truediv and is_complex(result):
-            return context.compile_internal(builder, _quotient, inner, values)
+            return _divided(context, builder, inner, values)
         return apply(builder, values)
 
     return result(*kinds), emit
