@@ -1,1 +1,4 @@
-"""The primitives, one a file: result shape and dtype, reach across chunks, gradient."""
+"""The primitives, one a file: result shape and dtype, reach across chunks, gradient.
+
+Beside them is the array code that they and the public functions share.
+"""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .._backends import load
 from .._core.arrays import Array, Shape
 from .._interop import NUMPY, library_of
+from .any_library import is_on_gpu
 from .lazy import is_lazy
 
 Groups = dict[Any, tuple[Array, ...]]
@@ -24,7 +25,7 @@ def group_by_value(x: Array, ignored: int | None) -> Any:
         return load("dask.members", "by_value")(x, ignored, _by_sorting)
     if 0 in shape:
         return {}
-    if library.gpu(x) is None and library.backend != "cuda":
+    if not is_on_gpu(x):
         hosted = np.atleast_1d(library.to_numpy(x))
         values, cuts, table = load("cpu.members", "members_by_value")(hosted, ignored)
         return _groups(values, cuts, [library.adopt(row, x) for row in table[: x.ndim]])

@@ -8,9 +8,10 @@ from .._core.radar import Ambiguity
 from .._core.segments import complex_dtype
 from .._interop import library_of
 from .._ops.ambiguity import ambiguity
+from .._ops.any_library import ramp
 from .._ops.frame import stretch
 from .._ops.whole_lines import transformed
-from ..signal._fourier.arguments import COMPLEX128, ramp
+from ..signal._fourier.arguments import COMPLEX128
 from ..signal._spectra.operands import adopted
 from ._arguments import check_pulse, common_dtype, data_and_operand, finite_number, with_unit_energy
 

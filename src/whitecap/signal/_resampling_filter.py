@@ -55,10 +55,6 @@ def checked_taps(taps: Any, name: str) -> tuple[Array, DType]:
     return array, dtype
 
 
-def is_trained(taps: Any) -> bool:
-    return getattr(taps, "requires_grad", False)
-
-
 def is_taps(window: Any) -> bool:
     """Lists and arrays are the filter itself; anything else names a window to design it with."""
     return isinstance(window, list) or (hasattr(window, "ndim") and not isinstance(window, np.generic))

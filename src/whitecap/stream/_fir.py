@@ -7,12 +7,12 @@ from .._core.arrays import Array, DType, Shape, cut, filtered_dtype, operand_dty
 from .._core.overlap import Overlap
 from .._core.polyphase import Polyphase
 from .._interop import beside, library_of
+from .._ops.any_library import dtype_of, is_trained
 from .._ops.overlap_save import overlap_save
 from .._ops.upfirdn import upfirdn
 from ..signal._convolution.crossovers import gain_by_fft
 from ..signal._convolution.direct import convolve_directly
-from ..signal._convolution.pair import Pair, Window, dtype_of
-from ..signal._resampling_filter import is_trained
+from ..signal._convolution.pair import Pair, Window
 from ._block import Block, Step
 from ._history import for_upfirdn, is_read_in_place, joined, latest, recalled
 from ._taps import centre_of_energy, kept_taps

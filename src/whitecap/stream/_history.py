@@ -4,6 +4,7 @@ from typing import Any
 
 from .._core.arrays import Array, cut
 from .._interop import library_of
+from .._ops.any_library import is_on_gpu
 from . import _tuning as tuning
 
 
@@ -35,8 +36,7 @@ def for_upfirdn(history: Array | None, chunk: Array, axis: int) -> tuple[Array |
 
     The CPU's kernels read a history one sample at a time, so a short chunk is better joined to it.
     """
-    library = library_of(chunk)
-    if history is None or library.backend == "cuda" or library.gpu(chunk) is not None:
+    if history is None or is_on_gpu(chunk):
         return history, chunk, 0
     if chunk.shape[axis] > tuning.COPIES_PER_HISTORY_READ * history.shape[axis]:
         return history, chunk, 0

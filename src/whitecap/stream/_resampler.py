@@ -8,8 +8,9 @@ import numpy as np
 from .._core.arrays import Array, DType
 from .._core.polyphase import Polyphase
 from .._interop import library_of
+from .._ops.any_library import is_trained
 from .._ops.upfirdn import upfirdn
-from ..signal._resampling_filter import AlignedFilter, aligned_filter, is_taps, is_trained, lowest_terms
+from ..signal._resampling_filter import AlignedFilter, aligned_filter, is_taps, lowest_terms
 from ._block import Block, Step
 from ._history import for_upfirdn, latest, recalled
 from ._taps import centre_of_energy, kept_taps

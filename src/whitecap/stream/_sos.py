@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from .._core.arrays import Array, filtered_dtype
 from .._interop import accepted, library_of
+from .._ops.any_library import dtype_of, is_trained
 from .._ops.recur import recur
-from ..signal._recursive.arguments import cascades_of, checked_sections, dtype_of
-from ..signal._resampling_filter import is_trained
+from ..signal._recursive.arguments import cascades_of, checked_sections
 from ._block import Block, Step
 
 _States = tuple[Array, ...]  # one for each cascade

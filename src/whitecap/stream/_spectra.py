@@ -14,10 +14,10 @@ from .._core.precision import DOUBLE
 from .._core.segments import complex_dtype
 from .._interop import library_of
 from .._interop.any_array import in_kind
-from ..signal._resampling_filter import is_trained
+from .._ops.any_library import is_trained, moved
 from ..signal._spectra.averages import mean_power, welch, welch_plan
 from ..signal._spectra.over_time import output_of, spectra_in_mode, spectrogram_plan
-from ..signal._spectra.segmenting import Segmenting, axis_last
+from ..signal._spectra.segmenting import Segmenting
 from ..signal._spectra.tapers import checked_window, is_named
 from ._block import Block, Step
 from ._history import is_read_in_place, joined, latest, recalled
@@ -89,7 +89,7 @@ class _Segmented(Block[_State]):
         """
         plan, x, last = (
             self._current_plan(state, chunk, step.axis),
-            axis_last(chunk, step.axis),
+            moved(chunk, step.axis, chunk.ndim - 1),
             chunk.ndim - 1,
         )
         history, sums = (recalled(state.history, chunk), state.sums) if state else (None, None)

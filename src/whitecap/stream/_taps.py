@@ -6,7 +6,8 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._interop import library_of
-from ..signal._resampling_filter import checked_taps, is_trained
+from .._ops.any_library import is_trained
+from ..signal._resampling_filter import checked_taps
 
 
 def kept_taps(taps: Any, name: str) -> Array:

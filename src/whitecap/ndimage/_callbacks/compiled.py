@@ -15,6 +15,7 @@ from ..._kernel import Kernel
 from ..._kernel.calls import over_indices
 from ..._kernel.decorator import in_order
 from ..._kernel.loops import unravelled, with_index_tuple
+from ..._ops.any_library import is_on_gpu
 from ..._ops.local_code import Block, shape_of
 from .._output import converted
 from .patches import Windows
@@ -56,9 +57,7 @@ def over_windows(
 
 
 def _scratch(x: Array, pixels: int, count: int) -> Array:
-    library = library_of(x)
-    is_on_gpu = library.backend == "cuda" or library.gpu(x) is not None
-    workers = min(pixels if is_on_gpu else min(pixels, _MOST_CPU_WORKERS), _SCRATCH_BYTES // (8 * count))
+    workers = min(pixels if is_on_gpu(x) else min(pixels, _MOST_CPU_WORKERS), _SCRATCH_BYTES // (8 * count))
     return _empty(x, (max(workers, 1), count), np.dtype(np.float64))
 
 

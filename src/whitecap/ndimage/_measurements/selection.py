@@ -8,6 +8,7 @@ from ..._core.arrays import Array, DType, Shape
 from ..._core.tallies import UNKNOWN, Choice, Rule, Statistic, Tally
 from ..._interop import NUMPY, library_of
 from ..._interop.host import host_array
+from ..._ops.any_library import is_on_gpu
 from ..._ops.lazy import chunked_alike, is_lazy, known
 from ..._ops.tally import tally
 from .._arguments import companion, image
@@ -94,15 +95,11 @@ def without_halves(x: Array, dtype: DType) -> Array:
     return library_of(x).astype(x, _SINGLE) if dtype.char == "e" else x
 
 
-def _is_on_gpu(x: Any) -> bool:
-    return library_of(x).backend == "cuda" or library_of(x).gpu(x) is not None
-
-
 def _entries(index: Any, x: Array, label_dtype: DType) -> tuple[Array | None, Choice, Shape]:
     if is_lazy(index):
         flat = flat_lazy_index(index)
         return flat, Choice(Rule.LISTED, UNKNOWN if np.isnan(flat.size) else flat.size), index.shape
-    if _is_on_gpu(index) and _is_on_gpu(x):  # where it stays, so that the host need not wait
+    if is_on_gpu(index) and is_on_gpu(x):  # where it stays, so that the host need not wait
         index, dtype = companion(constant(index, "index"), "index", x)
         with library_of(x).working_on(x):
             flat = without_halves(index if index.ndim == 1 else index.reshape(-1), dtype)

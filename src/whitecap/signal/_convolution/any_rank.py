@@ -10,12 +10,13 @@ from ..._core.arrays import Array
 from ..._core.warning import warn
 from ..._interop import library_of
 from ..._interop.any_array import for_any_array, foreign_kind
+from ..._ops.any_library import dtype_of
 from ..._ops.tiled_convolution import convolve_in_tiles
 from .._spectra.operands import adopted
 from .by_fft import convolve_by_fft
 from .crossovers import quicker_method
 from .direct import convolve_directly
-from .pair import Pair, Window, checked_pair, conjugated, count_of, dtype_of, kept_window, mirrored
+from .pair import Pair, Window, checked_pair, conjugated, count_of, kept_window, mirrored
 
 _METHODS = ("auto", "direct", "fft")
 # SciPy sums filters up to about this long directly, so its users expect a NaN to stay within their reach.

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..._core.arrays import Array, operand_dtype
 from ..._interop import library_of
+from ..._ops.any_library import dtype_of
 from .._spectra import fftconvolve
 from .._spectra.operands import adopted
-from .pair import Pair, count_of, dtype_of
+from .pair import Pair, count_of
 
 # Sums below 2**46 come through transforms in double precision with an error far below one half.
 _EXACT_BITS = 46

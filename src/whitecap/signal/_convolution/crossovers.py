@@ -8,8 +8,9 @@ import numpy as np
 
 from ..._core.arrays import DType, Shape
 from ..._interop import library_of
+from ..._ops.any_library import dtype_of
 from .by_fft import digits_of
-from .pair import Pair, Window, dtype_of
+from .pair import Pair, Window
 
 Shapes = tuple[Shape, Shape]
 

@@ -8,9 +8,10 @@ from ..._core.arrays import Array, DType, Shape, operand_dtype, resized
 from ..._core.boundary import Boundary
 from ..._core.stencil import Stencil
 from ..._interop import library_of
+from ..._ops.any_library import dtype_of
 from ..._ops.correlate import correlate
 from .._spectra.operands import adopted
-from .pair import Pair, Window, conjugated, count_of, dtype_of, mirrored
+from .pair import Pair, Window, conjugated, count_of, mirrored
 
 # Converting so few samples first costs less than compiling a kernel that reads their dtype.
 _FEW_SAMPLES = 2**14

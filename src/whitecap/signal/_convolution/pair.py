@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._core.arrays import Array, DType, Shape
 from ..._interop import library_of
+from ..._ops.any_library import dtype_of
 from ..._ops.chunkwise import without_empty_chunks
 from .._spectra.operands import accepted_pair
 
@@ -62,10 +63,6 @@ def _window(mode: str, first: Shape, second: Shape) -> Window:
             f"in mode 'valid' one input must cover the other, unlike {tuple(first)} and {tuple(second)}"
         )
     return Window(tuple(min(a, b) - 1 for a, b in lengths), tuple(abs(a - b) + 1 for a, b in lengths))
-
-
-def dtype_of(x: Array) -> DType:
-    return library_of(x).dtype(x)
 
 
 def count_of(x: Array) -> int:

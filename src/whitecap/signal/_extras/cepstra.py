@@ -7,8 +7,9 @@ import numpy as np
 from ..._core.arrays import Array, checked_axis, filtered_dtype
 from ..._core.cepstrum import Bins
 from ..._interop import accepted, beside, library_of
+from ..._ops.any_library import moved
 from ..._ops.log_spectrum import exp_spectrum, log_magnitude, log_spectrum
-from .._fourier.arguments import FLOAT64, complex_dtype, moved, positive_count, transformed
+from .._fourier.arguments import FLOAT64, complex_dtype, positive_count, transformed
 from .._waveforms.sampling import unwrapped
 
 

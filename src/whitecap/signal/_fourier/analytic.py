@@ -12,10 +12,11 @@ from ..._core.memo import ArrayMemo
 from ..._core.rebinning import Run, half_spectrum, rebinning
 from ..._interop import NUMPY, accepted, library_of
 from ..._interop.resident import resident
+from ..._ops.any_library import moved
 from ..._ops.rebin import rebin
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
-from .arguments import complex_dtype, moved, positive_count, transformed
+from .arguments import complex_dtype, positive_count, transformed
 from .resampling import resizing_runs
 
 Span = tuple[int, int]

@@ -27,11 +27,6 @@ def complex_dtype(dtype: DType) -> DType:
     return np.promote_types(transform_dtype(dtype), np.complex64)
 
 
-def moved(x: Array, source: int | tuple[int, ...], target: int | tuple[int, ...]) -> Array:
-    """`moveaxis`, at no cost when nothing moves."""
-    return x if source == target else library_of(x).xp.moveaxis(x, source, target)
-
-
 def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> Array:
     """`Library.fft` for any numbers in any layout, and for no lines at all.
 
@@ -79,12 +74,3 @@ def window_key(window: Any) -> Any:
     if hasattr(window, "ndim"):
         window = on_host(window, "a parameter of the window").tolist()
     return (type(window), *map(window_key, window)) if isinstance(window, tuple | list) else window
-
-
-def ramp(count: int, like: Array, dtype: str = "float64") -> Array:
-    """`arange`, made where `like` lives. Call it while working on `like`."""
-    library = library_of(like)
-    xp = library.xp
-    return library.adopt(
-        xp.arange(count, dtype=getattr(xp, dtype), device=getattr(like, "device", None)), like
-    )

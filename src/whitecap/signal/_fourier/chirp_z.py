@@ -11,10 +11,11 @@ from ..._interop import accepted, library_of
 from ..._interop.any_array import for_any_array
 from ..._interop.host import refuse_gradient
 from ..._interop.resident import place_of, resident
+from ..._ops.any_library import moved, ramp
 from ..._ops.rebin import rebin
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
-from .arguments import COMPLEX128, FLOAT64, moved, on_host, positive_count, ramp, transformed
+from .arguments import COMPLEX128, FLOAT64, on_host, positive_count, transformed
 
 # One bound each, since a transform needs all three at once.
 _chirps, _input_weights, _filters = ArrayMemo(), ArrayMemo(), ArrayMemo()
@@ -41,7 +42,7 @@ class _Spiral(NamedTuple):
         def make_chirp() -> Array:
             if self.log_w is not None:
                 return library.xp.exp(ramp(max(n, m), like) ** 2 * (self.log_w / 2))
-            steps = library.astype(ramp(max(n, m), like, "int64") ** 2 % (2 * m), FLOAT64)
+            steps = library.astype(ramp(max(n, m), like, dtype="int64") ** 2 % (2 * m), FLOAT64)
             return library.xp.exp(steps * (-1j * math.pi / m))
 
         def make_input_weights() -> Array:

@@ -10,19 +10,11 @@ from ..._core.memo import ArrayMemo
 from ..._core.rebinning import Rebinning, Run, half_spectrum, rebinning
 from ..._interop import accepted, beside, library_of
 from ..._interop.resident import resident
+from ..._ops.any_library import moved, ramp
 from ..._ops.rebin import rebin
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
-from .arguments import (
-    FLOAT64,
-    complex_dtype,
-    moved,
-    named_window,
-    positive_count,
-    ramp,
-    transformed,
-    window_key,
-)
+from .arguments import FLOAT64, complex_dtype, named_window, positive_count, transformed, window_key
 
 _weights = ArrayMemo()
 

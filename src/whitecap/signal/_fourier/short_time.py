@@ -12,13 +12,14 @@ from ..._core.segments import Output
 from ..._core.warning import warn
 from ..._interop import accepted, beside, library_of
 from ..._interop.host import refuse_gradient
+from ..._ops.any_library import moved, ramp
 from ..._ops.overlap_add import overlap_add
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
 from .._spectra.over_time import with_samples_along
 from .._spectra.segmenting import precision_of, segmenting
 from .._spectra.tapers import checked_window, is_named
-from .arguments import complex_dtype, moved, named_window, on_host, positive_count, ramp
+from .arguments import complex_dtype, named_window, on_host, positive_count
 from .segments import extended, segments_of
 
 _BOUNDARIES = {

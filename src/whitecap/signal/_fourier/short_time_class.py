@@ -15,15 +15,15 @@ from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, beside, library_of
 from ..._interop.any_array import for_any_array
 from ..._interop.host import refuse_gradient
+from ..._ops.any_library import is_trained, moved
 from ..._ops.chunkwise import on_lines
 from ..._ops.frame import frames
 from ..._ops.lazy import is_lazy
 from ..._ops.overlap_add import overlap_add
 from ..._ops.rebin import rebin
 from .._design import scipy_design
-from .._resampling_filter import is_trained
 from .._spectra.operands import has_no_kernel
-from .arguments import COMPLEX128, FLOAT64, complex_dtype, moved, on_host, transformed
+from .arguments import COMPLEX128, FLOAT64, complex_dtype, on_host, transformed
 from .segments import extended, segments_of
 from .trained_windows import TrainedWindows, snapshot
 from .trends import detrend

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import Array, operand_dtype
 from ..._interop import accepted, beside, library_of
+from ..._ops.any_library import is_trained
 from ..._ops.frame import stretch
-from .._resampling_filter import is_trained
 from .arguments import COMPLEX128, on_host
 
 

@@ -10,6 +10,7 @@ from ..._core.arrays import Array, DType, operand_dtype
 from ..._core.cascade import MOST_SECTIONS, Cascade, TrainedCascade
 from ..._interop import NUMPY, accepted, beside, library_of
 from ..._interop.host import host_array
+from ..._ops.any_library import dtype_of
 from ..._ops.frame import stretch
 
 
@@ -26,14 +27,6 @@ def _coefficients(value: Any, name: str) -> Array:
     if type(value) is np.ndarray:
         return value
     return accepted(value, name)[0] if library_of(value).tracks_gradient(value) else host_array(value, name)
-
-
-def dtype_of(coefficients: Array) -> DType:
-    return (
-        coefficients.dtype
-        if type(coefficients) is np.ndarray
-        else library_of(coefficients).dtype(coefficients)
-    )
 
 
 def polynomial(coefficients: Any, name: str) -> Array:

@@ -11,9 +11,10 @@ import numpy as np
 from ..._core.arrays import Array, DType
 from ..._core.transition import transition_of
 from ..._interop import library_of
+from ..._ops.any_library import dtype_of
 from ..._ops.lazy import is_lazy
 from ..._ops.recur import recur
-from .arguments import dtype_of, fixed_section, section_of
+from .arguments import fixed_section, section_of
 from .one_way import run_polynomials, runs_as_one_section
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..._core.arrays import Array, DType, checked_axis, cut, resized
 from ..._core.polyphase import Polyphase
 from ..._interop import beside, library_of
+from ..._ops.any_library import dtype_of
 from ..._ops.recur import recur
 from ..._ops.upfirdn import upfirdn
 from .._design import scipy_design
@@ -15,7 +16,6 @@ from .arguments import (
     checked_sections,
     checked_signal,
     common_dtype,
-    dtype_of,
     is_for_scipy,
     normalised,
     polynomial,

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType
 from ..._core.memo import ArrayMemo, contents, frozen
 from ..._interop import beside, library_of
+from ..._ops.any_library import dtype_of
 from .._design import scipy_design
-from .arguments import dtype_of, normalised, section_of
+from .arguments import normalised, section_of
 
 _designed_states = ArrayMemo()
 

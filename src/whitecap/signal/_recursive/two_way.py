@@ -11,6 +11,7 @@ from ..._core.boundary import Boundary
 from ..._core.cascade import Cascade, Recursion, RoundTrip, TrainedCascade
 from ..._core.polyphase import Polyphase
 from ..._interop import library_of
+from ..._ops.any_library import dtype_of
 from ..._ops.extend import margin
 from ..._ops.recur import recur, recur_both_ways
 from ..._ops.upfirdn import upfirdn
@@ -20,7 +21,6 @@ from .arguments import (
     checked_sections,
     checked_signal,
     common_dtype,
-    dtype_of,
     is_for_scipy,
     normalised,
     polynomial,

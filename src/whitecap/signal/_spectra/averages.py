@@ -9,6 +9,7 @@ import numpy as np
 from ..._core.arrays import Array, DType, Shape, checked_axis, cut
 from ..._core.segments import Output, batches
 from ..._interop import accepted, library_of
+from ..._ops.any_library import moved
 from ..._ops.chunkwise import without_empty_chunks
 from ..._ops.frame import stretch
 from ..._ops.lazy import is_lazy
@@ -16,7 +17,7 @@ from ..._ops.segment_spectra import doubled
 from ..._ops.whole_lines import statistic
 from .._design import scipy_design
 from .operands import accepted_pair, adopted, has_no_kernel
-from .segmenting import Segmenting, axis_last, precision_of, segmenting
+from .segmenting import Segmenting, precision_of, segmenting
 from .tapers import checked_window, is_named
 
 _AVERAGES = ("mean", "median")
@@ -153,7 +154,7 @@ def _estimate(
     if y is None and 0 in like.shape:
         return _nothing(tuple(like.shape), like)
     xp, dtypes = library.xp, [library.dtype(each) for each in signals]
-    signals = [axis_last(each, checked_axis(axis, each.ndim)) for each in signals]
+    signals = [moved(each, checked_axis(axis, each.ndim), each.ndim - 1) for each in signals]
     lengths, outer = [each.shape[-1] for each in signals], _outer_shape(signals)
     axis = checked_axis(axis, len(outer) + 1)
     if 0 in (*outer, *lengths):

@@ -11,9 +11,10 @@ from ..._core.arrays import Array, checked_axis
 from ..._core.segments import Output
 from ..._core.warning import warn
 from ..._interop import accepted, library_of
+from ..._ops.any_library import moved
 from .._design import scipy_design
 from .operands import has_no_kernel
-from .segmenting import Segmenting, axis_last, precision_of, segmenting
+from .segmenting import Segmenting, precision_of, segmenting
 from .tapers import checked_window
 
 _MODES = {
@@ -59,7 +60,7 @@ def spectrogram(
         plan = spectrogram_plan(
             x, axis, samples, fs, window, length, noverlap, nfft, detrend, return_onesided, scaling
         )
-        spectra = spectra_in_mode(plan, axis_last(x, axis), mode)
+        spectra = spectra_in_mode(plan, moved(x, axis, x.ndim - 1), mode)
         return plan.frequencies(x), plan.times(x), xp.moveaxis(spectra, -1, axis)
 
 

@@ -11,6 +11,7 @@ from ..._core.segments import Output, Segments, Trend, complex_dtype
 from ..._core.tiling import Chunks, Tiling
 from ..._interop import accepted, library_of
 from ..._interop.host import refuse_gradient
+from ..._ops.any_library import dtype_of, ramp
 from ..._ops.chunkwise import Function, in_tiles
 from ..._ops.lazy import is_lazy
 from ..._ops.segment_spectra import segment_spectra, segment_tiling, segments_of
@@ -31,7 +32,7 @@ class Segmenting(NamedTuple):
 
     @property
     def is_fused(self) -> bool:
-        return self.detrend is None and (self.window is None or _dtype(self.window).kind == "f")
+        return self.detrend is None and (self.window is None or dtype_of(self.window).kind == "f")
 
     def run(self, output: Output, x: Array, y: Array | None = None) -> Array:
         """Unless `is_fused`, array code prepares the segments, and `output` cannot be a mean."""
@@ -45,9 +46,9 @@ class Segmenting(NamedTuple):
         if self.detrend is not None:
             segments, dtype = accepted(self.detrend(library.copy(segments)), "the result of detrend")
             segments = adopted(segments, x, operand_dtype(dtype, complex_dtype(params.real)))
-        if window is not None and _dtype(window).kind == "c":
-            segments, window = segments * adopted(window[: params.length], x, _dtype(window)), None
-        if params.one_sided and _dtype(segments).kind == "c":
+        if window is not None and dtype_of(window).kind == "c":
+            segments, window = segments * adopted(window[: params.length], x, dtype_of(window)), None
+        if params.one_sided and dtype_of(segments).kind == "c":
             segments = library.xp.real(segments)
         alone = params._replace(total=1, trend=Trend.NONE, origin=0)
         return segment_spectra(segments, None, window, alone)[..., 0, :]
@@ -75,11 +76,11 @@ class Segmenting(NamedTuple):
         size = self.params.size
         spacing = 1 / (size * (1 / self.fs))  # rounded as NumPy's fftfreq does
         if self.params.one_sided:
-            return _counting(0, self.params.bins, like) * spacing
-        return (_counting(size // 2, size, like) % size - size // 2) * spacing
+            return ramp(self.params.bins, like) * spacing
+        return (ramp(size, like, size // 2) % size - size // 2) * spacing
 
     def times(self, like: Array) -> Array:
-        return _counting(self.params.length / 2, self.params.total, like, self.params.hop) / self.fs
+        return ramp(self.params.total, like, self.params.length / 2, self.params.hop) / self.fs
 
 
 def _run(output: Output, plan: Segmenting, x: Array) -> Array:
@@ -117,19 +118,3 @@ def segmenting(
 def precision_of(*dtypes: DType) -> DType:
     """Integers of up to 16 bits are estimated in float32, as in SciPy."""
     return np.finfo(np.result_type(*dtypes, np.float32)).dtype
-
-
-def axis_last(x: Array, axis: int) -> Array:
-    return x if axis == x.ndim - 1 else library_of(x).xp.moveaxis(x, axis, -1)
-
-
-def _dtype(x: Array) -> DType:
-    return library_of(x).dtype(x)
-
-
-def _counting(first: float, count: int, like: Array, step: int = 1) -> Array:
-    """Made where the data is, since an upload would wait for the GPU."""
-    library = library_of(like)
-    xp, device = library.xp, getattr(like, "device", None)
-    steps = xp.arange(first, first + count * step, step, dtype=xp.float64, device=device)
-    return library.adopt(steps, like) if device is None else steps
