@@ -6,7 +6,7 @@ from .._core.primitive import Operands, Primitive
 from .._core.radar import Ambiguity
 from .._interop import library_of
 from .frame import frames, stretch
-from .whole_lines import transformed
+from .transforms import transformed
 
 
 def ambiguity(u: Array, v: Array, params: Ambiguity) -> Array:
@@ -28,7 +28,7 @@ class _Ambiguity(Primitive[Ambiguity]):
         library, length = library_of(u), v.shape[0]
         xp = library.xp
         products = frames(stretch(u, 0, 1 - length, params.delays), 0, length, 1) * xp.conj(v)
-        magnitudes = xp.abs(transformed("fft", products, 1, params.size))
+        magnitudes = xp.abs(transformed("fft", products, n=params.size))
         return library.astype(xp.roll(magnitudes, params.size // 2, axis=1), params.real)
 
 

@@ -6,7 +6,7 @@ from .._core.primitive import Operands, Primitive
 from .._core.radar import Spectral
 from .._core.tiling import Chunks, Tiling, whole_lines
 from .._interop import library_of
-from .whole_lines import transformed
+from .transforms import transformed
 
 
 def circular_correlation(x: Array, template: Array, params: Spectral) -> Array:
@@ -27,10 +27,10 @@ class _CircularCorrelation(Primitive[Spectral]):
             turned = library_of(template).xp.flip(template.conj(), axis=0)
             return xp.roll(circular_correlation(grad, turned, params), count - 1, axis=-1)[..., : x.shape[-1]]
         spectra, weights = (
-            transformed("fft", library.astype(each, params.dtype), -1, params.size) for each in (x, grad)
+            transformed("fft", library.astype(each, params.dtype), n=params.size) for each in (x, grad)
         )
         summed = xp.sum(xp.reshape(spectra * xp.conj(weights), (-1, params.size)), axis=0)
-        return transformed("ifft", summed, -1, params.size)[:count]
+        return transformed("ifft", summed, n=params.size)[:count]
 
     def reach(self, operands: Operands, chunks: Chunks, params: Spectral) -> Tiling:
         return whole_lines(chunks, [len(chunks) - 1], self.result(operands[0].shape, params)[0], params)

@@ -10,7 +10,7 @@ from .._core.primitive import Operands, Primitive
 from .._core.tiling import Chunks, Tiling, along, under_taps
 from .._interop import library_of
 from .frame import frames, stretch
-from .whole_lines import transformed
+from .transforms import transformed
 
 
 def overlap_save(x: Array, taps: Array, params: Overlap) -> Array:
@@ -67,9 +67,9 @@ def lagged_sums(x: Array, y: Array, shape: Shape, params: Overlap) -> Array:
     samples = frames(stretch(x, last, params.start - wrapped, params.start + covered), last, size, hop)
     weights = xp.reshape(stretch(y, last, 0, covered), (*y.shape[:-1], covered // hop, hop))
     forward, inverse = ("fft", "ifft") if params.dtype.kind == "c" else ("rfft", "irfft")
-    products = transformed(forward, samples, -1, size) * xp.conj(transformed(forward, weights, -1, size))
+    products = transformed(forward, samples, n=size) * xp.conj(transformed(forward, weights, n=size))
     summed = tuple(range(last + 1)) if math.prod(shape) == params.tap_count else last
-    lags = transformed(inverse, xp.sum(products, axis=summed, keepdims=True)[..., 0, :], -1, size)
+    lags = transformed(inverse, xp.sum(products, axis=summed, keepdims=True)[..., 0, :], n=size)
     return xp.moveaxis(xp.conj(xp.flip(lags[..., : params.tap_count], axis=-1)), -1, params.axis)
 
 

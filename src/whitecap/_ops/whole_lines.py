@@ -1,15 +1,13 @@
-"""Transforms and medians of any kind of array. Dask first needs each line in one chunk."""
+"""Statistics along the lines of any kind of array. For a median, Dask first needs each line in one chunk."""
 
 import functools
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
 from .._backends import load
 from .._core.arrays import Array, resized
 from .._core.tallies import Choice, Rule, Statistic, Tally
-from .._core.transforms import transform_result, transformed_axes
 from .._interop import library_of
 from .chunkwise import on_lines, without_empty_chunks
 from .lazy import is_lazy
@@ -33,19 +31,3 @@ def statistic(name: str, x: Array, axis: int) -> Array:
         return tally(x, None, None, wanted).astype(result[1]).reshape(result[0])
     median = functools.partial(statistic, name, axis=axis)
     return on_lines(name, median, [without_empty_chunks(x)], [axis], result)
-
-
-def transformed(name: str, x: Array, axis: int, size: int) -> Array:
-    if is_lazy(x):
-        return transformed_in_chunks(_transformed_chunk, name, without_empty_chunks(x), n=size, axis=axis)
-    return library_of(x).fft(name, x, n=size, axis=axis)
-
-
-def transformed_in_chunks(transform: Callable[..., Array], name: str, x: Array, **options: Any) -> Array:
-    """`transform` is like `Library.fft`. Dask's own would use NumPy's FFT, and forget CuPy's kind."""
-    axes, result = transformed_axes(x.ndim, options), transform_result(name, x.shape, x.dtype, options)
-    return on_lines(name, functools.partial(transform, name, **options), [x], axes, result)
-
-
-def _transformed_chunk(name: str, x: Array, **options: Any) -> Array:
-    return library_of(x).fft(name, x, **options)

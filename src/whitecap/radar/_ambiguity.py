@@ -10,7 +10,7 @@ from .._interop import library_of
 from .._ops.ambiguity import ambiguity
 from .._ops.any_library import ramp
 from .._ops.frame import stretch
-from .._ops.whole_lines import transformed
+from .._ops.transforms import transformed
 from ..signal._fourier.arguments import COMPLEX128
 from ..signal._spectra.operands import adopted
 from ._arguments import check_pulse, common_dtype, data_and_operand, finite_number, with_unit_energy
@@ -61,12 +61,12 @@ def _at_delay(u: Array, v: Array, delay: float, size: int) -> Array:
         moved = stretch(u, 0, round(delay), round(delay) + length)
     else:  # interpolates within the band from -fs / 2 to fs / 2, but for a phase that the magnitude drops
         turned = xp.roll(_phasors(size, delay / size, u), size // 2)
-        moved = transformed("ifft", transformed("fft", u, 0, size) * turned, 0, size)[:length]
-    return xp.roll(xp.abs(transformed("fft", moved * xp.conj(v), 0, size)), size // 2)
+        moved = transformed("ifft", transformed("fft", u, n=size) * turned, n=size)[:length]
+    return xp.roll(xp.abs(transformed("fft", moved * xp.conj(v), n=size)), size // 2)
 
 
 def _at_shift(u: Array, v: Array, turns: float, size: int) -> Array:
     xp, length = library_of(u).xp, v.shape[0]
-    gains = xp.conj(transformed("fft", v * _phasors(length, turns, u), 0, size))
-    around = xp.abs(transformed("ifft", transformed("fft", u, 0, size) * gains, 0, size))
+    gains = xp.conj(transformed("fft", v * _phasors(length, turns, u), n=size))
+    around = xp.abs(transformed("ifft", transformed("fft", u, n=size) * gains, n=size))
     return xp.roll(around, length - 1)[: u.shape[0] + length - 1]

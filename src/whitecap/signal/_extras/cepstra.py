@@ -9,7 +9,8 @@ from ..._core.cepstrum import Bins
 from ..._interop import accepted, beside, library_of
 from ..._ops.any_library import moved
 from ..._ops.log_spectrum import exp_spectrum, log_magnitude, log_spectrum
-from .._fourier.arguments import FLOAT64, complex_dtype, positive_count, transformed
+from ..._ops.transforms import spectrum_dtype, transformed
+from .._fourier.arguments import FLOAT64, positive_count
 from .._waveforms.sampling import unwrapped
 
 
@@ -67,7 +68,7 @@ def _spectrum(x: Any, name: str, n: Any, axis: int) -> tuple[Array, Bins, int]:
     if x.shape[axis] == 0:
         raise ValueError(f"{name} has no samples along axis {axis}")
     size = x.shape[axis] if n is None else positive_count(n, "n")
-    bins = Bins(size, dtype.kind != "c", complex_dtype(np.dtype(dtype.char)))
+    bins = Bins(size, dtype.kind != "c", spectrum_dtype(np.dtype(dtype.char)))
     return transformed("rfft" if bins.is_half else "fft", moved(x, axis, x.ndim - 1), n=size), bins, axis
 
 

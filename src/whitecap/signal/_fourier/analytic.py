@@ -14,9 +14,10 @@ from ..._interop import NUMPY, accepted, library_of
 from ..._interop.resident import resident
 from ..._ops.any_library import moved
 from ..._ops.rebin import rebin
+from ..._ops.transforms import spectrum_dtype, transformed
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
-from .arguments import complex_dtype, positive_count, transformed
+from .arguments import positive_count
 from .resampling import resizing_runs
 
 Span = tuple[int, int]
@@ -45,7 +46,7 @@ def hilbert2(x: Any, N: Any = None, axes: tuple[int, int] = (-2, -1)) -> Array:
         raise ValueError(f"N must be one size or two, but is {N!r}")
     rows, columns = (positive_count(size, "each size of the transform") for size in sizes)
 
-    library, dtype, ends = library_of(x), complex_dtype(x_dtype), (x.ndim - 2, x.ndim - 1)
+    library, dtype, ends = library_of(x), spectrum_dtype(x_dtype), (x.ndim - 2, x.ndim - 1)
     half = transformed("rfftn", moved(x, chosen, ends), s=(rows, columns), axes=ends)
     with library.working_on(x):
         half *= resident(_row_weights, (rows, dtype), x, lambda: _analytic_weights(rows, dtype)[:, None])
@@ -92,7 +93,7 @@ def envelope(
     if residual not in ("lowpass", "all", None):
         raise ValueError(f"residual is {residual!r}, but the choices are 'lowpass', 'all' and None")
 
-    library, dtype, is_real = library_of(z), complex_dtype(z_dtype), z_dtype.kind != "c"
+    library, dtype, is_real = library_of(z), spectrum_dtype(z_dtype), z_dtype.kind != "c"
     spectrum = transformed("rfft" if is_real else "fft", moved(z, axis, last))
     band = _baseband_runs(low, min(high, low + outputs), length, is_real)
     baseband = transformed(

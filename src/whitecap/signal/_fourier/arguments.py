@@ -1,50 +1,19 @@
 """What the transforms ask of their arguments."""
 
-import functools
 import operator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.arrays import Array, DType
 from ..._core.memo import ArrayMemo, frozen
-from ..._core.rebinning import Run, rebinning
 from ..._interop import accepted, library_of
 from ..._interop.any_array import native
 from ..._interop.host import refuse_gradient
-from ..._ops.rebin import rebin
-from ..._ops.whole_lines import transformed_in_chunks
 from .._design import scipy_design
-from .._spectra.operands import transform_dtype
 
 FLOAT64, COMPLEX128 = np.dtype(np.float64), np.dtype(np.complex128)
 _windows = ArrayMemo()
-
-
-@functools.cache
-def complex_dtype(dtype: DType) -> DType:
-    return np.promote_types(transform_dtype(dtype), np.complex64)
-
-
-def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> Array:
-    """`Library.fft` for any numbers in any layout, and for no lines at all.
-
-    A `spare` x is a fresh floating-point array of our own, which the transform may overwrite.
-    """
-    library = library_of(x)
-    if library.backend == "dask":
-        return transformed_in_chunks(transformed, name, x, **options)
-    if 0 in x.shape:  # torch and cuFFT refuse an empty batch
-        import scipy.fft
-
-        nothing = np.zeros(tuple(x.shape), transform_dtype(library.dtype(x)))
-        return library.adopt(getattr(scipy.fft, name)(nothing, **options), x)
-    if not spare:
-        dtype = transform_dtype(library.dtype(x))
-        if dtype != library.dtype(x):
-            x = rebin(x, rebinning([Run(0, 0, x.shape[-1])], x.shape[-1], dtype))
-    return library.fft(name, x, spare=spare, **options)
 
 
 def positive_count(value: Any, name: str, not_whole: type[Exception] = TypeError) -> int:

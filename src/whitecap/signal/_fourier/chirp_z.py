@@ -13,9 +13,10 @@ from ..._interop.host import refuse_gradient
 from ..._interop.resident import place_of, resident
 from ..._ops.any_library import moved, ramp
 from ..._ops.rebin import rebin
+from ..._ops.transforms import transformed
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
-from .arguments import COMPLEX128, FLOAT64, on_host, positive_count, transformed
+from .arguments import COMPLEX128, FLOAT64, on_host, positive_count
 
 # One bound each, since a transform needs all three at once.
 _chirps, _input_weights, _filters = ArrayMemo(), ArrayMemo(), ArrayMemo()

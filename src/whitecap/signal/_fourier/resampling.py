@@ -12,9 +12,10 @@ from ..._interop import accepted, beside, library_of
 from ..._interop.resident import resident
 from ..._ops.any_library import moved, ramp
 from ..._ops.rebin import rebin
+from ..._ops.transforms import spectrum_dtype, transformed
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
-from .arguments import FLOAT64, complex_dtype, named_window, positive_count, transformed, window_key
+from .arguments import FLOAT64, named_window, positive_count, window_key
 
 _weights = ArrayMemo()
 
@@ -37,7 +38,7 @@ def resample(x: Any, num: int, t: Any = None, axis: int = 0, window: Any = None,
     if length == 0:
         raise ValueError(f"x has no samples along axis {axis}")
     onesided = domain == "time" and x_dtype.kind != "c"
-    weights, dtype = _spectral_weights(window, length, onesided, x, complex_dtype(x_dtype))
+    weights, dtype = _spectral_weights(window, length, onesided, x, spectrum_dtype(x_dtype))
 
     spectrum = moved(x, axis, last)
     if domain == "time":
@@ -82,7 +83,7 @@ def _spectral_weights(
         window = window(np.fft.fftfreq(length))
         window = np.broadcast_to(window, length) if np.isscalar(window) else window
     elif not hasattr(window, "shape") or isinstance(window, np.generic):
-        dtype = dtype if onesided else complex_dtype(FLOAT64)
+        dtype = dtype if onesided else spectrum_dtype(FLOAT64)
 
         def design() -> Array:
             weights = np.fft.fftshift(named_window(window, length))

@@ -10,7 +10,7 @@ from ..._interop import library_of
 from ..._ops.chunkwise import in_tiles
 from ..._ops.lazy import is_lazy
 from ..._ops.rebin import rebin
-from .arguments import transformed
+from ..._ops.transforms import transformed
 
 
 def extended(x: Array, start: int, stop: int, boundary: Boundary, dtype: DType) -> Array:
@@ -55,7 +55,7 @@ def _tile(start: int, count: int, boundary: Boundary, dtype: DType, x: Array) ->
     return library_of(x).astype(extended(x, start, start + count, boundary, dtype), dtype)
 
 
-def segments_of(spectra: Array, runs: list[Run], size: int, onesided: bool, dtype: DType) -> Array:
+def inverse_spectra(spectra: Array, runs: list[Run], size: int, onesided: bool, dtype: DType) -> Array:
     """The inverse FFTs of the bins that `runs` pick."""
     scaled = [run._replace(gain=run.gain / size) for run in runs]
     bins = rebin(spectra, (half_spectrum if onesided else rebinning)(scaled, size, dtype))

@@ -14,13 +14,14 @@ from ..._interop import accepted, beside, library_of
 from ..._interop.host import refuse_gradient
 from ..._ops.any_library import moved, ramp
 from ..._ops.overlap_add import overlap_add
+from ..._ops.transforms import spectrum_dtype
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
 from .._spectra.over_time import with_samples_along
 from .._spectra.segmenting import precision_of, segmenting
 from .._spectra.tapers import checked_window, is_named
-from .arguments import complex_dtype, named_window, on_host, positive_count
-from .segments import extended, segments_of
+from .arguments import named_window, on_host, positive_count
+from .segments import extended, inverse_spectra
 
 _BOUNDARIES = {
     "even": Boundary.REFLECT,
@@ -78,7 +79,7 @@ def stft(
     with library.working_on(x):
         plan = segmenting(x, real, samples, window, width, width - hop, nfft, detrend, onesided, unit, fs)
         whole = extended(
-            moved(x, axis, last), -margin, length + margin, _BOUNDARIES[boundary], complex_dtype(real)
+            moved(x, axis, last), -margin, length + margin, _BOUNDARIES[boundary], spectrum_dtype(real)
         )
         spectra = plan.run(Output.SPECTRA, whole)
         if not is_named(window) and library_of(window).dtype(window).kind == "c":
@@ -125,7 +126,7 @@ def istft(
         raise ValueError(f"an FFT of {size} points is too short for segments of {width}; raise nfft")
     weights = _synthesis_window(window, width, spectra)
 
-    dtype = complex_dtype(given_dtype)
+    dtype = spectrum_dtype(given_dtype)
     result_dtype = real_dtype(dtype) if input_onesided else dtype
     weights = weights.real if input_onesided else weights
     library = library_of(weights)
@@ -137,7 +138,7 @@ def istft(
 
     kept = [Run(0, 0, min(bins, size // 2 + 1 if input_onesided else size))]
     spectra = moved(spectra, (time_axis, freq_axis), (ndim - 2, ndim - 1))
-    x = overlap_add(segments_of(spectra, kept, size, input_onesided, dtype), weights, params, gains)
+    x = overlap_add(inverse_spectra(spectra, kept, size, input_onesided, dtype), weights, params, gains)
     x = moved(x, ndim - 2, time_axis - (freq_axis < time_axis))
     return _times(x.shape[0], 1, fs, x), x
 

@@ -21,10 +21,11 @@ from ..._ops.frame import frames
 from ..._ops.lazy import is_lazy
 from ..._ops.overlap_add import overlap_add
 from ..._ops.rebin import rebin
+from ..._ops.transforms import spectrum_dtype, transformed
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
-from .arguments import COMPLEX128, FLOAT64, complex_dtype, on_host, transformed
-from .segments import extended, segments_of
+from .arguments import COMPLEX128, FLOAT64, on_host
+from .segments import extended, inverse_spectra
 from .trained_windows import TrainedWindows, snapshot
 from .trends import detrend
 
@@ -194,7 +195,9 @@ class ShortTimeFFT(_Design):
         first, stop = max(k0 // hop, 0), self.p_num(max(k1, self._shortest))
         spectra = moved(spectra, (t_axis, f_axis), (ndim - 2, ndim - 1))[..., first:stop, :]
         undoing = [Run(run.source, run.target, run.size, 1 / run.gain) for run in self._bin_runs()]
-        slices = segments_of(spectra, undoing, int(self.mfft), self.onesided_fft, complex_dtype(given_dtype))
+        slices = inverse_spectra(
+            spectra, undoing, int(self.mfft), self.onesided_fft, spectrum_dtype(given_dtype)
+        )
         dtype = FLOAT64 if self.onesided_fft else COMPLEX128
         slices = library_of(slices).astype(slices, dtype)
         window = self.dual_win.astype(operand_dtype(self.dual_win.dtype, dtype), casting="same_kind")

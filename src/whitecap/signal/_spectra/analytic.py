@@ -5,11 +5,11 @@ from typing import Any
 
 from ..._core.analytic import Analytic
 from ..._core.arrays import Array, checked_axis
-from ..._core.segments import complex_dtype
 from ..._interop import accepted
 from ..._ops.analytic_signal import analytic_signal
+from ..._ops.transforms import spectrum_dtype
 from .._design import scipy_design
-from .operands import has_no_kernel, transform_dtype
+from .operands import has_no_kernel
 
 
 def hilbert(x: Any, N: int | None = None, axis: int = -1) -> Array:
@@ -26,4 +26,4 @@ def hilbert(x: Any, N: int | None = None, axis: int = -1) -> Array:
     length = x.shape[axis] if N is None else N
     if length <= 0:
         raise ValueError(f"the transform needs at least one sample, but N is {length}")
-    return analytic_signal(x, Analytic(axis, operator.index(length), complex_dtype(transform_dtype(dtype))))
+    return analytic_signal(x, Analytic(axis, operator.index(length), spectrum_dtype(dtype)))

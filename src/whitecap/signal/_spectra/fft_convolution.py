@@ -13,9 +13,10 @@ from ..._interop import library_of
 from ..._ops.chunkwise import broadcast
 from ..._ops.overlap_save import overlap_save
 from ..._ops.tiled_convolution import convolve_in_tiles
+from ..._ops.transforms import transform_dtype
 from ..._ops.whole_convolution import convolve_whole
 from .._design import scipy_design
-from .operands import accepted_pair, adopted, has_no_kernel, transform_dtype
+from .operands import accepted_pair, adopted, has_no_kernel
 
 _MODES = ("full", "same", "valid")
 # Blocks pay when the filter is short, or else when the signal holds several of them.

@@ -1,6 +1,5 @@
-"""The dtypes that transforms compute in, and pairs of signals."""
+"""Signals that no kernel takes, and pairs of signals that must meet on one device."""
 
-import functools
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,6 @@ from ..._interop.numpy import NUMPY
 def has_no_kernel(*values: Any) -> bool:
     """Whether any holds objects or long doubles, which only SciPy can transform."""
     return any(library_of(each) is NUMPY and np.asarray(each).dtype.char in "OgG" for each in values)
-
-
-@functools.cache
-def transform_dtype(dtype: DType) -> DType:
-    """What `scipy.fft` makes of this dtype before it transforms."""
-    return np.result_type(dtype, np.float32 if dtype.kind in "fc" else np.float64)
 
 
 def accepted_pair(first: Any, second: Any, names: tuple[str, str]) -> tuple[Array, Array, Array]:
