@@ -89,7 +89,7 @@ def test_gradient(kind):
         ({"y": []}, ValueError, "y must be 1-D"),
         ({"cut": "range"}, ValueError, "choices"),
         ({"fs": 0}, ValueError, "positive"),
-        ({"fs": [1, 2]}, TypeError, "one real number"),
+        ({"fs": [1, 2]}, TypeError, "fs must be a real number"),
         ({"cutValue": np.nan}, ValueError, "finite"),
     ],
 )

@@ -12,8 +12,9 @@ from .._ops.any_library import ramp
 from .._ops.frame import stretch
 from .._ops.transforms import transformed
 from ..signal._fourier.arguments import COMPLEX128
+from ..signal._numbers import finite_number
 from ..signal._spectra.operands import adopted
-from ._arguments import check_pulse, common_dtype, data_and_operand, finite_number, with_unit_energy
+from ._arguments import check_pulse, common_dtype, data_and_operand, with_unit_energy
 
 _CUTS = ("2d", "delay", "doppler")
 

@@ -1,15 +1,12 @@
 """What the radar functions ask of their arguments."""
 
-import math
-import numbers
 from typing import Any
 
 import numpy as np
 
 from .._core.arrays import Array, DType, filtered_dtype
 from .._core.precision import DOUBLE
-from .._interop import NUMPY, accepted, library_of
-from .._interop.host import on_host
+from .._interop import NUMPY, library_of
 from ..signal._spectra.operands import accepted_pair
 
 
@@ -32,16 +29,6 @@ def data_and_operand(data: Any, operand: Any, names: tuple[str, str]) -> tuple[A
 def check_pulse(pulse: Array, name: str) -> None:
     if pulse.ndim != 1 or pulse.shape[0] == 0:
         raise ValueError(f"{name} must be 1-D and not empty, but its shape is {tuple(pulse.shape)}")
-
-
-def finite_number(value: Any, name: str) -> float:
-    if not isinstance(value, numbers.Real):
-        value = on_host(accepted(value, name)[0], name)[()]
-    if not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} must be one real number, not {value!r}")
-    if not math.isfinite(value):
-        raise ValueError(f"{name} must be finite, but is {value}")
-    return float(value)
 
 
 def with_unit_energy(pulse: Array) -> Array:

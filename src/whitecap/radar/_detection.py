@@ -11,8 +11,9 @@ from .._core.radar import Cfar
 from .._interop import NUMPY, accepted, library_of
 from .._interop.host import on_host
 from .._ops.cfar import cfar
+from ..signal._numbers import finite_number
 from ..signal._spectra.operands import adopted
-from ._arguments import common_dtype, data_and_operand, finite_number
+from ._arguments import common_dtype, data_and_operand
 
 
 def cfar_alpha(pfa: Any, N: Any) -> Any:

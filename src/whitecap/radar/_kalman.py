@@ -12,7 +12,7 @@ from .._interop import NUMPY, accepted, beside, library_of
 from .._interop.any_array import native
 from .._interop.uncompiled import uncompiled
 from .._ops.kalman import kalman_predict, kalman_update
-from ..signal._fourier.arguments import positive_count
+from ..signal._numbers import positive_count
 
 _MOST_DIMENSION = 8192  # a filter's matrices together stay within 32-bit indices
 _STATE, _VECTORS, _NOISES = ("x", "P"), ("x", "z", "u"), ("P", "Q", "R")

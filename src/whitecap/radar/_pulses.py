@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array, DType, cut, operand_dtype, real_dtype
-from .._core.memo import ArrayMemo, contents, frozen
+from .._core.memo import ArrayMemo, contents
 from .._core.radar import Spectral
 from .._core.segments import complex_dtype
 from .._interop import NUMPY, accepted, beside, library_of
 from .._interop.resident import resident
 from .._ops.circular_correlation import circular_correlation
 from .._ops.column_spectra import column_spectra
-from ..signal._design import scipy_design
-from ..signal._fourier.arguments import positive_count, window_key
+from ..signal._named_windows import named_window
+from ..signal._numbers import positive_count
 from ..signal._spectra.operands import adopted
 from ._arguments import check_pulse, common_dtype, data_and_operand, with_unit_energy
 
-_windows = ArrayMemo()
+_uploaded_windows = ArrayMemo()
 
 
 def pulse_compression(
@@ -77,12 +77,7 @@ def _weights(window: Any, length: int, unit: str, like: Array, dtype: DType) -> 
     if window is None:
         return None, dtype
     if isinstance(window, str | tuple | numbers.Real):
-        real = real_dtype(dtype)
-
-        def design() -> Array:
-            return frozen(scipy_design().get_window(window, length, fftbins=False).astype(real))
-
-        return _windows.get((window_key(window), length, real), design), dtype
+        return named_window(window, length, periodic=False, dtype=real_dtype(dtype)), dtype
     is_function = callable(window)
     if is_function:
         frequencies = np.fft.fftfreq(length)
@@ -98,8 +93,7 @@ def _weights(window: Any, length: int, unit: str, like: Array, dtype: DType) -> 
 
 def _weighted(template: Array, weights: Array, dtype: DType) -> Array:
     if library_of(weights) is NUMPY and library_of(template) is not NUMPY:
-        on_host = weights
-        weights = resident(_windows, contents(on_host), template, on_host.copy)
+        weights = resident(_uploaded_windows, contents(weights), template, weights.copy)
     template = adopted(template, weights, operand_dtype(library_of(template).dtype(template), dtype))
     with library_of(template).working_on(template):
         return template * weights

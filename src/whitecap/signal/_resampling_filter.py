@@ -10,8 +10,8 @@ from .._core.arrays import Array, DType, filtered_dtype, operand_dtype, real_dty
 from .._core.memo import ArrayMemo, frozen
 from .._core.polyphase import MOST_RATE
 from .._interop import accepted, beside, library_of
-from .._interop.host import on_host
 from ._design import scipy_design
+from ._named_windows import for_scipy, window_key
 
 _ZERO_CROSSINGS = 10  # of the designed filter, on each side
 _MOST_DESIGNED_RATE = 2**22
@@ -60,7 +60,7 @@ def is_taps(window: Any) -> bool:
     return isinstance(window, list) or (hasattr(window, "ndim") and not isinstance(window, np.generic))
 
 
-def alignment(window: Any, up: int, down: int) -> tuple[int, int]:
+def _alignment(window: Any, up: int, down: int) -> tuple[int, int]:
     """The zeros that go before the filter, and the index that they give to its centre tap.
 
     They are SciPy's zeros, kept so that a NaN spoils the same outputs.
@@ -74,14 +74,14 @@ def aligned_filter(window: Any, up: int, down: int, x: Array, *dtypes: DType) ->
     """The filter for x, whose dtype is the first of `dtypes`; the others also count towards the result's."""
     if not is_taps(window):
         precision = real_dtype(dtypes[0]) if dtypes[0].kind in "fc" else _FLOAT64
-        design = window, up, down, precision, filtered_dtype(precision, *dtypes)
-        try:
-            taps = _designs.get(design, lambda: _designed(*design))
-        except TypeError:  # a window tuple that holds an array is no key
-            taps = _designed(*design)
-        return AlignedFilter(taps, len(taps) - 1 - _ZERO_CROSSINGS * max(up, down), design[-1])
+        dtype = filtered_dtype(precision, *dtypes)
+        taps = _designs.get(
+            (window_key(window), up, down, precision, dtype),
+            lambda: _designed(window, up, down, precision, dtype),
+        )
+        return AlignedFilter(taps, len(taps) - 1 - _ZERO_CROSSINGS * max(up, down), dtype)
     window, window_dtype = checked_taps(window, "window")
-    lead, centre = alignment(window, up, down)
+    lead, centre = _alignment(window, up, down)
     dtype = filtered_dtype(window_dtype, *dtypes)
     taps = beside(window, x, operand_dtype(window_dtype, dtype))
     library = library_of(taps)
@@ -95,7 +95,7 @@ def _designed(window: Any, up: int, down: int, precision: DType, result: DType) 
     rounded = low_pass(window, max(up, down)).astype(precision)
     if up > np.finfo(precision).max:  # only half precision overflows
         rounded = rounded.astype(np.float32)
-    lead = np.zeros(alignment(window, up, down)[0])
+    lead = np.zeros(_alignment(window, up, down)[0])
     return frozen(np.concatenate([lead, rounded * up], dtype=real_dtype(result)))
 
 
@@ -111,7 +111,7 @@ def low_pass(window: Any, rate: int) -> NDArray[np.float64]:
         # Importing scipy.signal would take most of the first call's time, so the default window avoids it.
         case ("kaiser", int() | float() as beta):
             return kaiser_low_pass(half, rate, beta)
-    return scipy_design().firwin(2 * half + 1, 1 / rate, window=on_host(window, "a parameter of the window"))
+    return scipy_design().firwin(2 * half + 1, 1 / rate, window=for_scipy(window))
 
 
 def kaiser_low_pass(half: int, rate: float, beta: float) -> NDArray[np.float64]:

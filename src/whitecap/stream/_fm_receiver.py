@@ -9,7 +9,7 @@ import numpy as np
 from .._core.arrays import Array
 from .._interop import library_of
 from .._interop.host import refuse_gradient
-from ..signal._radio.frequencies import exact_number
+from ..signal._numbers import exact_number
 from ._block import Block, Progress, Step
 from ._fm_demod import FMDemod
 from ._fm_design import DEVIATION, design

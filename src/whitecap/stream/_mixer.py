@@ -13,7 +13,7 @@ from .._core.polyphase import Polyphase
 from .._interop import NUMPY, beside, library_of
 from .._ops.any_library import is_trained
 from .._ops.mix import mix, mix_decimate
-from ..signal._radio.frequencies import turns_per_sample
+from ..signal._numbers import turns_per_sample
 from ..signal._resampling_filter import checked_rate, low_pass
 from ._block import Block, Progress, Step
 from ._history import latest, recalled

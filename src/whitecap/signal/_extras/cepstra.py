@@ -10,7 +10,8 @@ from ..._interop import accepted, beside, library_of
 from ..._ops.any_library import moved
 from ..._ops.log_spectrum import exp_spectrum, log_magnitude, log_spectrum
 from ..._ops.transforms import spectrum_dtype, transformed
-from .._fourier.arguments import FLOAT64, positive_count
+from .._fourier.arguments import FLOAT64
+from .._numbers import positive_count
 from .._waveforms.sampling import unwrapped
 
 

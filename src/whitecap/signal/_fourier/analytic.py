@@ -16,8 +16,8 @@ from ..._ops.any_library import moved
 from ..._ops.rebin import rebin
 from ..._ops.transforms import spectrum_dtype, transformed
 from .._design import scipy_design
+from .._numbers import positive_count
 from .._spectra.operands import has_no_kernel
-from .arguments import positive_count
 from .resampling import resizing_runs
 
 Span = tuple[int, int]

@@ -15,8 +15,9 @@ from ..._ops.any_library import moved, ramp
 from ..._ops.rebin import rebin
 from ..._ops.transforms import transformed
 from .._design import scipy_design
+from .._numbers import positive_count
 from .._spectra.operands import has_no_kernel
-from .arguments import COMPLEX128, FLOAT64, on_host, positive_count
+from .arguments import COMPLEX128, FLOAT64, host_numbers
 
 # One bound each, since a transform needs all three at once.
 _chirps, _input_weights, _filters = ArrayMemo(), ArrayMemo(), ArrayMemo()
@@ -118,7 +119,7 @@ class ZoomFFT(CZT):
         self, n: int, fn: Any, m: int | None = None, *, fs: float = 2, endpoint: bool = False
     ) -> None:
         n, m = _checked_sizes(n, m)
-        ends = on_host(fn, "fn").ravel().tolist()
+        ends = host_numbers(fn, "fn").ravel().tolist()
         if len(ends) not in (1, 2):
             raise ValueError(f"fn must be one frequency or two, but has {len(ends)}")
         self.f1, self.f2 = (0.0, *ends)[-2:]
@@ -152,7 +153,7 @@ def _checked_sizes(n: Any, m: Any) -> tuple[int, int]:
 
 
 def _logarithm(value: Any, name: str) -> complex:
-    number = value if isinstance(value, int | float | complex) else on_host(value, name).item()
+    number = value if isinstance(value, int | float | complex) else host_numbers(value, name).item()
     if number == 0:
         raise ValueError(f"{name} must not be zero, since the transform divides by it")
     return cmath.log(number)

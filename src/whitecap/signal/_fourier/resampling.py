@@ -14,8 +14,10 @@ from ..._ops.any_library import moved, ramp
 from ..._ops.rebin import rebin
 from ..._ops.transforms import spectrum_dtype, transformed
 from .._design import scipy_design
+from .._named_windows import named_window, window_key
+from .._numbers import positive_count
 from .._spectra.operands import has_no_kernel
-from .arguments import FLOAT64, named_window, positive_count, window_key
+from .arguments import FLOAT64
 
 _weights = ArrayMemo()
 

@@ -16,11 +16,13 @@ from ..._ops.any_library import moved, ramp
 from ..._ops.overlap_add import overlap_add
 from ..._ops.transforms import spectrum_dtype
 from .._design import scipy_design
+from .._named_windows import named_window
+from .._numbers import positive_count
 from .._spectra.operands import has_no_kernel
 from .._spectra.over_time import with_samples_along
 from .._spectra.segmenting import precision_of, segmenting
 from .._spectra.tapers import checked_window, is_named
-from .arguments import named_window, on_host, positive_count
+from .arguments import host_numbers
 from .segments import extended, inverse_spectra
 
 _BOUNDARIES = {
@@ -151,7 +153,7 @@ def _check_scaling(scaling: str) -> None:
 def _weights_of(window: Any, like: Array) -> Array:
     """On the host, unless they need a gradient."""
     if not library_of(window).tracks_gradient(window):
-        return on_host(window, "window")
+        return host_numbers(window, "window")
     weights, dtype = accepted(window, "window")
     return beside(weights, like, dtype)
 

@@ -24,7 +24,7 @@ from ..._ops.rebin import rebin
 from ..._ops.transforms import spectrum_dtype, transformed
 from .._design import scipy_design
 from .._spectra.operands import has_no_kernel
-from .arguments import COMPLEX128, FLOAT64, on_host
+from .arguments import COMPLEX128, FLOAT64, host_numbers
 from .segments import extended, inverse_spectra
 from .trained_windows import TrainedWindows, snapshot
 from .trends import detrend
@@ -84,7 +84,7 @@ class ShortTimeFFT(_Design):
     @classmethod
     def from_win_equals_dual(cls, desired_win: Any, hop: int, fs: float, **options: Any) -> "ShortTimeFFT":
         """The transform whose window is its own dual, and as near as can be to this one."""
-        return super().from_win_equals_dual(on_host(desired_win, "desired_win"), hop, fs, **options)
+        return super().from_win_equals_dual(host_numbers(desired_win, "desired_win"), hop, fs, **options)
 
     def stft(
         self,

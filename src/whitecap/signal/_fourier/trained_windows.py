@@ -8,12 +8,12 @@ from ..._core.arrays import Array, operand_dtype
 from ..._interop import accepted, beside, library_of
 from ..._ops.any_library import is_trained
 from ..._ops.frame import stretch
-from .arguments import COMPLEX128, on_host
+from .arguments import COMPLEX128, host_numbers
 
 
 def snapshot(window: Any, name: str) -> NDArray[Any]:
     """Its present values, for SciPy's checks and arithmetic of slices."""
-    return on_host(window.detach() if is_trained(window) else window, name).copy()
+    return host_numbers(window.detach() if is_trained(window) else window, name).copy()
 
 
 class TrainedWindows(NamedTuple):

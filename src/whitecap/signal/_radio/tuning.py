@@ -12,7 +12,7 @@ from ..._interop.host import host_array
 from ..._ops.chunkwise import broadcast
 from ..._ops.lazy import is_lazy
 from ..._ops.mix import mix, mix_by_array_code
-from .frequencies import turns_per_sample
+from .._numbers import turns_per_sample
 
 _RESULT, _DOUBLE = np.dtype(np.complex128), np.dtype(np.float64)
 

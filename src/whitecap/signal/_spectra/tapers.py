@@ -9,9 +9,9 @@ from ..._core.memo import ArrayMemo, frozen
 from ..._core.segments import complex_dtype
 from ..._core.warning import warn
 from ..._interop import accepted, beside, library_of
-from ..._interop.host import on_host
 from ..._ops.frame import stretch
 from .._design import scipy_design
+from .._named_windows import for_scipy, window_key
 
 _USUAL_LENGTH = 256
 _designs = ArrayMemo()
@@ -37,8 +37,7 @@ def checked_window(window: Any, nperseg: Any, samples: int) -> tuple[Any, int]:
     if length < 1:
         raise ValueError(f"nperseg must be at least 1, not {nperseg}")
     if length > samples:
-        message = f"nperseg={length} is greater than the signal's length, so it is cut to {samples}"
-        warn(message)
+        warn(f"nperseg={length} is greater than the signal's length, so it is cut to {samples}")
     return window, min(length, samples)
 
 
@@ -57,17 +56,10 @@ def unit_window(
         return None, 1 / length if is_density else 1 / length**2
 
     def design() -> Array:
-        return frozen(
-            _scaled(
-                scipy_design().get_window(on_host(window, "a parameter of the window"), length),
-                size,
-                is_density,
-                real,
-            )
-        )
+        weights = scipy_design().get_window(for_scipy(window), length)
+        return frozen(_scaled(weights, size, is_density, real))
 
-    is_hashable = isinstance(window, str) or all(isinstance(each, str | int | float) for each in window)
-    return _designs.get((window, length, size, is_density, real), design) if is_hashable else design(), 1.0
+    return _designs.get((window_key(window), length, size, is_density, real), design), 1.0
 
 
 def _scaled(window: Array, size: int, is_density: bool, dtype: DType) -> Array:
