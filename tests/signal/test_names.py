@@ -20,3 +20,12 @@ def test_signature(name):
 
     if not inspect.isbuiltin(getattr(scipy.signal, name)):
         assert described(signal) == described(scipy.signal)
+
+
+@pytest.mark.parametrize("name", ["from_dual", "from_window", "from_win_equals_dual"])
+def test_signature_of_a_short_time_factory(name):
+    ours, theirs = (
+        [(p.name, p.kind, p.default) for p in inspect.signature(getattr(each, name)).parameters.values()]
+        for each in (signal.ShortTimeFFT, scipy.signal.ShortTimeFFT)
+    )
+    assert ours == theirs

@@ -21,6 +21,9 @@ _STATE, _VECTORS, _NOISES = ("x", "P"), ("x", "z", "u"), ("P", "Q", "R")
 class _Matrices:
     """An attribute that is checked when it is assigned."""
 
+    def __init__(self, meaning: str) -> None:
+        self.__doc__ = meaning
+
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
@@ -44,15 +47,15 @@ class KalmanFilter:
     there, and host arrays are uploaded.
     """
 
-    x = _Matrices()
-    P = _Matrices()
-    F = _Matrices()
-    Q = _Matrices()
-    B = _Matrices()
-    H = _Matrices()
-    R = _Matrices()
-    z = _Matrices()
-    _alpha_sq = _Matrices()  # cuSignal's name for the factor by which a prediction fades the memory
+    x = _Matrices("The state, a column of `dim_x`. Steps change it in place.")
+    P = _Matrices("The covariance of the state. Steps change it in place.")
+    F = _Matrices("The transition from one state to the next.")
+    Q = _Matrices("The covariance of the noise that each transition adds.")
+    B = _Matrices("What the control inputs add to the state, or None.")
+    H = _Matrices("What a measurement sees of the state.")
+    R = _Matrices("The covariance of a measurement's noise.")
+    z = _Matrices("The last measurement, a column of `dim_z`.")
+    _alpha_sq = _Matrices("cuSignal's name for the factor by which a prediction fades the memory.")
 
     def __init__(
         self, dim_x: int, dim_z: int, dim_u: int = 0, points: int = 1, dtype: Any = np.float32
@@ -69,18 +72,22 @@ class KalmanFilter:
 
     @property
     def dim_x(self) -> int:
+        """The number of states in each filter."""
         return self._shapes["x"][0]
 
     @property
     def dim_z(self) -> int:
+        """The number of values in each filter's measurement."""
         return self._shapes["z"][0]
 
     @property
     def dim_u(self) -> int:
+        """The number of control inputs to each filter."""
         return self._shapes["u"][0]
 
     @property
     def points(self) -> int:
+        """The number of filters."""
         return self._points
 
     @uncompiled

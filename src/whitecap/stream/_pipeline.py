@@ -32,6 +32,7 @@ class Pipeline(Block[_Stages]):
 
     @property
     def blocks(self) -> tuple[Block[Any], ...]:
+        """The blocks that it drives, first to last."""
         return self._blocks
 
     @property
@@ -43,11 +44,13 @@ class Pipeline(Block[_Stages]):
         return total
 
     def reset(self) -> None:
+        """Forget the stream so far, in every block."""
         for block in self._blocks:
             block.reset()
         super().reset()
 
     def copy(self) -> Self:
+        """A pipeline that carries on from the same point, with copies of the blocks."""
         twin = super().copy()
         twin._blocks = tuple(block.copy() for block in self._blocks)
         return twin

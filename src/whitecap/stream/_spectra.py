@@ -75,6 +75,7 @@ class _Segmented(Block[_State]):
         return Segmenting(bins, None, None, self._fs).frequencies(np.empty(0))
 
     def reset(self) -> None:
+        """Forget the stream so far, but for its `frequencies`."""
         if self._progress is not None:
             self._bins = self._progress.state.plan.params
         super().reset()

@@ -1,3 +1,5 @@
+"""Binary morphology."""
+
 from .operators import (
     binary_closing,
     binary_dilation,

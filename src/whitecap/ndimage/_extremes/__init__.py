@@ -1,3 +1,5 @@
+"""Minimum and maximum filters, and grey morphology."""
+
 from .filters import maximum_filter, maximum_filter1d, minimum_filter, minimum_filter1d
 from .grey import (
     black_tophat,

@@ -48,12 +48,21 @@ class ShortTimeFFT(_Design):
 
     _trained: TrainedWindows | None = None
 
-    @functools.wraps(_Design.__init__, assigned=())  # type: ignore[misc]
-    def __init__(self, win: Any, hop: int, fs: float, *, dual_win: Any = None, **options: Any) -> None:
-        host_win, host_dual = (
-            snapshot(win, "win"),
-            None if dual_win is None else snapshot(dual_win, "dual_win"),
-        )
+    def __init__(
+        self,
+        win: Any,
+        hop: int,
+        fs: float,
+        *,
+        fft_mode: str = "onesided",
+        mfft: int | None = None,
+        dual_win: Any = None,
+        scale_to: str | None = None,
+        phase_shift: int | None = 0,
+    ) -> None:
+        options = {"fft_mode": fft_mode, "mfft": mfft, "scale_to": scale_to, "phase_shift": phase_shift}
+        host_win = snapshot(win, "win")
+        host_dual = None if dual_win is None else snapshot(dual_win, "dual_win")
         if is_trained(win) or is_trained(dual_win):
             self._trained = TrainedWindows(
                 win if is_trained(win) else host_win, dual_win if is_trained(dual_win) else host_dual
@@ -67,23 +76,58 @@ class ShortTimeFFT(_Design):
             self._trained = self._trained._replace(scaling=scaling, interval=self.T)
 
     @classmethod
-    def from_dual(cls, dual_win: Any, hop: int, fs: float, **options: Any) -> "ShortTimeFFT":
+    def from_dual(
+        cls,
+        dual_win: Any,
+        hop: int,
+        fs: float,
+        *,
+        fft_mode: str = "onesided",
+        mfft: int | None = None,
+        scale_to: str | None = None,
+        phase_shift: int | None = 0,
+    ) -> "ShortTimeFFT":
         """The transform whose inverse uses this window. The options are those of the constructor."""
+        options = {"fft_mode": fft_mode, "mfft": mfft, "scale_to": scale_to, "phase_shift": phase_shift}
         transform = super().from_dual(snapshot(dual_win, "dual_win"), hop, fs, **options)
         if is_trained(dual_win):
             transform._trained = TrainedWindows(None, dual_win, transform.scaling, transform.T)
         return transform
 
     @classmethod
-    def from_window(cls, win_param: Any, *args: Any, **options: Any) -> "ShortTimeFFT":
-        """The transform with a window of `get_window`. The arguments are SciPy's."""
+    def from_window(
+        cls,
+        win_param: Any,
+        fs: float,
+        nperseg: int,
+        noverlap: int,
+        *,
+        symmetric_win: bool = False,
+        fft_mode: str = "onesided",
+        mfft: int | None = None,
+        scale_to: str | None = None,
+        phase_shift: int | None = 0,
+    ) -> "ShortTimeFFT":
+        """The transform with a window of `get_window`, on slices of `nperseg` that share `noverlap`."""
+        options = {"fft_mode": fft_mode, "mfft": mfft, "scale_to": scale_to, "phase_shift": phase_shift}
         for each in win_param if isinstance(win_param, tuple) else (win_param,):
             refuse_gradient(each, "win_param")
-        return super().from_window(win_param, *args, **options)
+        return super().from_window(win_param, fs, nperseg, noverlap, symmetric_win=symmetric_win, **options)
 
     @classmethod
-    def from_win_equals_dual(cls, desired_win: Any, hop: int, fs: float, **options: Any) -> "ShortTimeFFT":
+    def from_win_equals_dual(
+        cls,
+        desired_win: Any,
+        hop: int,
+        fs: float,
+        *,
+        fft_mode: str = "onesided",
+        mfft: int | None = None,
+        scale_to: str | None = None,
+        phase_shift: int | None = 0,
+    ) -> "ShortTimeFFT":
         """The transform whose window is its own dual, and as near as can be to this one."""
+        options = {"fft_mode": fft_mode, "mfft": mfft, "scale_to": scale_to, "phase_shift": phase_shift}
         return super().from_win_equals_dual(host_numbers(desired_win, "desired_win"), hop, fs, **options)
 
     def stft(
