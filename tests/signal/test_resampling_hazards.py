@@ -121,9 +121,9 @@ class TestWhereSciPyIsWrong:
         assert kind.call(lambda x: signal.upfirdn([1], x, 3), np.empty(0)).shape == (0,)
 
 
-def test_a_windows_parameter_that_changes_in_place():
+def test_a_windows_parameter_that_changes_in_place(kind):
     """Tensors hash by identity, so they cannot be the key of a designed filter."""
     x, beta = noise(50), pytest.importorskip("torch").tensor(5.0, dtype=float)
     for value in (5.0, 9.0):
-        actual = signal.resample_poly(x, 2, 3, window=("kaiser", beta.fill_(value)))
+        actual = kind.call(signal.resample_poly, x, 2, 3, window=("kaiser", beta.fill_(value)))
         assert_same(actual, scipy.signal.resample_poly(x, 2, 3, window=("kaiser", value)))

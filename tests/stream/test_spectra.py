@@ -81,6 +81,25 @@ def test_a_stream_shorter_than_a_segment():
         assert_same(welch.flush(), scipy.signal.welch(x, nperseg=20)[1])
 
 
+@kinds.on(*kinds.LEAVES)
+@pytest.mark.parametrize("nfft", [None, 300])
+def test_frequencies_fit_a_shortened_segment(kind, nfft):
+    x, welch = noise((20, 2), "f4"), stream.Welch(nfft=nfft, axis=0)
+    pipeline = stream.Pipeline(welch)
+    pipeline(kind.wrap(x))
+    frequencies, expected = scipy.signal.welch(x, nperseg=20, nfft=nfft, axis=0)
+    with pytest.warns(UserWarning, match="cut to 20"):
+        assert_same(kind.unwrap(pipeline.flush()), expected)
+    assert_same(welch.frequencies, frequencies)
+
+
+def test_the_estimate_in_a_pipeline_has_the_chunks_kind():
+    jax, x, welch = pytest.importorskip("jax"), noise(100, "f4"), stream.Welch(nperseg=16)
+    stream.Pipeline(stream.FIR(np.ones(1, "f4")), stream.Pipeline(welch))(jax.numpy.asarray(x))
+    assert isinstance(welch.estimate, jax.Array)
+    assert_same(np.asarray(welch.estimate), scipy.signal.welch(x, nperseg=16)[1])
+
+
 def test_complex_samples_have_two_sides():
     block = stream.Spectrogram(nperseg=8)
     assert len(block.frequencies) == 5

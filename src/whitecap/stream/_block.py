@@ -78,9 +78,9 @@ class Block(abc.ABC, Generic[State]):
 
         A block that has had no chunk returns an empty NumPy array.
         """
-        progress = self._progress
-        tail = np.empty(0) if progress is None else self._step(progress, progress.empty, True)[0]
-        kind = self._kind
+        tail, progress, kind = np.empty(0), self._progress, self._kind
+        if progress is not None:
+            tail, self._progress = self._step(progress, progress.empty, True)  # `reset` may take note of it
         self.reset()
         return in_kind(tail, kind)
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, Self
 
 from .._core.arrays import Array
+from .._interop.exchange.kinds import Kind
 from ._block import Block, Progress, Step
 
 _Stages = tuple[Progress | None, ...]
@@ -65,6 +66,16 @@ class Pipeline(Block[_Stages]):
     def _progress(self, progress: Progress | None) -> None:
         for number, block in enumerate(self._blocks):
             block._progress = None if progress is None else progress.state[number]
+
+    @property
+    def _kind(self) -> Kind | None:
+        """The blocks hold it too, so that their attributes come in the caller's kind."""
+        return self._blocks[0]._kind
+
+    @_kind.setter
+    def _kind(self, kind: Kind | None) -> None:
+        for block in self._blocks:
+            block._kind = kind
 
     def _time_axis(self, first: Array) -> int:
         return self._blocks[0]._time_axis(first)

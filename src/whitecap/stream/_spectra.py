@@ -15,7 +15,7 @@ from .._core.segments import complex_dtype
 from .._interop import library_of
 from .._interop.any_array import in_kind
 from .._ops.any_library import is_trained, moved
-from ..signal._spectra.averages import mean_power, welch, welch_plan
+from ..signal._spectra.averages import mean_power, welch_plan
 from ..signal._spectra.over_time import output_of, spectra_in_mode, spectrogram_plan
 from ..signal._spectra.segmenting import Segmenting
 from ..signal._spectra.tapers import checked_window, is_named
@@ -218,11 +218,15 @@ class Welch(_Segmented):
         state = state._replace(sums=sums)
         if step.final and sums is not None:
             return self._mean(state, step.consumed + x.shape[-1], step.axis), state
-        if step.final and state.history is not None:  # the one-shot call shortens the segment, and warns
-            return welch(library.xp.moveaxis(state.history, -1, step.axis), *self._options, step.axis)[
-                1
-            ], state
+        if step.final and state.history is not None:
+            return self._shortened(state, state.history, step.axis)
         return _nothing(resized(chunk.shape, step.axis, 0), params.real, chunk), state
+
+    def _shortened(self, state: _State, x: Array, axis: int) -> tuple[Array, _State]:
+        """A stream shorter than a segment is one shorter segment, with a warning, as in `welch`."""
+        _, length = checked_window(self._options.window, self._options.length, x.shape[-1])
+        plan = self._plan(x, axis, self._options._replace(length=length))
+        return moved(mean_power(plan, x), x.ndim - 1, axis), state._replace(plan=plan)
 
     def _mean(self, state: _State, samples: int, axis: int) -> Array:
         library = library_of(state.sums)
