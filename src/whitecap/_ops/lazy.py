@@ -25,7 +25,7 @@ def known(value: Any, name: str) -> Any:
 def when_known(function: Callable[..., Any], *arguments: Any) -> Any:
     """`function(*arguments)`, or if any is a small lazy array, a `Delayed` call that gets it in NumPy."""
     if any(map(is_lazy, arguments)):
-        return load("dask.merging", "when_known")(function, *arguments)
+        return load("dask.graph", "when_known")(function, *arguments)
     return function(*arguments)
 
 

@@ -11,7 +11,8 @@ from ..._core.arrays import Array, DType
 from ..._core.tallies import UNKNOWN, Choice, Rule, as_labels
 from ..._interop import accepted, library_of
 from ..distinct import distinct, starts_of_runs
-from .merging import Block, Graph, blocks_of, chunk_of
+from .blocks import Block, blocks_of, chunk_of
+from .graph import Graph
 
 Column = NDArray[Any]
 

@@ -21,8 +21,9 @@ from ..._core.tiling import bounds
 from ..._interop import NUMPY, accepted, library_of
 from .. import run, seams
 from .alignment import chunked_alike
+from .blocks import Block, blocks_of, chunk_of
+from .graph import Graph
 from .masks import stowed, unstowed
-from .merging import Block, Graph, blocks_of, chunk_of
 
 _Integers = NDArray[np.int64]
 

@@ -8,7 +8,8 @@ import numpy as np
 from ..._core.arrays import Array, Shape
 from ..._core.tiling import split
 from ..._interop import library_of
-from .merging import Graph, blocks_of, chunk_of
+from .blocks import blocks_of, chunk_of
+from .graph import Graph
 
 
 def coordinates(mask: Array) -> tuple[Array, ...]:

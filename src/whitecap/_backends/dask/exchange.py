@@ -7,28 +7,27 @@ that no task waits for more than a few others, and each stage has about as many 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from dask.task_spec import Task, TaskRef
+from dask.task_spec import TaskRef
 
 from ..._core.integers import ceil_div
-from .gather import Graph
+from .graph import Tasks, add_task
 
 Mail = dict[int, list[Any]]
 FAN = 8
 
 
 def exchanged(
-    graph: Graph, name: str, senders: Sequence[TaskRef], receivers: Sequence[int]
+    graph: Tasks, name: str, senders: Sequence[TaskRef], receivers: Sequence[int]
 ) -> Iterator[tuple[int, Sequence[TaskRef]]]:
     """Each of the ascending receivers, and the tasks whose mail holds all of its letters."""
     if len(senders) <= FAN:
         yield from ((receiver, senders) for receiver in receivers)
         return
     for district in _groups(receivers, ceil_div(len(receivers), FAN)):
-        relays = []
-        for group in _groups(senders, FAN):
-            key = (name, len(graph))
-            graph[key] = Task(key, _relay, district[0], district[-1], *group)
-            relays.append(TaskRef(key))
+        relays = [
+            add_task(graph, (name, len(graph)), _relay, district[0], district[-1], *group)
+            for group in _groups(senders, FAN)
+        ]
         yield from exchanged(graph, name, relays, district)
 
 

@@ -18,9 +18,9 @@ from ..._core.arrays import Array, Shape, cut
 from ..._core.host_memory import aligned_empty
 from ..._core.tiling import Span, Tiling, slices
 from ..._interop import library_of
+from .graph import Tasks, add_data, add_task
 from .lines import with_whole_lines
 
-Graph = dict[Any, Any]
 LEAST_BYTES_FOR_A_TASK = 2**18  # less than this is sooner sent along than scheduled
 
 
@@ -36,7 +36,7 @@ class _Part(NamedTuple):
 class Source:
     """Adds the tasks that it needs to `graph`."""
 
-    def __init__(self, graph: Graph, token: str, index: int, operand: Any, x: Array, tiling: Tiling) -> None:
+    def __init__(self, graph: Tasks, token: str, index: int, operand: Any, x: Array, tiling: Tiling) -> None:
         self._graph, self._name, self._index, self._tiling = graph, f"halo-{index}{token}", index, tiling
         self.array = (
             _aligned(operand, x, tiling.follows.get(index), f"operand-{index}{token}") if index else x
@@ -48,8 +48,7 @@ class Source:
         elif getattr(operand, "nbytes", 0) < LEAST_BYTES_FOR_A_TASK:
             self._shared = DataNode(None, self.array)
         else:
-            graph[self._name, 0] = DataNode((self._name, 0), self.array)
-            self._shared = TaskRef((self._name, 0))
+            self._shared = add_data(graph, (self._name, 0), self.array)
 
     def argument(self, tile: tuple[Span, ...]) -> Any:
         if self._shared is not None:
@@ -79,7 +78,7 @@ class Source:
         face = axis, parts[axis].first, parts[axis].stop
         key = (self._name, *chunk[1:], *face)
         if key not in self._graph:
-            self._graph[key] = Task(key, _face, TaskRef(chunk), *face)
+            add_task(self._graph, key, _face, TaskRef(chunk), *face)
         return key
 
 

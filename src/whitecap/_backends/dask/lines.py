@@ -11,9 +11,8 @@ from ..._core.tiling import split
 from ..._interop.dask import without_empty_chunks
 
 _MOST_CHUNK_SIZES_AT_ONCE = 8
-_MOST_BYTES_A_SAMPLE = (
-    32  # a result with more has more samples, not just wider ones, so the chunks must shrink
-)
+# A result with more than this has more samples, not just wider ones, so the chunks must shrink.
+_MOST_BYTES_A_SAMPLE = 32
 
 
 def most_bytes_at_once() -> int:

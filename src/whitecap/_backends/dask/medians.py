@@ -17,7 +17,7 @@ from ..._interop import NUMPY, library_of
 from .. import load
 from ..distinct import starts_of_runs
 from .chunk_tables import Chunk, Column, Table, combined, over_chunks, stacked
-from .merging import Graph
+from .graph import Graph
 
 
 class _Sorted(NamedTuple):

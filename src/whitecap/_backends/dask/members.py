@@ -15,9 +15,10 @@ from ..._core.tallies import Choice, Rule
 from ..._interop import accepted, library_of
 from .. import load
 from ..distinct import starts_of_runs
+from .blocks import Block, blocks_of, chunk_of
 from .chunk_tables import Chunk, Column, Table, combined, entries_in, over_chunks, stacked
+from .graph import Graph
 from .lines import with_whole_lines
-from .merging import Block, Graph, blocks_of, chunk_of
 
 
 class _Progress(NamedTuple):

@@ -12,7 +12,7 @@ import dask.array
 import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
-from dask.task_spec import Task, TaskRef
+from dask.task_spec import TaskRef
 
 from ..._core.arrays import Array, DType, Shape
 from ..._core.integers import ceil_div
@@ -24,7 +24,8 @@ from ..._core.tiling import Chunks, Tiling, bounds
 from ..._interop import library_of
 from .. import run
 from .exchange import FAN, Mail, exchanged, letters_for
-from .gather import Graph, Source
+from .gather import Source
+from .graph import Tasks, add_task
 
 _Round = tuple[Sequence[int], Sequence[int]]  # blocks of points, and the cells that they may write to
 
@@ -42,16 +43,14 @@ def at_points(primitive: Primitive[Sampling], x: Array, points: Array, p: Sampli
         points = dask.array.from_array(points, chunks, asarray=False)
     points = library_of(x).adopt(points, x)
     token = tokenize(primitive.name, x, points, p, sum(map(len, needs)))
-    name, graph = f"{primitive.name}-{token}", Graph()
+    name, graph = f"{primitive.name}-{token}", Tasks()
     source = Source(graph, token, 0, x, x, Tiling((), lambda tile: None))
     blocks = list(itertools.product(*(list(enumerate(sizes)) for sizes in points.chunks[1:])))
     places, shapes = ([tuple(each[part] for each in block) for block in blocks] for part in (0, 1))
     meta = np.empty_like(x._meta, dtype=p.dtype, shape=(0,) * len(p.shape))
 
     def add(step: str, place: Shape, function: Callable[..., Any], *arguments: Any) -> TaskRef:
-        key = (f"{step}-{token}", *place)
-        graph[key] = Task(key, function, *arguments)
-        return TaskRef(key)
+        return add_task(graph, (f"{step}-{token}", *place), function, *arguments)
 
     held = {cell: add("cell", (cell,), _same, source.argument(cells[cell])) for cell in _union(needs)}
     for number, (senders, receivers) in enumerate(_rounds(needs, len(held))):

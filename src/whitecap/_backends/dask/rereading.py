@@ -6,9 +6,10 @@ from dask.core import flatten
 from dask.task_spec import DataNode, GraphNode, Task, TaskRef
 
 from ..._core.arrays import Array
+from .graph import Tasks
 
 
-def tasks_again(x: Array, name: str, gate: TaskRef) -> dict[Any, Any]:
+def tasks_again(x: Array, name: str, gate: TaskRef) -> Tasks:
     """All that computes x, under another name and starting after `gate`; nothing if that cannot be done.
 
     Dask's own `bind` does not follow the references in `Task` objects.

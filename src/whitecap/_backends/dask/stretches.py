@@ -12,8 +12,8 @@ from dask.task_spec import List, TaskRef
 from ..._core.arrays import Array, DType
 from ..._core.tiling import Span, Tiling, bounds
 from .gather import Source
+from .graph import Graph
 from .lines import most_bytes_at_once
-from .merging import Graph
 from .rereading import tasks_again
 
 

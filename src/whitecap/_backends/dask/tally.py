@@ -13,8 +13,8 @@ from ..._core.primitive import Operands, Primitive
 from ..._core.tallies import UNKNOWN, Statistic, Tally, require_pixels
 from ..._interop import library_of
 from .chunk_tables import Column, Table, combined, entries_in, over_chunks
+from .graph import Graph
 from .medians import median_table
-from .merging import Graph
 from .reductions import REDUCTIONS, Reduction
 
 _UNDEFINED_WITHOUT_PIXELS = (Statistic.MEAN, Statistic.VARIANCE, Statistic.MEDIAN, Statistic.CENTRE)

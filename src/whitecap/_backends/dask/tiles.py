@@ -9,7 +9,7 @@ import dask.array
 import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
-from dask.task_spec import Task, TaskRef
+from dask.task_spec import TaskRef
 
 from ..._core.arrays import Array, Shape, resized
 from ..._core.host_memory import aligned_results
@@ -17,7 +17,8 @@ from ..._core.primitive import Operands, Params, Primitive
 from ..._core.tiling import Chunks, Span, Tiling
 from ..._interop import library_of
 from .. import run
-from .gather import Graph, Source
+from .gather import Source
+from .graph import Tasks, add_task
 
 _TERMS_IN_A_SUM = 16
 
@@ -31,8 +32,8 @@ def map_tiles(primitive: Primitive[Params], operands: Operands, params: Params, 
     names = (
         [f"{primitive.name}_result-{index}{token}" for index in range(len(results))] if is_tuple else [name]
     )
-    calls: Graph = {}
-    layers: list[Graph] = [{} for _ in names]  # of results that are picked out of tuples
+    calls: Tasks = {}
+    layers: list[Tasks] = [{} for _ in names]  # of results that are picked out of tuples
     sources = [Source(calls, token, index, each, x, tiling) for index, each in enumerate(operands)]
 
     for block in itertools.product(*(range(len(spans)) for spans in tiling.spans)):
@@ -48,7 +49,7 @@ def map_tiles(primitive: Primitive[Params], operands: Operands, params: Params, 
                 before = resized(block, carry.axis, block[carry.axis] + (1 if carry.reverse else -1))
                 arguments[1] = _picked(calls, (f"state-{token}", *block), (name, *before), 1)
         kept = [() if tiling.is_summed or (carry and index) else tile for index in range(len(results))]
-        calls[key] = Task(key, _Call(primitive, tiling.params_of(tile), kept), *arguments)
+        add_task(calls, key, _Call(primitive, tiling.params_of(tile), kept), *arguments)
         for index, place in enumerate(places if is_tuple else ()):
             if place is not None:
                 _picked(layers[index], (names[index], *place), key, index)
@@ -84,21 +85,19 @@ def _place(tiling: Tiling, index: int, block: Shape, ndim: int) -> Shape | None:
     return (*block, *(0,) * ndim)[:ndim]
 
 
-def _picked(graph: Graph, key: Any, source: Any, index: int) -> TaskRef:
-    graph[key] = Task(key, operator.getitem, TaskRef(source), index)
-    return TaskRef(key)
+def _picked(graph: Tasks, key: Any, source: Any, index: int) -> TaskRef:
+    return add_task(graph, key, operator.getitem, TaskRef(source), index)
 
 
-def _add_sums(graph: Graph, name: str, token: str, tiling: Tiling) -> None:
+def _add_sums(graph: Tasks, name: str, token: str, tiling: Tiling) -> None:
     """A tree for each line, so that no task waits for many terms, and rounding errors grow slowly."""
     for line in itertools.product(*(range(len(spans)) for spans in tiling.spans[:-1])):
         terms = [TaskRef((f"term-{token}", *line, number)) for number in range(len(tiling.spans[-1]))]
         while len(terms) > _TERMS_IN_A_SUM:
             groups = [terms[at : at + _TERMS_IN_A_SUM] for at in range(0, len(terms), _TERMS_IN_A_SUM)]
             keys = [(f"sum-{token}", *line, len(terms), number) for number in range(len(groups))]
-            graph.update({key: Task(key, _sum, *group) for key, group in zip(keys, groups, strict=True)})
-            terms = list(map(TaskRef, keys))
-        graph[name, *line, 0] = Task((name, *line, 0), _sum, *terms)
+            terms = [add_task(graph, key, _sum, *group) for key, group in zip(keys, groups, strict=True)]
+        add_task(graph, (name, *line, 0), _sum, *terms)
 
 
 def _sum(*terms: Array) -> Array:

@@ -1,8 +1,11 @@
-"""Graphs in which each chunk gives a small summary, and the summaries meet."""
+"""Builds graphs. `Graph` names the steps of one in which each chunk gives a summary, and the summaries meet.
+
+Tiles and points need only one layer of `Tasks`.
+"""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import dask.array
 import numpy as np
@@ -13,40 +16,20 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import DataNode, List, Task, TaskRef
 
 from ..._core.arrays import Array, DType, Shape
-from ..._core.tiling import bounds
 from ..._interop import library_of
 
+Tasks = dict[Any, Any]
 _FAN_IN = 8
 
 
-class Block(NamedTuple):
-    """Where a chunk lies."""
-
-    place: Shape  # in the grid of chunks
-    corner: Shape
-    shape: Shape
-    whole: Shape  # the array's shape
-
-    def pixels_in_whole(self, own: Array) -> Array:
-        """From flat indices into the chunk, those into the array."""
-        pixels, stride = own * 0, 1
-        for first, length, extent in reversed(list(zip(self.corner, self.shape, self.whole, strict=True))):
-            rest = own // length
-            pixels += (own - rest * length + first) * stride
-            own, stride = rest, stride * extent
-        return pixels
+def add_task(tasks: Tasks, key: Any, function: Callable[..., Any], *arguments: Any) -> TaskRef:
+    tasks[key] = Task(key, function, *arguments)
+    return TaskRef(key)
 
 
-def blocks_of(x: Array) -> Iterator[Block]:
-    """In C order, empty ones too."""
-    shape = x.shape
-    for spans in itertools.product(*(list(enumerate(bounds(sizes))) for sizes in x.chunks)):
-        place, corner = tuple(number for number, _ in spans), tuple(first for _, (first, _) in spans)
-        yield Block(place, corner, tuple(stop - first for _, (first, stop) in spans), shape)
-
-
-def chunk_of(x: Array | None, block: Block) -> TaskRef | None:
-    return None if x is None else TaskRef((x.name, *block.place))
+def add_data(tasks: Tasks, key: Any, value: Any) -> TaskRef:
+    tasks[key] = DataNode(key, value)
+    return TaskRef(key)
 
 
 class Graph:
@@ -55,15 +38,13 @@ class Graph:
     def __init__(self, title: str, *arguments: Any) -> None:
         self._title, self._token = title, tokenize(*arguments)
         self._sources = [each for each in arguments if is_dask_collection(each)]
-        self._tasks: dict[Any, Any] = {}
+        self._tasks: Tasks = {}
 
     def _name(self, step: str) -> str:
         return f"{self._title}_{step}-{self._token}"
 
     def add(self, step: str, place: Shape, function: Callable[..., Any], *arguments: Any) -> TaskRef:
-        key = (self._name(step), *place)
-        self._tasks[key] = Task(key, function, *arguments)
-        return TaskRef(key)
+        return add_task(self._tasks, (self._name(step), *place), function, *arguments)
 
     def on_host(self, step: str, small: Any) -> TaskRef | None:
         """A small array, cut along its first axis at most, for tasks to get in NumPy."""
@@ -71,9 +52,7 @@ class Graph:
             return None
         if is_dask_collection(small):
             return self.add(step, (0,), _joined, List(*map(TaskRef, flatten(small.__dask_keys__()))))
-        key = (self._name(step), 0)
-        self._tasks[key] = DataNode(key, _joined([small]))  # the caller may change it before computing
-        return TaskRef(key)
+        return add_data(self._tasks, (self._name(step), 0), _joined([small]))  # a copy, as it may change
 
     def merged(self, step: str, parts: Sequence[Any], merge: Callable[..., Any], *arguments: Any) -> Any:
         """The root of a tree in which each task is `merge(some parts in order, *arguments)`."""
@@ -99,7 +78,7 @@ class Graph:
 
     def _layers(self, step: str) -> HighLevelGraph:
         """Each step is a layer, which may need the sources and the steps that were begun before it."""
-        steps: dict[str, dict[Any, Any]] = {}
+        steps: dict[str, Tasks] = {}
         for key, task in self._tasks.items():
             steps.setdefault(key[0], {})[key] = task
         sources = HighLevelGraph.merge(*(each.__dask_graph__() for each in self._sources))
