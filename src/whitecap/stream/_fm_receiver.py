@@ -15,7 +15,8 @@ from ._fm_demod import FMDemod
 from ._fm_design import DEVIATION, design
 from ._fm_multiplex import MultiplexDecoder
 from ._history import recalled
-from ._mixer import PAIRING, Mixer, check_same_format, holds_integers
+from ._mixer import Mixer
+from ._raw_iq import PAIRING, check_same_format, holds_integers
 
 _SAMPLE_RATES, _AUDIO_RATES = (2 * DEVIATION, 10**9), (4000, 768_000)
 _LONGEST_DEEMPHASIS = Fraction(1e-3)

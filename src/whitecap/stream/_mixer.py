@@ -17,6 +17,7 @@ from ..signal._numbers import turns_per_sample
 from ..signal._resampling_filter import checked_rate, low_pass
 from ._block import Block, Progress, Step
 from ._history import latest, recalled
+from ._raw_iq import PAIRING, check_same_format, holds_integers
 from ._taps import centre_of_energy, kept_taps
 
 
@@ -111,19 +112,3 @@ class Mixer(Block[_State | None]):
     def _taps_for(self, chunk: Array, dtype: DType) -> Array:
         taps = beside(self._taps, chunk, operand_dtype(library_of(self._taps).dtype(self._taps), dtype))
         return frozen(np.asarray(taps)) if library_of(taps) is NUMPY else taps
-
-
-PAIRING = "interleaved I and Q become that with .reshape(-1, 2)"
-
-
-def holds_integers(chunk: Array) -> bool:
-    return library_of(chunk).dtype(chunk).kind in "iu"
-
-
-def check_same_format(chunk: Array, progress: Progress) -> None:
-    """Raw integers cannot be promoted, since their scale depends on their type."""
-    new, old = (library_of(each).dtype(each).newbyteorder("=") for each in (chunk, progress.empty))
-    if chunk.shape[progress.axis] and new != old and {new.kind, old.kind} & set("iu"):
-        raise TypeError(
-            f"this chunk is {new}, but earlier ones were {old}, and raw IQ cannot change its format"
-        )

@@ -10,7 +10,8 @@ from .._core.arrays import Array, filtered_dtype
 from .._interop import accepted, library_of
 from .._ops.any_library import dtype_of, is_trained
 from .._ops.recur import recur
-from ..signal._recursive.arguments import cascades_of, checked_sections
+from ..signal._recursive.arguments import checked_sections
+from ..signal._recursive.sections import cascades_of
 from ._block import Block, Step
 
 _States = tuple[Array, ...]  # one for each cascade

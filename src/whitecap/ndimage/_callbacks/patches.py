@@ -61,15 +61,8 @@ class Windows(NamedTuple):
         inside = [
             reach.start >= 0 and reach.stop <= length for reach, length in zip(reaches, x.shape, strict=True)
         ]
-        x = x[
-            (
-                *(
-                    reach if is_inside else slice(None)
-                    for reach, is_inside in zip(reaches, inside, strict=True)
-                ),
-                ...,
-            )
-        ]
+        cuts = (reach if is_inside else slice(None) for reach, is_inside in zip(reaches, inside, strict=True))
+        x = x[*cuts, ...]
         for axis, reach in enumerate(reaches):
             if not inside[axis]:
                 before, after = range(reach.start, 0), range(x.shape[axis], reach.stop)

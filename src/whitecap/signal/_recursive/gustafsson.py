@@ -14,8 +14,8 @@ from ..._interop import library_of
 from ..._ops.any_library import dtype_of
 from ..._ops.lazy import is_lazy
 from ..._ops.recur import recur
-from .arguments import fixed_section, section_of
 from .one_way import run_polynomials, runs_as_one_section
+from .sections import fixed_section, section_of
 
 
 def gustafsson(b: Array, a: Array, x: Array, axis: int, dtype: DType, irlen: int | None) -> Array:

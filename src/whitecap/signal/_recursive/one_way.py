@@ -11,17 +11,8 @@ from ..._ops.any_library import dtype_of
 from ..._ops.recur import recur
 from ..._ops.upfirdn import upfirdn
 from .._design import scipy_design
-from .arguments import (
-    cascades_of,
-    checked_sections,
-    checked_signal,
-    common_dtype,
-    is_for_scipy,
-    normalised,
-    polynomial,
-    section_of,
-    state_beside,
-)
+from .arguments import checked_sections, checked_signal, common_dtype, is_for_scipy, polynomial, state_beside
+from .sections import cascades_of, normalised, section_of
 
 # A numerator with more taps than this, and than the denominator, runs as an FIR filter of its own.
 _MOST_FUSED_TAPS = 13

@@ -11,7 +11,7 @@ from ..._core.memo import ArrayMemo, contents, frozen
 from ..._interop import beside, library_of
 from ..._ops.any_library import dtype_of
 from .._design import scipy_design
-from .arguments import normalised, section_of
+from .sections import normalised, section_of
 
 _designed_states = ArrayMemo()
 

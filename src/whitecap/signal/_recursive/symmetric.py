@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..._core.arrays import Array, DType, cut
 from ..._interop import library_of
 from ..._ops.recur import recur
-from .arguments import section_of
+from .sections import section_of
 
 Response = Callable[[NDArray[Any]], NDArray[Any]]
 _NEGLIGIBLE = 1e-40

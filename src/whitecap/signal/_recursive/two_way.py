@@ -16,18 +16,10 @@ from ..._ops.extend import margin
 from ..._ops.recur import recur, recur_both_ways
 from ..._ops.upfirdn import upfirdn
 from .._design import scipy_design
-from .arguments import (
-    cascades_of,
-    checked_sections,
-    checked_signal,
-    common_dtype,
-    is_for_scipy,
-    normalised,
-    polynomial,
-    section_of,
-)
+from .arguments import checked_sections, checked_signal, common_dtype, is_for_scipy, polynomial
 from .gustafsson import gustafsson
 from .one_way import run_polynomials, runs_as_one_section
+from .sections import cascades_of, normalised, section_of
 from .steady_states import steady_polynomials, steady_sections
 
 _PADTYPES = {

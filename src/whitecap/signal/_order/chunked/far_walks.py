@@ -16,7 +16,7 @@ from ...._ops import walks
 from ..arguments import REAL
 from ..peak_table import PROMINENCE_DATA, WIDTH_DATA
 from .near_walks import STEPS, bases_or_beyond, crossing, crossings
-from .tile import Place, beside, hosted, working_on
+from .tile import Place, to_device, to_host, working_on
 
 Columns = dict[str, NDArray[Any]]  # on the host, with places in the whole signal
 _Rows = NDArray[np.int64]
@@ -162,14 +162,14 @@ def _entered(tile: Array, place: Place, step: int, asked: _Entering) -> tuple[Ar
     """The own samples in walking order, the first one's place, the heights, and the steps to the limits."""
     entry = place.first if step > 0 else place.stop - 1
     rooms = abs(asked.limits - entry)
-    return place.part(tile)[0][::step], entry, beside(asked.heights, tile), beside(rooms, tile)
+    return place.part(tile)[0][::step], entry, to_device(asked.heights, tile), to_device(rooms, tile)
 
 
 def bases(tile: Array, place: Place, question: Question, reach: int) -> list[list[NDArray[Any]]]:
     """For each step: the own peaks' least values, their places and who leaves; then others' first two."""
     answers = []
     with working_on(tile) as xp:
-        peaks = beside(question.own["peaks"] - place.start, tile)
+        peaks = to_device(question.own["peaks"] - place.start, tile)
         inside, beyond = walks.prominences(tile, peaks, reach)[1:3], bases_or_beyond(tile, peaks, reach)[1:]
         for step, base, farther, asked in zip(STEPS, inside, beyond, question.entering, strict=True):
             least, found = asked.heights, asked.limits
@@ -178,7 +178,7 @@ def bases(tile: Array, place: Place, question: Question, reach: int) -> list[lis
                 least, found = _least_among(ahead, xp.minimum(_count_up_to(ahead, heights), rooms + 1))
                 found = entry + step * found
             own = tile[base].astype(REAL), base + place.start, base != farther
-            answers.append(list(map(hosted, (*own, least, found))))
+            answers.append(list(map(to_host, (*own, least, found))))
     return answers
 
 
@@ -187,9 +187,9 @@ def ends(tile: Array, place: Place, question: Question, rel_height: float) -> li
     answers, last = [], len(tile) - 1
     with working_on(tile) as xp:
         peaks, *limits = (
-            beside(question.own[n] - place.start, tile) for n in ("peaks", *PROMINENCE_DATA[1:])
+            to_device(question.own[n] - place.start, tile) for n in ("peaks", *PROMINENCE_DATA[1:])
         )
-        data = [beside(question.own["prominences"], tile), *(each.clip(0, last) for each in limits)]
+        data = [to_device(question.own["prominences"], tile), *(each.clip(0, last) for each in limits)]
         heights, *found = crossings(tile, place.start, peaks, data, rel_height, len(tile))
         for step, own, limit, asked in zip(STEPS, found, limits, question.entering, strict=True):
             edge, others = last if step > 0 else 0, asked.heights
@@ -200,7 +200,7 @@ def ends(tile: Array, place: Place, question: Question, rel_height: float) -> li
                 ahead, entry, levels, rooms = _entered(tile, place, step, asked)
                 stops = entry - place.start + step * xp.minimum(_count_above(ahead, levels), rooms)
                 others = crossing(tile, place.start, stops, step, levels)
-            answers.append(list(map(hosted, (own, leaves, others))))
+            answers.append(list(map(to_host, (own, leaves, others))))
     return answers
 
 

@@ -8,14 +8,14 @@ import numpy as np
 from ...._core.arrays import Array
 from ...._ops import walks
 from ..arguments import INDEX, REAL
-from .tile import beside, working_on
+from .tile import to_device, working_on
 
 STEPS = (-1, 1)
 
 
 def bases_or_beyond(tile: Array, peaks: Array, reach: int) -> Sequence[Array]:
     """Prominences and bases, where a walk that leaves the tile has its base just outside."""
-    pit = beside(np.full(1, -np.inf, tile.dtype), tile)
+    pit = to_device(np.full(1, -np.inf, tile.dtype), tile)
     with working_on(tile) as xp:
         found, left, right, _ = walks.prominences(xp.concat([pit, tile, pit]), peaks + 1, reach)
         return found, left - 1, right - 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...._core.arrays import Array
 from ..peak_table import Bounds, height_interval, local_maxima
-from .tile import Place, beside, working_on
+from .tile import Place, to_device, working_on
 
 _GLANCE = 64  # samples, in which nearly every run ends
 
@@ -19,9 +19,7 @@ class _Start(NamedTuple):
 
 
 class _Runs(NamedTuple):
-    ending: (
-        tuple[float, int, float] | None
-    )  # of one that came in: its height, its last place, the next sample
+    ending: tuple[float, int, float] | None  # of one that came in: height, last place and next sample
     last: _Start | None  # None if it came in too
 
 
@@ -91,6 +89,6 @@ def maxima(tile: Array, place: Place, spanning: Carried, bounds: dict[str, Bound
         with working_on(tile) as xp:
             for number, value in enumerate((middle, flat.height, left, right, *drops)):
                 if is_wanted[number]:
-                    pair = [beside(np.array([value], columns[number].dtype), tile), columns[number]]
+                    pair = [to_device(np.array([value], columns[number].dtype), tile), columns[number]]
                     columns[number] = xp.concat(pair if flat.left < place.first else pair[::-1])
     return columns

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...._core.arrays import Array
 from ...._ops import walks
 from ..peak_table import Table
-from .tile import hosted, working_on
+from .tile import to_host, working_on
 
 _GLANCE, _GROWTH = 16, 16  # anchors are sought in so many rows at each end, and then in so many times more
 
@@ -37,7 +37,7 @@ def thin_out(table: Table, start: int, spacing: int) -> Unsettled:
                 break
             count *= _GROWTH
         table.keep(kept | is_open)
-        return Unsettled(hosted(peaks[is_open]) + start, hosted(heights[is_open]))
+        return Unsettled(to_host(peaks[is_open]) + start, to_host(heights[is_open]))
 
 
 def _anchors(xp: Any, peaks: Array, heights: Array, kept: Array, spacing: int) -> Array:

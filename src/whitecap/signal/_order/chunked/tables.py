@@ -22,7 +22,7 @@ from ..peak_table import (
 from . import plateaus, spacing
 from .far_walks import Columns
 from .near_walks import bases_or_beyond, crossings
-from .tile import Place, beside, hosted, working_on
+from .tile import Place, to_device, to_host, working_on
 
 PLACES = ("peaks", *PLATEAU_DATA[1:], *PROMINENCE_DATA[1:])
 _QUANTITIES = {"prominence": "prominences", "width": "widths"}
@@ -65,7 +65,7 @@ def shared_out(names: tuple[str, ...], stops: tuple[int, ...], *given: NDArray[A
 
 def examined(tile: Array, place: Place, given: Columns, search: Search, holds_windows: bool) -> Found:
     with working_on(tile):
-        table = _shifted(Table({name: beside(each, tile) for name, each in given.items()}), -place.start)
+        table = _shifted(Table({name: to_device(each, tile) for name, each in given.items()}), -place.start)
         table["peak_heights"] = tile[table["peaks"]].astype(REAL)
         return _measured(tile, place, table, search, holds_windows)
 
@@ -124,7 +124,7 @@ def _warn_if_zero(table: Table, quantity: str) -> None:
 
 def far_columns(found: Found) -> Columns:
     wanted = ("peaks", "peak_heights", *PROMINENCE_DATA)
-    return {name: hosted(column) for name, column in found.far.items() if name in wanted}
+    return {name: to_host(column) for name, column in found.far.items() if name in wanted}
 
 
 def unsettled(found: Found) -> spacing.Unsettled | None:
@@ -137,7 +137,7 @@ def completed(found: Found, measured: Columns | None, removed: NDArray[np.int64]
     like = table["peaks"]
     with working_on(like) as xp:
         if measured is not None:
-            far = Table(found.far | {name: beside(each, like) for name, each in measured.items()})
+            far = Table(found.far | {name: to_device(each, like) for name, each in measured.items()})
             is_kept = xp.ones(len(far["peaks"]), dtype=bool)
             for quantity, bounds in found.far_bounds.items():
                 values = far[_QUANTITIES[quantity]]
@@ -147,7 +147,7 @@ def completed(found: Found, measured: Columns | None, removed: NDArray[np.int64]
             far.keep(is_kept)
             table = in_order([table, far], "peaks")
         if removed is not None and len(removed):
-            table.keep(~xp.isin(table["peaks"], beside(removed, like)))
+            table.keep(~xp.isin(table["peaks"], to_device(removed, like)))
     return table
 
 

@@ -40,9 +40,9 @@ def working_on(x: Array) -> Iterator[Any]:
         yield library_of(x).xp
 
 
-def hosted(x: Array) -> NDArray[Any]:
+def to_host(x: Array) -> NDArray[Any]:
     return library_of(x).to_numpy(x)
 
 
-def beside(small: NDArray[Any], x: Array) -> Array:
-    return library_of(x).adopt(small, x)
+def to_device(small: NDArray[Any], like: Array) -> Array:
+    return library_of(like).adopt(small, like)
