@@ -50,6 +50,12 @@ def test_poles_on_the_negative_axis(kind):
     np.testing.assert_allclose(kind.call(signal.symiirorder2, x, 0.4, np.pi), expected, atol=1e-8)
 
 
+def test_a_negative_radius_gives_the_same_poles(kind):
+    x = noise(300)
+    expected = scipy.signal.symiirorder2(x, 0.5, np.pi - 1)
+    assert_same(kind.call(signal.symiirorder2, x, -0.5, 1.0), expected)
+
+
 def test_signal_too_short_for_the_precision(kind):
     with pytest.raises(ValueError, match="5 samples are too few"):
         signal.symiirorder1(kind.wrap(np.ones(5)), 1, 0.9)

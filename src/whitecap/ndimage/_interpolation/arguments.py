@@ -45,7 +45,10 @@ def mode_of(mode: Any) -> Mode:
 
 
 def result_shape(shape: Any) -> Shape:
-    lengths = tuple(map(operator.index, on_host(shape)))
+    try:
+        lengths = tuple(map(operator.index, on_host(shape)))
+    except TypeError:
+        raise TypeError(f"output_shape must be a sequence of integers, not {shape!r}") from None
     if not lengths:
         raise RuntimeError("the output's shape is empty, but it needs at least one axis")
     if min(lengths) < 0:

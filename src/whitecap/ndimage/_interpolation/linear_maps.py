@@ -199,7 +199,10 @@ def _affine(matrix: Any, offset: Any, ndim: int, result_ndim: int) -> tuple[Coor
 def _plane(axes: Any, ndim: int) -> Shape:
     if ndim < 2:
         raise ValueError(f"a rotation needs two axes, but input has {ndim}")
-    given = list(on_host(axes))
+    try:
+        given = list(on_host(axes))
+    except TypeError:
+        raise TypeError(f"axes must be a pair of axes, not {axes!r}") from None
     if len(given) != 2 or not all(float(axis).is_integer() and -ndim <= axis < ndim for axis in given):
         raise ValueError(f"axes must name two of the input's {ndim} axes, but it is {axes!r}")
     first, second = sorted(int(axis) % ndim for axis in given)

@@ -58,13 +58,13 @@ def gaussian_laplace(
     axes: Any = None,
     **kwargs: Any,
 ) -> Array:
-    """The sum of a Gaussian's second derivatives along `axes`. Keywords go to `gaussian_filter`."""
+    """The sum of a Gaussian's second derivatives along `axes`. It takes `truncate` and `radius` too."""
     x, dtype = widened_image(input, allow_complex=True)
     axes = chosen_axes(axes, x.ndim)
     sigmas = per_axis(sigma, len(axes), "sigma")
     if len(axes) < x.ndim:  # as in SciPy, a choice of every axis has no order
         sigmas = over_all_axes(sigmas, axes, x.ndim, 0)
-    terms = _gaussian_terms(x.ndim, axes, sigmas, 2, mode, **kwargs)
+    terms = _gaussian_terms(x.ndim, axes, sigmas, 2, mode, kwargs)
     return _combined(x, dtype, output_for(output, x, dtype), terms, cval, is_norm=False)
 
 
@@ -78,18 +78,23 @@ def gaussian_gradient_magnitude(
     axes: Any = None,
     **kwargs: Any,
 ) -> Array:
-    """The length of the vector of a Gaussian's derivatives along `axes`. Keywords go to `gaussian_filter`.
+    """The norm of a Gaussian's first derivatives along `axes`. It takes `truncate` and `radius` too.
 
     As in SciPy, `sigma` applies to every axis of the input, also to those outside `axes`.
     """
     x, dtype = widened_image(input, allow_complex=True)
-    terms = _gaussian_terms(x.ndim, axes, sigma, 1, mode, **kwargs)
+    terms = _gaussian_terms(x.ndim, axes, sigma, 1, mode, kwargs)
     return _combined(x, dtype, output_for(output, x, dtype), terms, cval, is_norm=True)
 
 
 def _gaussian_terms(
-    ndim: int, axes: Any, sigma: Any, order: int, mode: Any, *, truncate: float = 4.0, radius: Any = None
+    ndim: int, axes: Any, sigma: Any, order: int, mode: Any, options: dict[str, Any]
 ) -> list[Chain]:
+    truncate, radius = options.pop("truncate", 4.0), options.pop("radius", None)
+    if options:
+        raise TypeError(
+            f"only truncate and radius can be passed on to the Gaussian, not {', '.join(options)}"
+        )
     return [
         gaussian_chain(
             ndim, None, sigma, [order * (other == axis) for other in range(ndim)], rule, truncate, radius

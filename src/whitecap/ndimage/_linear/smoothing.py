@@ -140,6 +140,10 @@ def _gaussian(sigma: Any, order: Any, truncate: float, radius: Any) -> bytes:
 @functools.lru_cache(maxsize=256, typed=True)  # the type of sigma sets the precision of its square
 def _gaussian_weights(sigma: Any, order: int, radius: int) -> bytes:
     """Rounded exactly as SciPy's are: on a flat region, their last bits decide an integer result."""
+    if type(sigma) in (int, float) and sigma == 0:  # as in SciPy, NumPy's own zeros give NaN instead
+        raise ZeroDivisionError(
+            "sigma is 0, but a Gaussian needs a width; gaussian_filter skips such an axis"
+        )
     variance, offsets = sigma * sigma, np.arange(-radius, radius + 1)
     weights = np.exp(-0.5 / variance * offsets**2)
     weights /= weights.sum()

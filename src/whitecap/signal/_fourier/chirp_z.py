@@ -124,7 +124,9 @@ class ZoomFFT(CZT):
             raise ValueError(f"fn must be one frequency or two, but has {len(ends)}")
         self.f1, self.f2 = (0.0, *ends)[-2:]
         self.fs = fs
-        radians = 2j * math.pi / float(refuse_gradient(fs, "fs"))
+        if not (rate := float(refuse_gradient(fs, "fs"))):
+            raise ZeroDivisionError("fs is 0, but the frequencies are counted in parts of it")
+        radians = 2j * math.pi / rate
         steps = max(m - 1, 1) if endpoint else m
         log_w, log_a = -radians * (self.f2 - self.f1) / steps, radians * self.f1
         self._prepare(_Spiral(n, m, log_w, log_a))

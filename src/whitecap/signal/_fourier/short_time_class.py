@@ -165,7 +165,7 @@ class ShortTimeFFT(_Design):
             )
         if not (detr is None or isinstance(detr, str) or callable(detr)):
             raise ValueError(f"detr must be 'linear', 'constant', a function or None, but is {detr!r}")
-        if padding not in _PADDINGS:
+        if not isinstance(padding, str) or padding not in _PADDINGS:
             raise ValueError(f"padding is {padding!r}, but the choices are {', '.join(_PADDINGS)}")
         axis, last = checked_axis(axis, x.ndim), x.ndim - 1
         self._check_length(x.shape[axis], "x")

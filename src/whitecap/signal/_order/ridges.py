@@ -61,6 +61,8 @@ def find_peaks_cwt(
     widths = np.atleast_1d(host_array(widths, "widths"))
     if x.ndim != 1 or x.shape[0] == 0:
         raise ValueError(f"vector must be a 1-D array with samples, but its shape is {tuple(x.shape)}")
+    if widths.ndim != 1:
+        raise ValueError(f"widths must be a number or a 1-D sequence, but its shape is {widths.shape}")
     if len(widths) == 0:
         raise IndexError("widths is empty, so the transform has no first row")
     max_distances = widths / 4 if max_distances is None else host_array(max_distances, "max_distances")

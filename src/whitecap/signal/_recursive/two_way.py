@@ -57,6 +57,8 @@ def filtfilt(
     if is_for_scipy(x, dtype):
         return scipy_design().filtfilt(b, a, x, axis, padtype, padlen, method, irlen)
     if method == "gust":
+        if irlen is not None and irlen < 1 < max(len(b), len(a)):
+            raise ValueError(f"irlen must be at least 1, not {irlen}")
         return gustafsson(*normalised(b, a, x, dtype), x, axis, dtype, irlen)
 
     boundary, pad = _padding(padtype, padlen, 3 * max(len(b), len(a)), x.shape[axis])

@@ -105,8 +105,10 @@ def segmenting(
         raise ValueError(f"scaling is {scaling!r}, but the choices are {', '.join(_SCALINGS)}")
     if not fs > 0:
         raise ValueError(f"fs must be positive, not {fs}")
-    trend = Trend.NONE if callable(detrend) or not detrend else _TRENDS.get(detrend)
-    if trend is None:
+    trend = _TRENDS.get(detrend) if isinstance(detrend, str) else None
+    if callable(detrend) or not detrend:
+        trend = Trend.NONE
+    elif trend is None:
         raise ValueError(f"detrend is {detrend!r}, but it must be 'constant', 'linear', False or a function")
     is_density, hop = scaling == "density", length - overlap
     window, scale = unit_window(window, length, size, is_density, real, like)

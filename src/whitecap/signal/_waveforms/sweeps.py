@@ -49,9 +49,11 @@ def _chirp(
     if curve is None:
         choices = ", ".join(dict.fromkeys(_METHODS.values()))
         raise ValueError(f"method is {method!r}, but the choices are {choices}")
-    law, constants = _phase_law(
-        curve, constant(f0, "f0"), constant(t1, "t1"), constant(f1, "f1"), vertex_zero
-    )
+    f0, t1, f1 = constant(f0, "f0"), constant(t1, "t1"), constant(f1, "f1")
+    try:
+        law, constants = _phase_law(curve, f0, t1, f1, vertex_zero)
+    except ZeroDivisionError:
+        raise ZeroDivisionError(f"t1 is {t1}, which leaves the sweep no time to go from f0 to f1") from None
     return Waveform(law, constants, at_least(dtype, _PHASE_DTYPE), bool(is_complex))
 
 
