@@ -161,3 +161,10 @@ def test_delay_lines_up_two_branches():
 def test_bad_arguments_fail_at_once(make, error, cause):
     with pytest.raises(error, match=cause):
         make()
+
+
+@every_block
+def test_chunks_in_the_other_byte_order(make):
+    x, block = noise(400, "f4"), make()
+    parts = [block(chunk) for chunk in np.split(x.astype(x.dtype.newbyteorder()), [5, 9, 150, 153])]
+    assert_same(np.concatenate([*parts, block.flush()], -1), in_one_go(make(), x))

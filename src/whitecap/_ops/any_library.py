@@ -23,8 +23,12 @@ def is_trained(coefficients: Any) -> bool:
 
 
 def moved(x: Array, source: int | tuple[int, ...], target: int | tuple[int, ...]) -> Array:
-    """`moveaxis`, at no cost when nothing moves."""
-    return x if source == target else library_of(x).xp.moveaxis(x, source, target)
+    """`moveaxis` for axes counted from the front, at no cost when nothing moves."""
+    if source == target:
+        return x
+    if type(source) is int and target in (source - 1, source + 1):  # NumPy does this ten times sooner
+        return x.swapaxes(source, target)
+    return library_of(x).xp.moveaxis(x, source, target)
 
 
 def ramp(count: int, like: Array, first: float = 0, step: int = 1, dtype: str = "float64") -> Array:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from .._core.arrays import Array, DType, Shape, cut, filtered_dtype, operand_dtype, resized
 from .._core.overlap import Overlap
 from .._core.polyphase import Polyphase
-from .._interop import beside, library_of
+from .._interop import library_of
 from .._ops.any_library import dtype_of, is_trained
 from .._ops.overlap_save import overlap_save
 from .._ops.upfirdn import upfirdn
@@ -15,13 +15,21 @@ from ..signal._convolution.direct import convolve_directly
 from ..signal._convolution.pair import Pair, Window
 from ._block import Block, Step
 from ._history import for_upfirdn, is_read_in_place, joined, latest, recalled
-from ._taps import centre_of_energy, kept_taps
+from ._taps import centre_of_energy, kept_taps, ready_taps
+
+
+class _Filter(NamedTuple):
+    """What holds for every chunk of one dtype."""
+
+    taps: Array  # in the outputs' precision, beside the chunks
+    dtypes: tuple[DType, DType]  # of the samples and of those taps
+    dtype: DType  # of the outputs
+    on_gpu: bool
 
 
 class _State(NamedTuple):
     history: Array | None
-    dtype: DType  # of the outputs
-    taps: Array  # in that precision, beside the chunks
+    filter: _Filter
 
 
 class FIR(Block[_State]):
@@ -48,30 +56,35 @@ class FIR(Block[_State]):
         return centre_of_energy(self._taps)
 
     def _advance(self, state: _State | None, chunk: Array, step: Step) -> tuple[Array, _State]:
-        tap_dtype, axis = dtype_of(self._taps), step.axis
-        dtype = filtered_dtype(tap_dtype, dtype_of(chunk))
-        if state and state.dtype == dtype and not is_trained(self._taps):
-            taps = state.taps
+        if state and state.filter.dtypes[0] == dtype_of(chunk) and not is_trained(self._taps):
+            fir = state.filter
         else:
-            taps = beside(self._taps, chunk, operand_dtype(tap_dtype, dtype))
-        history, length = recalled(state.history, chunk) if state else None, chunk.shape[axis]
-        tail = taps.shape[0] - 1 if step.final and step.consumed + length else 0
-        out = _filtered(history, chunk, taps, Overlap(axis, 0, length + tail, taps.shape[0], dtype))
-        return out, _State(latest(history, chunk, taps.shape[0] - 1, axis), dtype, taps)
+            fir = self._filter_for(chunk)
+        history = recalled(state.history, chunk) if state else None
+        axis, length, count = step.axis, chunk.shape[step.axis], fir.taps.shape[0]
+        tail = count - 1 if step.final and step.consumed + length else 0
+        out = _filtered(history, chunk, fir, Overlap(axis, 0, length + tail, count, fir.dtype))
+        return out, _State(latest(history, chunk, count - 1, axis), fir)
+
+    def _filter_for(self, chunk: Array) -> _Filter:
+        dtype = filtered_dtype(dtype_of(self._taps), dtype_of(chunk))
+        taps = ready_taps(self._taps, chunk, dtype)
+        return _Filter(
+            taps, (dtype_of(chunk), dtype_of(taps)), dtype, library_of(chunk).gpu(chunk) is not None
+        )
 
 
-def _filtered(history: Array | None, chunk: Array, taps: Array, wanted: Overlap) -> Array:
+def _filtered(history: Array | None, chunk: Array, fir: _Filter, wanted: Overlap) -> Array:
     """The part of the convolution that begins with the chunk."""
     axis, _, outputs, tap_count, dtype = wanted
-    library, before = library_of(chunk), 0 if history is None else history.shape[axis]
-    dtypes, on_gpu = (library.dtype(chunk), dtype_of(taps)), library.gpu(chunk) is not None
-    by_fft = outputs > 0 and _prefers_fft(chunk.shape, before, wanted, dtypes, on_gpu)
+    taps, before = fir.taps, 0 if history is None else history.shape[axis]
+    by_fft = outputs > 0 and _prefers_fft(chunk.shape, before, wanted, fir.dtypes, fir.on_gpu)
     in_place = is_read_in_place(chunk, axis, tap_count, history, taps)
     if not (by_fft or in_place):
         earlier, x, begins = for_upfirdn(history, chunk, axis)
         return upfirdn(x, taps, Polyphase(1, 1, begins, outputs, tap_count, axis, dtype), history=earlier)
 
-    line = taps.reshape(resized((1,) * chunk.ndim, axis, tap_count))
+    line = taps if chunk.ndim == 1 else taps.reshape(resized((1,) * chunk.ndim, axis, tap_count))
     if not in_place:
         return overlap_save(joined(history, chunk, axis), line, wanted._replace(start=before))
     if by_fft:
@@ -81,7 +94,7 @@ def _filtered(history: Array | None, chunk: Array, taps: Array, wanted: Overlap)
         out = convolve_directly(Pair(chunk, line, chunk, dtype), window, correlates=False)
     if history is not None:
         first = wanted._replace(outputs=tap_count - 1)
-        head = _filtered(history, cut(chunk, axis, 0, first.outputs), taps, first)
+        head = _filtered(history, cut(chunk, axis, 0, first.outputs), fir, first)
         cut(out, axis, 0, first.outputs)[...] = head
     return out
 

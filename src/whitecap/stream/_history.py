@@ -9,7 +9,7 @@ from . import _tuning as tuning
 
 
 def recalled(history: Array | None, chunk: Array) -> Array | None:
-    """The history in the chunk's dtype, which may have widened since."""
+    """The history in the chunk's dtype, which may have widened since, or be in the other byte order."""
     if history is None or history.dtype == chunk.dtype:
         return history
     library = library_of(chunk)
@@ -48,11 +48,12 @@ def is_read_in_place(chunk: Array, axis: int, reach: int, *others: Any) -> bool:
 
     Dask and autograd, which may also follow the `others`, cannot have outputs overwritten.
     """
+    if chunk.shape[axis] < tuning.LEAST_IN_PLACE_REACHES * reach:
+        return False
     library = library_of(chunk)
     least = tuning.LEAST_IN_PLACE_BYTES if library.gpu(chunk) is None else tuning.LEAST_IN_PLACE_GPU_BYTES
     return (
         chunk.nbytes >= least
-        and chunk.shape[axis] >= tuning.LEAST_IN_PLACE_REACHES * reach
         and library.backend != "dask"
         and not any(library_of(each).tracks_gradient(each) for each in (chunk, *others))
     )

@@ -3,14 +3,11 @@
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from .._core.arrays import Array, DType, checked_axis, operand_dtype
+from .._core.arrays import Array, DType, checked_axis
 from .._core.integers import ceil_div
-from .._core.memo import frozen
 from .._core.mixing import Mixing, mixed_dtype
 from .._core.polyphase import Polyphase
-from .._interop import NUMPY, beside, library_of
+from .._interop import library_of
 from .._ops.any_library import is_trained
 from .._ops.mix import mix, mix_decimate
 from ..signal._numbers import turns_per_sample
@@ -18,7 +15,7 @@ from ..signal._resampling_filter import checked_rate, low_pass
 from ._block import Block, Progress, Step
 from ._history import latest, recalled
 from ._raw_iq import PAIRING, check_same_format, holds_integers
-from ._taps import centre_of_energy, kept_taps
+from ._taps import centre_of_energy, kept_taps, ready_taps
 
 
 class _State(NamedTuple):
@@ -100,7 +97,7 @@ class Mixer(Block[_State | None]):
             return mix(chunk, mixing), None
         history, before = (recalled(state.history, chunk), state.produced) if state else (None, 0)
         is_ready = state and state.dtype == mixing.dtype and not is_trained(self._taps)
-        taps = state.taps if state and is_ready else self._taps_for(chunk, mixing.dtype)
+        taps = state.taps if state and is_ready else ready_taps(self._taps, chunk, mixing.dtype)
         axis, down, count = mixing.time_axis(chunk.ndim), self._down, taps.shape[0]
         consumed, centre = mixing.first + chunk.shape[axis], (count - 1) // 2
         produced = max(0, ceil_div(consumed if final else consumed - centre, down))
@@ -108,7 +105,3 @@ class Mixer(Block[_State | None]):
         window = Polyphase(1, down, start, produced - before, count, axis, mixing.dtype)
         out = mix_decimate(chunk, taps, mixing._replace(filter=window), history)
         return out, _State(latest(history, chunk, count - 1, axis), produced, mixing.dtype, taps)
-
-    def _taps_for(self, chunk: Array, dtype: DType) -> Array:
-        taps = beside(self._taps, chunk, operand_dtype(library_of(self._taps).dtype(self._taps), dtype))
-        return frozen(np.asarray(taps)) if library_of(taps) is NUMPY else taps

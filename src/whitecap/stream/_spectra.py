@@ -14,7 +14,7 @@ from .._core.precision import DOUBLE
 from .._core.segments import complex_dtype
 from .._interop import library_of
 from .._interop.any_array import in_kind
-from .._ops.any_library import is_trained, moved
+from .._ops.any_library import dtype_of, is_trained, moved
 from ..signal._spectra.averages import mean_power, welch_plan
 from ..signal._spectra.over_time import output_of, spectra_in_mode, spectrogram_plan
 from ..signal._spectra.segmenting import Segmenting
@@ -88,16 +88,17 @@ class _Segmented(Block[_State]):
 
         If they are read from the chunk alone, the second run has the first few again, with their history.
         """
-        plan, x, last = (
-            self._current_plan(state, chunk, step.axis),
-            moved(chunk, step.axis, chunk.ndim - 1),
-            chunk.ndim - 1,
-        )
+        last, dtype = chunk.ndim - 1, dtype_of(chunk)
+        x = moved(chunk, step.axis, last)
         history, sums = (recalled(state.history, chunk), state.sums) if state else (None, None)
+        if state and state.dtype == dtype and not is_trained(self._options.window):
+            plan = state.plan
+        else:
+            plan = self._new_plan(state, chunk, step.axis)
         consumed, length = step.consumed + x.shape[-1], self._options.length
         before, after = self._segments_in(step.consumed), self._segments_in(consumed)
         kept = latest(history, x, consumed - after * self._hop, last)
-        state, count = _State(kept, library_of(x).dtype(x), plan, sums), after - before
+        state, count = _State(kept, dtype, plan, sums), after - before
         origin = before * self._hop - step.consumed
         if history is None or count == 0:
             return _Run(plan.over(count, origin), x), None, state
@@ -106,10 +107,8 @@ class _Segmented(Block[_State]):
         head = _Run(plan.over(ceil_div(-origin, self._hop)), joined(history, x[..., :length], last))
         return _Run(plan.over(count, origin), x), head, state
 
-    def _current_plan(self, state: _State | None, chunk: Array, axis: int) -> Segmenting:
-        if state and state.dtype == library_of(chunk).dtype(chunk) and not is_trained(self._options.window):
-            return state.plan
-        if state and state.plan.params.one_sided and library_of(chunk).dtype(chunk).kind == "c":
+    def _new_plan(self, state: _State | None, chunk: Array, axis: int) -> Segmenting:
+        if state and state.plan.params.one_sided and dtype_of(chunk).kind == "c":
             raise TypeError(
                 "this chunk is complex, but earlier ones were real and gave one-sided spectra; "
                 "pass return_onesided=False"
@@ -160,7 +159,7 @@ class Spectrogram(_Segmented):
         spectra = spectra_in_mode(plan, x, self._mode)
         if head:
             spectra[..., : head.plan.params.total, :] = spectra_in_mode(*head, self._mode)
-        return library_of(spectra).xp.moveaxis(spectra, -1, step.axis), state
+        return moved(spectra, chunk.ndim, step.axis), state
 
 
 class Welch(_Segmented):
@@ -203,7 +202,7 @@ class Welch(_Segmented):
             return in_kind(self._mean(progress.state, progress.consumed, progress.axis), self._kind)
 
     def _plan(self, chunk: Array, axis: int, options: _Options) -> Segmenting:
-        return welch_plan(chunk, [library_of(chunk).dtype(chunk)], options.length, *options)
+        return welch_plan(chunk, [dtype_of(chunk)], options.length, *options)
 
     def _advance(self, state: _State | None, chunk: Array, step: Step) -> tuple[Array, _State]:
         (plan, x), head, state = self._cut(state, chunk, step)
@@ -232,7 +231,7 @@ class Welch(_Segmented):
         library = library_of(state.sums)
         assert state.sums is not None
         mean = library.astype(state.sums / self._segments_in(samples), state.plan.params.real)
-        return library.xp.moveaxis(mean, -1, axis)
+        return moved(mean, mean.ndim - 1, axis)
 
 
 def _nothing(shape: Shape, dtype: DType, like: Array) -> Array:

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array
-from .._interop import library_of
-from .._ops.any_library import is_trained
+from .._core.arrays import Array, DType, operand_dtype
+from .._core.memo import frozen
+from .._interop import NUMPY, beside, library_of
+from .._ops.any_library import dtype_of, is_trained
 from ..signal._resampling_filter import checked_taps
 
 
@@ -14,6 +15,12 @@ def kept_taps(taps: Any, name: str) -> Array:
     """A copy, since the caller may reuse its array; but a trained filter is followed as it changes."""
     taps = checked_taps(taps, name)[0]
     return taps if is_trained(taps) else library_of(taps).copy(taps)
+
+
+def ready_taps(taps: Array, chunk: Array, dtype: DType) -> Array:
+    """For outputs of `dtype`. On the host they are frozen, so that kernels find their own copies at once."""
+    taps = beside(taps, chunk, operand_dtype(dtype_of(taps), dtype))
+    return frozen(np.asarray(taps)) if library_of(taps) is NUMPY else taps
 
 
 def centre_of_energy(taps: Array) -> float:

@@ -51,7 +51,7 @@ def spectrogram(
     output_of(mode)
     x, _ = accepted(x, "x")
     library, axis = library_of(x), checked_axis(int(axis), x.ndim)
-    xp, samples = library.xp, x.shape[axis]
+    samples = x.shape[axis]
     if 0 in x.shape:
         frequencies, times, spectra = (library.adopt(np.empty(tuple(x.shape)), x) for _ in range(3))
         return frequencies, times, spectra
@@ -61,7 +61,7 @@ def spectrogram(
             x, axis, samples, fs, window, length, noverlap, nfft, detrend, return_onesided, scaling
         )
         spectra = spectra_in_mode(plan, moved(x, axis, x.ndim - 1), mode)
-        return plan.frequencies(x), plan.times(x), xp.moveaxis(spectra, -1, axis)
+        return plan.frequencies(x), plan.times(x), moved(spectra, x.ndim, axis)
 
 
 def output_of(mode: str) -> Output:

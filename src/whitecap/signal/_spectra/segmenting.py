@@ -36,8 +36,7 @@ class Segmenting(NamedTuple):
 
     def run(self, output: Output, x: Array, y: Array | None = None) -> Array:
         """Unless `is_fused`, array code prepares the segments, and `output` cannot be a mean."""
-        scale = self.params.scale if output.is_squared else self.params.scale**0.5
-        params, window = self.params._replace(output=output, scale=scale), self.window
+        params, window = _yielding(self.params, output), self.window
         if self.is_fused:
             return segment_spectra(x, y, window, params)
         if is_lazy(x):
@@ -70,7 +69,7 @@ class Segmenting(NamedTuple):
 
     def over(self, total: int, origin: int = 0) -> "Segmenting":
         """The same for another number of segments."""
-        return self._replace(params=self.params._replace(total=total, origin=origin))
+        return Segmenting(_over(self.params, total, origin), *self[1:])
 
     def frequencies(self, like: Array) -> Array:
         size = self.params.size
@@ -81,6 +80,17 @@ class Segmenting(NamedTuple):
 
     def times(self, like: Array) -> Array:
         return ramp(self.params.total, like, self.params.length / 2, self.params.hop) / self.fs
+
+
+# A stream asks for the same few again and again, and finding one is quicker than making it.
+@functools.lru_cache(maxsize=256)
+def _over(params: Segments, total: int, origin: int) -> Segments:
+    return params._replace(total=total, origin=origin)
+
+
+@functools.lru_cache(maxsize=256)
+def _yielding(params: Segments, output: Output) -> Segments:
+    return params._replace(output=output, scale=params.scale if output.is_squared else params.scale**0.5)
 
 
 def _run(output: Output, plan: Segmenting, x: Array) -> Array:
