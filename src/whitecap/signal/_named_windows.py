@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from .._core.arrays import DType
@@ -19,10 +18,11 @@ _windows = ArrayMemo()
 
 def window_key(window: Any) -> Hashable:
     """A parameter may be an array, which its owner can change, so the key spells out its values."""
-    if _PLAIN_TYPES.issuperset(map(type, window)) if type(window) is tuple else type(window) in _PLAIN_TYPES:
+    kind = type(window)
+    if kind in _PLAIN_TYPES or (kind is tuple and _PLAIN_TYPES.issuperset(map(type, window))):
         return window
     if isinstance(window, tuple | list):
-        return type(window), *map(window_key, window)
+        return kind, *map(window_key, window)
     values = host_array(window, _PARAMETER)
     return values.dtype, values.shape, *values.ravel().tolist()
 
@@ -32,12 +32,9 @@ def for_scipy(window: Any) -> Any:
     return on_host(window, _PARAMETER)
 
 
-def named_window(
-    window: Any, length: int, periodic: bool = True, dtype: DType = DOUBLE
-) -> NDArray[np.floating]:
+def named_window(window: Any, length: int, periodic: bool = True, dtype: DType = DOUBLE) -> NDArray[Any]:
     """`get_window`, remembered."""
-
-    def design() -> NDArray[Any]:
-        return frozen(scipy_design().get_window(for_scipy(window), length, periodic).astype(dtype))
-
-    return _windows.get((window_key(window), length, periodic, dtype), design)
+    return _windows.get(
+        (window_key(window), length, periodic, dtype),
+        lambda: frozen(scipy_design().get_window(for_scipy(window), length, periodic).astype(dtype)),
+    )
