@@ -197,3 +197,14 @@ def test_jax_arrays_come_back_as_such():
         result = axpy(jax.numpy.arange(3.0), np.ones(3, np.float32))
     assert isinstance(result, jax.Array)
     assert_array_equal(result, [1, 3, 5])
+
+
+def test_rounding_to_tens_and_more(kind):
+    x = np.array([123456, -987654, 49999, 7 * 10**14 + 1])
+    for digits in (-1, -5, -11):
+        assert_array_equal(call(kind, _rounded, x, digits), np.round(x, digits), strict=True)
+
+
+@kernel
+def _rounded(x, digits):
+    return round(x, digits)

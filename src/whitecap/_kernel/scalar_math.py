@@ -81,11 +81,19 @@ _rint, _nearest_integer = _rounding("rint")
 _log, _atan2, _fmod, _pow = _unary("log"), _binary("atan2"), _binary("fmod"), _binary("pow")
 
 
+@register_jitable
+def _to_digits(x: Any, digits: Any) -> Any:
+    """Only the positive powers of ten are exact."""
+    if digits < 0:
+        return _rint(x / 10.0**-digits) * 10.0**-digits
+    return _rint(x * 10.0**digits) / 10.0**digits
+
+
 def _round_with(to_whole: Any) -> Any:
     def round_(x: Any, digits: Any = None) -> Any:
         if digits is None:
             return lambda x, digits=None: to_whole(x)
-        return lambda x, digits=None: like(_rint(x * 10.0**digits) / 10.0**digits, x)
+        return lambda x, digits=None: like(_to_digits(x, digits), x)
 
     return by_types(round_)
 
