@@ -59,6 +59,16 @@ def test_autograd_notices_a_write():
         loss.backward()
 
 
+def test_autograd_notices_an_out_given_by_position():
+    torch = pytest.importorskip("torch")
+    x, weights = torch.ones(3), torch.ones(3, requires_grad=True)
+    loss = (x * weights).sum()
+    whitecap.fuse(lambda source, out: np.cumsum(source, 0, None, out))(torch.ones(3), x)
+    assert x.tolist() == [1, 2, 3]
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
 def test_bfloat16_is_read_as_float32_and_never_written():
     torch = pytest.importorskip("torch")
     x = torch.ones(3, dtype=torch.bfloat16)

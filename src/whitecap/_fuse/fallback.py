@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import inspect
 import numbers
 import operator
 from collections.abc import Callable, Collection
@@ -140,6 +141,15 @@ class Call:
         return self._trace.proxy(self._trace, owner._block, view)
 
 
+def _positional_out(function: Callable[..., Any], args: Any) -> Any:
+    if not any(isinstance(x, Traced) for x in args[1:]):
+        return None
+    try:
+        return inspect.signature(function).bind_partial(*args).arguments.get("out")
+    except (TypeError, ValueError):  # it has no signature, or will itself say what is wrong
+        return None
+
+
 def evaluated(
     trace: Trace,
     name: str,
@@ -149,7 +159,7 @@ def evaluated(
     why: tuple[str, bool],
 ) -> Any:
     """NumPy's result of a call. `why` is the reason that it is not fused, and whether it needs the host."""
-    out = kwargs.get("out", ())
+    out = kwargs.get("out") if "out" in kwargs else _positional_out(function, args)
     targets = [x for x in (out if type(out) is tuple else (out,)) if x is not None]
     if args and (function in CHANGE_THEIR_FIRST or name.endswith(_METHODS_THAT_CHANGE)):
         targets.append(args[0])
