@@ -122,6 +122,8 @@ def test_transforms_and_coefficients_that_the_host_reads(kind):
     torch.testing.assert_close(found, torch.func.grad(lambda x: signal.sosfilt(SOS, x).sum())(x))
     with pytest.raises(NotImplementedError, match="vmap cannot batch"):
         torch.func.vmap(signal.sosfilt, in_dims=(0, None))(torch.stack([sos, sos]), x)
+    with pytest.raises(ValueError, match="batch is empty"):
+        torch.func.vmap(CALLS["resample_poly"])(x.new_empty((0, 12)))
     with pytest.raises(NotImplementedError, match="forward mode"):
         torch.func.jvp(CALLS["sosfilt"], (x,), (x,))
 

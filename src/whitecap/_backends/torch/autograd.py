@@ -50,6 +50,10 @@ class Transformable(torch.autograd.Function):
     ) -> tuple[Array, int]:
         """One call for each member of the batch, since parameters name axes and shapes in many ways."""
         pairs = list(zip(operands, axes[2:], strict=True))
+        if not info.batch_size:
+            raise ValueError(
+                "vmap's batch is empty; pass the whole array instead, with an axis for the batch"
+            )
         results = [
             run(primitive, [x if axis is None else x.select(axis, member) for x, axis in pairs], params)
             for member in range(info.batch_size)
