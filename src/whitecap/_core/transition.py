@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .cached import cached
 from .cascade import Cascade
 
 _FRACTION_BITS = 400
@@ -41,7 +42,7 @@ class Transition:
         pairs = [(high := float(value), float(value - int(high))) for value in exact.ravel().tolist()]
         return np.ldexp(pairs, -_FRACTION_BITS).reshape(*exact.shape, 2)
 
-    @functools.cached_property
+    @cached
     def memory(self) -> int | None:
         """Steps after which the initial state no longer matters, or None if it always does."""
         for bit in range(_MOST_DOUBLINGS):

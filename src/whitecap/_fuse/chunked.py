@@ -14,13 +14,13 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from .._core.arrays import Array, DType, Shape
+from .._core.cached import cached
 from .._interop import library_of
 from .._interop.any_array import Deferred
 from .._interop.dask import DASK
 from .._interop.exchange.conversion import mapped_over
 from . import tuning, views
 from .arguments import Arguments
-from .cached import cached
 from .fallback import CHANGE_THEIR_FIRST
 from .fused import fuse
 from .rules import SCALAR_TYPES

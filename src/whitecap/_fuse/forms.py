@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.arrays import DType, Shape
-from .cached import cached
+from .._core.cached import cached
 from .program import DTYPES
 
 MOST_REMEMBERED = 4096  # by each cache of forms and rules

@@ -6,11 +6,11 @@ import types
 from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar
 
+from .._core.cached import cached
 from .._interop.out_of_memory import explain
 from .._interop.uncompiled import uncompiled
 from . import tuning
 from .arguments import Arguments
-from .cached import cached
 from .explanation import Explanation, Recorder, copied
 from .lazy import Lazy
 from .reads import within_reach

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from .._core.arrays import DType, Shape
-from .cached import cached
+from .._core.cached import cached
 from .forms import MOST_REMEMBERED, form, overlap
 
 

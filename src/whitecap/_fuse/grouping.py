@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Iterable
 
 from .._core.arrays import Shape
+from .._core.cached import cached
 from . import tuning
-from .cached import cached
 from .graph import Access, Graph, Node, Store, collide, nodes_of
 from .program import REDUCTIONS, Emitter, Loop, Program, Step
 

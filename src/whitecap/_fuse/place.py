@@ -13,9 +13,9 @@ from .._backends import load
 from .._backends.cuda import runtime
 from .._core import host_memory
 from .._core.arrays import Array, DType, Shape
+from .._core.cached import cached
 from .._interop import NUMPY, library_of
 from .._interop.library import Library
-from .cached import cached
 from .forms import Form, array_at, form, overlap
 from .program import Emitter
 

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._core.arrays import DType, Shape
-from .cached import cached
+from .._core.cached import cached
 from .forms import MOST_REMEMBERED, Form, dense, memory_order
 from .program import DTYPES, Emitter
 

@@ -1,7 +1,6 @@
 """What whitecap needs to know of an array library."""
 
 import contextlib
-import functools
 import importlib
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.arrays import Array, DType, cut
+from .._core.cached import cached
 
 
 class Library:
@@ -18,7 +18,7 @@ class Library:
     backend: str  # the package of `_backends` that runs primitives on its arrays
     namespace_module: str
 
-    @functools.cached_property
+    @cached
     def xp(self) -> Any:
         """Its functions under the array API standard's names."""
         return importlib.import_module(self.namespace_module)

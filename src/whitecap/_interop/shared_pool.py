@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+from .._core.extras import imported
 from . import gpu
 
 
@@ -19,13 +20,7 @@ def share_pool_with_torch() -> None:
 
 @functools.cache  # memory that it gave out refers to it
 def _allocator() -> Any:
-    try:
-        import torch
-    except ImportError:
-        raise ModuleNotFoundError(
-            'sharing a memory pool needs torch; run `pip install ".[torch]"` in the whitecap checkout',
-            name="torch",
-        ) from None
+    torch = imported("torch", "sharing a memory pool", "torch")
     if not torch.cuda.is_available():
         raise RuntimeError("this build of torch cannot use the GPU, so it has no pool to share")
     cuda = gpu.cupy().cuda

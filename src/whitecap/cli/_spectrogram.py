@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..io._extras import imported
+from .._core.extras import imported
 from . import _source_options as options
 from ._device import DeviceChoice, DeviceOption
 from ._messages import CommandError

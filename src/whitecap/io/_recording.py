@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from .._core.arrays import Array
+from .._core.extras import imported
 from .._interop import gpu
 from .._ops.widen import Widening
 from ._arguments import as_path, checked_centre, checked_datatype, checked_rate, finite_number, whole_number
 from ._containers import read_recording
 from ._decoding import Decoder
-from ._extras import imported
 from ._problems import RecordingError
 from ._rates import rate_text
 from ._segments import Segment, annotations_of, captures_of

@@ -1,6 +1,5 @@
 """How one sample is stored, and its way from bytes to floats and back."""
 
-import functools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core import full_scale
+from .._core.cached import cached
 from .._ops.widen import Widening
 from ._problems import RecordingError
 
@@ -66,11 +66,11 @@ class SampleFormat:
         """What to divide centred samples by for the range -1 to 1."""
         return 1 if self.kind == "f" else full_scale.full_scale(self.bits)
 
-    @functools.cached_property
+    @cached
     def native_dtype(self) -> np.dtype[Any]:
         return np.dtype(f"{self.kind}{4 if self.component_bytes == 3 else self.component_bytes}")
 
-    @functools.cached_property
+    @cached
     def widening(self) -> Widening:
         """The usual scaling, into the narrowest float that loses nothing."""
         is_narrow = self.bits <= (32 if self.kind == "f" else _FLOAT32_BITS)
@@ -111,7 +111,7 @@ class SampleFormat:
             limited += zero
         return limited.astype(self.native_dtype), clipped
 
-    @functools.cached_property
+    @cached
     def _stored_dtype(self) -> np.dtype[Any]:
         return self.native_dtype.newbyteorder(self.byte_order)
 

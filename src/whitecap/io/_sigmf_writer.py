@@ -1,10 +1,10 @@
 """SigMF pairs and archives whose data file holds samples and nothing else."""
 
-import functools
 import tarfile
 import time
 from pathlib import Path
 
+from .._core.cached import cached
 from ._json import JsonObject, json_text
 from ._sigmf import DATA_SUFFIX, META_SUFFIX, pair_paths
 from ._sigmf_metadata import layout_fields
@@ -28,14 +28,14 @@ class SigmfPair(Target):
             "captures": list(map(_fresh, metadata["captures"])),
         }
 
-    @functools.cached_property
+    @cached
     def paths(self) -> tuple[Path, ...]:
         return pair_paths(self.path)
 
     def metadata(self, checksum: str | None) -> bytes:
         return self._text({"core:sha512": checksum}) if checksum else self._unfinished_text
 
-    @functools.cached_property
+    @cached
     def _unfinished_text(self) -> bytes:
         """With room for the checksum, so that adding it cannot fail on a full disk."""
         return self._text({}).ljust(len(self.metadata("0" * _CHECKSUM_DIGITS)))

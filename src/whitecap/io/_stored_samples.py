@@ -1,6 +1,5 @@
 """Interleaved frames in a file, and what every container can say about them."""
 
-import functools
 import itertools
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from .._core.cached import cached
 from ._dataset import WINDOW_BYTES, Dataset
 from ._problems import warn
 from ._sample_format import SampleFormat
@@ -63,7 +63,7 @@ class StoredSamples:
             yield self.format.unpack(window).reshape(frames, self.columns)
             start += frames
 
-    @functools.cached_property
+    @cached
     def _run_starts(self) -> list[int]:
         return list(itertools.accumulate((run.frames for run in self.runs), initial=0))
 

@@ -1,10 +1,10 @@
 """Carry a WAV file's metadata chunks over to another sample rate."""
 
-import functools
 import struct
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
+from .._core.cached import cached
 from ._problems import warn
 from ._rates import rescale_length, rescale_position
 from ._riff import CHUNK_HEADER_BYTES
@@ -75,7 +75,7 @@ class _ChunkRescaler:
                 self._put(body, offset + 12, rescale_length(start, self._get(body, offset + 12), self._ratio))
             offset += CHUNK_HEADER_BYTES + size + size % 2
 
-    @functools.cached_property
+    @cached
     def _cue_starts(self) -> dict[int, int]:
         chunks = (*self._recording.chunks_before_data, *self._recording.chunks_after_data)
         return {

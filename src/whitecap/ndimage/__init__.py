@@ -1,4 +1,4 @@
-"""SciPy's image processing functions, for NumPy, CuPy and torch arrays of any rank."""
+"""SciPy's image processing functions, for NumPy, CuPy, torch, Dask and other arrays of any rank."""
 
 from .._interop.any_array import publish as _publish
 from . import (

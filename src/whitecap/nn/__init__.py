@@ -1,12 +1,10 @@
 """torch modules with trainable filters. Each starts equal to its counterpart in `whitecap.signal`."""
 
-import importlib.util as _util
+from .._core.extras import imported as _imported
 
-if _util.find_spec("torch") is None:
-    raise ModuleNotFoundError(
-        'whitecap.nn needs torch; run `pip install ".[torch]"` in the whitecap checkout', name="torch"
-    )
+_imported("torch", "whitecap.nn", "torch")
 
+# ruff: noqa: E402
 from . import _operators as _operators
 from ._filters import FIR, ResamplePoly
 from ._sos import SOS

@@ -1,4 +1,4 @@
-"""SciPy's signal processing functions, for NumPy, CuPy, torch and Dask arrays."""
+"""SciPy's signal processing functions, for NumPy, CuPy, torch, Dask and other arrays."""
 
 import importlib as _importlib
 import typing as _typing
@@ -31,6 +31,7 @@ from ._waveforms import *  # noqa: F403
 
 if _typing.TYPE_CHECKING:
     from ._design.names import *  # noqa: F403
+    from ._fourier.short_time_class import ShortTimeFFT as ShortTimeFFT
 
 _FAMILIES = (
     _channels,

@@ -14,6 +14,7 @@ from numba.core.compiler import CompileResult
 from numba.extending import intrinsic
 
 from ..._core import disk_cache
+from ..._interop import compiler_lock as compiler_lock  # makes a fork wait for a compilation
 from .tuning import VECTOR_BYTES
 
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)

@@ -4,14 +4,14 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..._interop import gpu, library_of
 from ..._interop.exchange.conversion import convert
 
-Function = Callable[..., Any]
+Function = TypeVar("Function", bound=Callable[..., Any])  # so that editors show the signature
 
 
 def device() -> str:

@@ -10,7 +10,7 @@ from ... import signal
 from ..._core.arrays import checked_axis
 from ..._core.memo import ArrayMemo, frozen
 from ..._interop.host import host_array
-from ...signal._fourier.arguments import window_key
+from ...signal._named_windows import window_key
 from ...signal._recursive.decimation import decimate_by_taps, designed
 from ...signal._resampling_filter import checked_rate, checked_taps, is_taps, low_pass, lowest_terms
 from ._placement import placed, placing, placing_result

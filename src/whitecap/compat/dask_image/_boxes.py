@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, Shape
+from ..._core.extras import imported
 from ..._core.tallies import Statistic
 from ..._core.tiling import bounds
 from ..._interop import library_of
-from ...io._extras import imported
 from ...ndimage._measurements.selection import INTEGER, select
 from ._laziness import lazy
 

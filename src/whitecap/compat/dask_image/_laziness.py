@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ..._core.arrays import Array
+from ..._core.extras import imported
 from ..._interop import library_of
-from ...io._extras import imported
 
 Function = Callable[..., Any]
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from numpy.typing import NDArray
 
 from ..._core.arrays import DType, Shape
-from .._extras import imported
+from ..._core.extras import imported
 
 
 class Form(NamedTuple):

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from ..._interop import accepted
 from ..._interop.host import host_array
-from .._named_windows import window_key as window_key  # `compat` takes it from here
 
 FLOAT64, COMPLEX128 = np.dtype(np.float64), np.dtype(np.complex128)
 

@@ -10,4 +10,4 @@ def imported(module: str, purpose: str, extra: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         advice = f'run `pip install ".[{extra}]"` in the whitecap checkout'
-        raise ImportError(f"{purpose} needs {module}; {advice}") from error
+        raise ModuleNotFoundError(f"{purpose} needs {module}; {advice}", name=error.name) from error
