@@ -1,6 +1,7 @@
 """`frequency_response` on the CPU. The array is a matrix, and a gain joins a row's term and a column's."""
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -22,32 +23,49 @@ def frequency_response(out: NDArray[Any], x: NDArray[Any], p: Response) -> None:
     leading = row_axes(x.shape, _LEAST_COLUMNS)
     axes = zip(x.shape, p.places(x.shape), p.ascents, p.scales, strict=True)
     terms = [_terms(p.law, extent, *place, ascent, scale) for extent, place, ascent, scale in axes]
-    join = np.add if is_radial else np.multiply
-    neutral = np.full(1, join.identity, terms[0].dtype)
-    rows, columns = (
-        functools.reduce(join.outer, each or [neutral]).ravel() for each in (terms[:leading], terms[leading:])
-    )
-    x = np.require(x, requirements=["C", "A"]).reshape(len(rows), len(columns)).view()
+    x = np.require(x, requirements=["C", "A"]).reshape(math.prod(x.shape[:leading]), -1).view()
     x.flags.writeable = False  # one signature for all
     out = out.reshape(x.shape)
     threads = pool.threads_for(2 * x.size * MULTIPLIES_PER_MOVE)
     if not is_radial:
+        one = np.ones(1, terms[0].dtype)
+        rows, columns = (_joined(np.multiply, each or [one]) for each in (terms[:leading], terms[leading:]))
         pool.over_range(lambda a, b: _scale(out[a:b], x[a:b], rows[a:b], columns), len(x), threads)
         return
-    # Opposite frequencies have the same radius, which saves most of the costly gains.
-    (rows, row_places), (columns, column_places) = (
-        np.unique(each, return_inverse=True) for each in (rows, columns)
-    )
-    gains = np.empty((len(rows), len(columns)))
-    profile = _disc if p.law is Law.DISC else _ball
+    (rows, row_places), (columns, column_places) = _folded(terms[:leading]), _folded(terms[leading:])
+    gains, profile = np.add.outer(rows, columns), _disc if p.law is Law.DISC else _ball
+    flat = gains.reshape(-1)
     pool.over_range(
-        lambda a, b: profile(np.add.outer(rows[a:b], columns, out=gains[a:b]).reshape(-1)),
-        len(rows),
-        pool.threads_for(gains.size * _MULTIPLIES_PER_TERM),
+        lambda a, b: profile(flat[a:b]), len(flat), pool.threads_for(len(flat) * _MULTIPLIES_PER_TERM)
     )
     pool.over_range(
         lambda a, b: _look_up(out[a:b], x[a:b], gains, row_places[a:b], column_places), len(x), threads
     )
+
+
+def _joined(join: np.ufunc, terms: list[NDArray[Any]]) -> NDArray[Any]:
+    return functools.reduce(join.outer, terms).ravel()
+
+
+def _folded(squares: list[NDArray[Any]]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The sums of one square from each axis, and each bin's place among them.
+
+    Opposite frequencies have the same radius and share a place, which saves most of the costly gains.
+    """
+    sums, places = np.zeros(1), np.zeros(1, np.intp)
+    for each in squares:
+        own = np.arange(len(each))
+        if np.array_equal(each[1:], each[:0:-1]):
+            each, own = each[: len(each) // 2 + 1], np.minimum(own, len(each) - own)
+        sums, places = _outer_sums(sums, each), _outer_sums(places * len(each), own)
+    return sums, places
+
+
+def _outer_sums(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:
+    """NumPy's inner loop would be slow along a very short `second`."""
+    sums = np.empty((len(first), len(second)), first.dtype)
+    np.add(first[:, None], second, out=sums, order="F" if len(second) < min(len(first), 8) else "C")
+    return sums.reshape(-1)
 
 
 def _terms(law: Law, extent: int, first: int, length: int, ascent: int, scale: float) -> NDArray[Any]:

@@ -30,6 +30,7 @@ def advance(y: Array | None, x: Array, states: Array, p: Recursion) -> None:
     if p.dtype.kind == "c" and x.dtype.kind != "c":
         x = x.astype(p.dtype)
     little = x.size * max(p.cascade.states, 4) < recur_tuning.LEAST_VECTOR_WORK
+    little = little or x.shape[p.axis] < recur_tuning.LEAST_VECTOR_STEPS
     is_serial = little or p.cascade.dtype.kind == "c" or p.cascade.order > MOST_ORDER
     (_serially if is_serial else _in_lanes)(y, x, states, p)
 
