@@ -6,6 +6,9 @@ import numpy as np
 
 from .arrays import DType, Shape, real_dtype
 
+# From this length on, the CPU's own transforms repay their compiling.
+LEAST_LONG_LINE = 2**19
+
 
 def transformed_axes(ndim: int, options: dict[str, Any]) -> list[int]:
     return [axis % ndim for axis in options.get("axes", [options.get("axis", -1)])]

@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from .._backends import load
 from .._core.arrays import Array, DType
+from .._core.detour import detour
 from .._core.rebinning import Run, rebinning
-from .._core.transforms import transform_result, transformed_axes
-from .._interop import library_of
+from .._core.settings import cpu_threads
+from .._core.transforms import LEAST_LONG_LINE, transform_result, transformed_axes
+from .._interop import NUMPY, library_of
 from .chunkwise import on_lines, without_empty_chunks
 from .rebin import rebin
 
@@ -43,4 +46,14 @@ def transformed(name: str, x: Array, *, spare: bool = False, **options: Any) -> 
         dtype = transform_dtype(library.dtype(x))
         if dtype != library.dtype(x):
             x = rebin(x, rebinning([Run(0, 0, x.shape[-1])], x.shape[-1], dtype))
+    if library is NUMPY and (size := _long_line(name, x, options)):
+        return load("cpu.long_fft", "line_fft")(name, x, size, options.get("norm"), spare, cpu_threads())
     return library.fft(name, x, spare=spare, **options)
+
+
+def _long_line(name: str, x: Array, options: dict[str, Any]) -> int:
+    """The length of a transform along the last axis, if the CPU back end may do it better; otherwise 0."""
+    size = options.get("n") or (2 * (x.shape[-1] - 1) if name == "irfft" else x.shape[-1])
+    if size < LEAST_LONG_LINE or name.endswith("n") or x.dtype.char not in "fdFD" or detour.get():
+        return 0
+    return size if transformed_axes(x.ndim, options) == [x.ndim - 1] else 0

@@ -5,6 +5,7 @@ import math
 
 from .._core.arrays import Array, Shape
 from .._interop import library_of
+from .transforms import transformed
 
 
 def convolve_whole(first: Array, second: Array, axes: tuple[int, ...], kept: tuple[range, ...]) -> Array:
@@ -16,13 +17,10 @@ def convolve_whole(first: Array, second: Array, axes: tuple[int, ...], kept: tup
     suffix, options = (
         ("n", {"s": sizes, "axes": axes}) if len(axes) > 1 else ("", {"n": sizes[0], "axis": axes[0]})
     )
-    product = library.fft(forward + suffix, first, **options) * library.fft(
-        forward + suffix, second, **options
-    )
-    # One pass both scales the result and frees it of the dropped outputs.
-    return library.fft(inverse + suffix, product, spare=True, norm="forward", **options)[part] * (
-        1 / math.prod(sizes)
-    )
+    forward, inverse = forward + suffix, inverse + suffix
+    product = transformed(forward, first, **options) * transformed(forward, second, **options)
+    circular = transformed(inverse, product, spare=True, norm="forward", **options)
+    return circular[part] * (1 / math.prod(sizes))  # one pass both scales it and drops the other outputs
 
 
 @functools.lru_cache(maxsize=256)

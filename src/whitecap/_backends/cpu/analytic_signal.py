@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import scipy.fft
 from numpy.typing import NDArray
 
 from ..._core.analytic import Analytic
@@ -15,6 +14,7 @@ from .fft_batches import as_lines, filling, in_batches, span, writing_lines
 from .lane_fft import lane_fft
 from .lane_filters import filter_blocks, hilbert_transform, scrambled
 from .lines import address_of, zero_like
+from .long_fft import line_fft
 from .pointers import pointer_to
 
 
@@ -43,7 +43,7 @@ def _hilbert_transformer(lines: int, p: Analytic) -> Callable[[NDArray[Any]], ND
     is_even = p.length % 2 == 0
     fft = lane_fft(p.length // 2 if is_even else p.length, real_dtype(p.dtype), lines)
     if fft is None:
-        return _by_scipy_fft
+        return _line_by_line
     if is_even:
         return lambda samples: hilbert_transform(samples, fft)
     gains = scrambled((-1j / p.length * np.sign(np.fft.fftfreq(p.length))).astype(p.dtype), fft)
@@ -56,10 +56,10 @@ def _hilbert_transformer(lines: int, p: Analytic) -> Callable[[NDArray[Any]], ND
     return as_a_filter
 
 
-def _by_scipy_fft(samples: NDArray[Any]) -> NDArray[Any]:
-    spectra = scipy.fft.rfft(samples, workers=1)
+def _line_by_line(samples: NDArray[Any]) -> NDArray[Any]:
+    spectra = line_fft("rfft", samples, samples.shape[1])
     spectra *= -1j  # the end bins become imaginary, and the inverse ignores them, as it should
-    return scipy.fft.irfft(spectra, samples.shape[1], overwrite_x=True, workers=1)
+    return line_fft("irfft", spectra, samples.shape[1], spare=True)
 
 
 @kernel

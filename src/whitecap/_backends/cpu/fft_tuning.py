@@ -12,6 +12,10 @@ LEAST_LANE_SIZE = 32
 MOST_TILE_BYTES = 4 << 20
 INNER_BYTES = 16 << 10
 
+# The columns of a long line's matrix are read this many registers' worth at a time.
+MOST_LONG_TILES_ABREAST = 8
+LEAST_CHIRP_PRIME = 128
+
 # Overlap-save goes past the usual largest block only if the taps fill more than a quarter of it.
 LEAST_BLOCK = 128
 USUAL_BLOCK = 2048

@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-import scipy.fft
 from numpy.typing import NDArray
 
 from ..._core.segments import Output, Segments, Trend
 from .compiler import helper, kernel
 from .lines import address_of, zero_like
+from .long_fft import line_fft
 from .memory import converted, size_of
 from .pointers import pointer_to
 
@@ -22,8 +22,7 @@ def row_spectra(out: NDArray[Any], samples: NDArray[Any], window: NDArray[Any] |
         address_of(rows), address_of(samples), address_of(window), *rows.shape, p.length, p.hop, int(p.trend),
         *p.trend_weights, real,
     )  # fmt: skip
-    transform = scipy.fft.rfft if p.one_sided else scipy.fft.fft
-    spectra = np.ascontiguousarray(transform(rows, overwrite_x=True, workers=1))
+    spectra = np.ascontiguousarray(line_fft("rfft" if p.one_sided else "fft", rows, p.size, spare=True))
     if p.output is Output.POWERS:
         _powers(address_of(out), address_of(spectra), lines * count, p.bins, p.doubled_below, p.scale, real)
     else:
