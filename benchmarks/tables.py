@@ -3,6 +3,7 @@
 import functools
 import math
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ from .namesakes import Data, package_of
 from .rows import FAMILIES, HEADLINE, NAMESAKES
 
 _HOPELESS = 3  # times the fastest peer so far
+_ONCE_IS_ENOUGH_MS = 2000
 _MOST_ELEMENTS = {("scipy", "deconvolve"): 10**4}  # quadratic: a million do not finish in five minutes
 
 
@@ -104,16 +106,19 @@ class NamesakeTiming:
         self._is_hopeless = size > _MOST_ELEMENTS.get((device.peer_name, name), size)
 
     def rehearse(self) -> None:
-        self._ours()
+        self._ours()  # this also makes the data
         self._excuse = "not run"
+        start = time.perf_counter()
         if not self._is_hopeless:
             self._excuse = "" if if_it_works(self._name, lambda: [self._theirs()]) else "none"
+        self._first_ms = 1e3 * (time.perf_counter() - start)
 
     def line(self) -> str:
         ours = self._device.median_ms(self._ours)
         if self._excuse:
             return table_line(self._name, f"{ours:.3g}", self._excuse, "")
-        theirs = self._device.median_ms(self._theirs)
+        is_long = self._device.name == "cpu" and self._first_ms > _ONCE_IS_ENOUGH_MS  # SciPy compiles nothing
+        theirs = self._first_ms if is_long else self._device.median_ms(self._theirs)
         verdict = f"{theirs / ours:.1f}" + (" (slower)" if theirs < ours else "")
         return table_line(self._name, f"{ours:.3g}", f"{theirs:.3g}", verdict)
 
