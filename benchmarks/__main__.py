@@ -9,7 +9,7 @@ from whitecap._interop import probe
 from .crew import Crew, device_named
 from .paths import path_table
 from .rows import FAMILIES, HEADLINE, NAMESAKES, OF_ONE_SIZE
-from .startup import startup_table
+from .startup import FirstCallTiming, startup_table
 from .tables import GrowthTiming, NamesakeTiming, RowTiming
 
 _ROWS_IN_MEMORY = 4  # of each process, which keeps their inputs until they are timed
@@ -23,7 +23,8 @@ def main() -> None:
     parser.add_argument("--startup", action="store_true", help="also the import and the first call")
     parser.add_argument("--namesakes", action="store_true", help="instead, each function beside its namesake")
     parser.add_argument("--growth", action="store_true", help="instead, each function at ten times the size")
-    parser.add_argument("--elements", type=float, default=1e6, help="the size for those two (default: 1e6)")
+    parser.add_argument("--first-calls", action="store_true", help="instead, each function's first call")
+    parser.add_argument("--elements", type=float, default=1e6, help="the size for those three (default: 1e6)")
     parser.add_argument(
         "--paths", action="store_true", help="instead, whole paths from host memory and files"
     )
@@ -31,8 +32,11 @@ def main() -> None:
     options = parser.parse_args()
 
     timing, names, details = RowTiming, [row.name for row in HEADLINE + FAMILIES * options.families], []
-    if options.namesakes or options.growth:
-        timing, details = GrowthTiming if options.growth else NamesakeTiming, [int(options.elements)]
+    if options.namesakes or options.growth or options.first_calls:
+        timing = (
+            GrowthTiming if options.growth else FirstCallTiming if options.first_calls else NamesakeTiming
+        )
+        details = [int(options.elements)]
         names = sorted(NAMESAKES.keys() - (OF_ONE_SIZE if options.growth else set()), key=str.lower)
     names = [name for name in names if not options.rows or any(part in name for part in options.rows)]
     if not names and not options.paths:

@@ -25,7 +25,7 @@ def table_line(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _heading(*columns: str) -> str:
+def heading_of(*columns: str) -> str:
     return f"{table_line(*columns)}\n|---|{'--:|' * (len(columns) - 1)}"
 
 
@@ -43,7 +43,7 @@ class RowTiming:
     @staticmethod
     def heading(device: Cpu) -> str:
         floor = ["Floor, ms"] * (device.name == "cuda")
-        return _heading("Row", "whitecap, ms", *floor, "Fastest peer, ms", "Speed-up", "Target")
+        return heading_of("Row", "whitecap, ms", *floor, "Fastest peer, ms", "Speed-up", "Target")
 
     def __init__(self, name: str, device: Cpu) -> None:
         self._row, self._device = next(row for row in HEADLINE + FAMILIES if row.name == name), device
@@ -97,7 +97,7 @@ class NamesakeTiming:
 
     @staticmethod
     def heading(device: Cpu) -> str:
-        return _heading("Function", "whitecap, ms", f"{device.peer_name}, ms", "Speed-up")
+        return heading_of("Function", "whitecap, ms", f"{device.peer_name}, ms", "Speed-up")
 
     def __init__(self, name: str, device: Cpu, size: int) -> None:
         self._name, self._device, data, package = name, device, Data(device.put, size), package_of(name)
@@ -128,7 +128,9 @@ class GrowthTiming:
 
     @staticmethod
     def heading(device: Cpu) -> str:
-        return _heading("Function", "ms", "At ten times", "Growth", "Scratch, bytes a sample", "At ten times")
+        return heading_of(
+            "Function", "ms", "At ten times", "Growth", "Scratch, bytes a sample", "At ten times"
+        )
 
     def __init__(self, name: str, device: Cpu, size: int) -> None:
         self._name, self._device, package = name, device, getattr(whitecap, package_of(name))
