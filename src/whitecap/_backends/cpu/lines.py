@@ -32,13 +32,13 @@ class JobFormat:
     def __init__(self, owner: str, *names: str) -> None:
         # The owner's name tells the records apart; Numba warns when one merely extends another.
         integers = [*_SIGNAL_FIELDS.split(), *names, f"end_of_{owner}"]
-        self._dtype = np.dtype(
+        self.dtype = np.dtype(
             [("fill_real", "f8"), ("fill_imag", "f8"), *((name, "i8") for name in integers)]
         )
         self._pack = struct.Struct(f"=2d{len(integers)}q").pack
 
     def __call__(self, signal: "Signal", *integers: int) -> NDArray[Any]:
-        return np.frombuffer(self._pack(*signal.fields, *integers, 0), self._dtype)
+        return np.frombuffer(self._pack(*signal.fields, *integers, 0), self.dtype)
 
 
 class Signal:
@@ -64,6 +64,7 @@ class Signal:
         self._arrays = x, level, history
         self.lines = lines
         self.source = zero_like(x.dtype)
+        self.is_zero_outside = mode == Boundary.CONSTANT and fill == 0 and history is None
         self.fields = (
             fill.real, fill.imag, address_of(x), *lines[:5], *lines.extents, *lines.strides,
             2 if x.dtype.kind == "c" else 1, mode, address_of(level),

@@ -11,9 +11,9 @@ from ..._core.arrays import real_dtype
 from ..._core.cascade import MOST_ORDER, Cascade, Recursion
 from ..._core.transition import transition_of
 from . import pool, recur_tuning, tuning
-from .lanes import workspace
+from .lanes import movers, workspace
 from .lines import Signal, address_of, zero_like
-from .recur_kernels import JOB, in_lanes
+from .recur_kernels import JOB, in_lanes, section_runners
 from .recur_serial import BIQUADS_AT_ONCE, any_order, biquads, carry
 
 Array = NDArray[Any]
@@ -76,19 +76,21 @@ def _in_lanes(y: Array | None, x: Array, states: Array, p: Recursion) -> None:
     # A complex line is two real ones, each with a state of its own.
     by_part = states.view(real).reshape(len(states), cascade.states, -1).transpose(0, 2, 1)
     by_segment = np.zeros((lines, segments, cascade.states), real)
-    initial = by_part.reshape(lines, -1)
+    initial, rows = by_part.reshape(lines, -1), _rows(cascade)
+    stages = movers(signal, real)
+    sections = address_of(rows), cascade.sections, cascade.order
+    runners = section_runners(real, cascade.order, cascade.sections)
 
     def run(stores: bool, begin: int, steps: int, held_states: Array) -> None:
         count = held_states.shape[1]
         opening = length - begin - steps if p.reverse else begin
         target = address_of(y) if stores and y is not None else 0
-        job = JOB(signal, target, length, p.reverse, opening, count, steps, cascade.sections, cascade.order)
+        job = JOB(signal, *stages, target, length, p.reverse, opening, count, steps, *sections, *runners)
 
-        def work(first_vector: int, stop_vector: int, owners: object = (signal, y)) -> None:
+        def work(first_vector: int, stop_vector: int, owners: object = (signal, y, rows)) -> None:
             room = np.empty((cascade.states + 1) * tuning.VECTOR_BYTES, np.uint8)
             held = -(-address_of(room) // tuning.VECTOR_BYTES) * tuning.VECTOR_BYTES
-            arguments = signal.source, zero_like(real), _rows(cascade), held_states, held
-            in_lanes(job, workspace(), *arguments, first_vector, stop_vector)
+            in_lanes(job, workspace(), zero_like(real), held_states, held, first_vector, stop_vector)
 
         pool.over_range(
             work,

@@ -2,76 +2,81 @@
 
 from typing import Any
 
+from ..._core.arrays import DType
 from .compiler import helper, keep_compact, kernel
-from .lanes import load_samples, note_interleaving, place_of_lane, store_sums
-from .lines import JobFormat, dense_index, line_address
+from .lanes import lane_job, place_of_lane
+from .lines import dense_index, line_address
 from .memory import read, size_of, write
+from .pointers import pointer_to
+from .stages import Stage, call, stage
 from .tuning import TILE_OUTPUTS, VECTOR_BYTES
 from .vectors import multiply_add, read_vector, splat
 
-# `first` is the first sample of the first segment in the run's direction.
-JOB = JobFormat(
-    "recur",
-    "y",
-    "outputs",
-    "reverse",
-    "first",
-    "segments",
-    "segment_steps",
-    "sections",
-    "order",
+_FIELDS = (
+    "y outputs reverse first segments segment_steps "  # `first` is where the run opens its first segment
+    "rows sections order "  # the coefficients' address; those of the feedback are negated
+    "run_one run_two"  # the stages of `section_runners`
 )
+JOB = lane_job("recur", *_FIELDS.split())
+
+
+def section_runners(real: DType, order: int, sections: int) -> tuple[int, int]:
+    """The stages for one section and for two at once, or 0 for one that the cascade does not need.
+
+    Each takes the addresses of its coefficients, states, inputs and outputs, the bytes between two steps,
+    their number, and the order.
+    """
+    if order != 2:
+        return (_first_order if order == 1 else _any_order)(real), 0
+    return _one_biquad(real) if sections % 2 else 0, _two_biquads(real) if sections > 1 else 0
 
 
 @kernel
 def in_lanes(
-    jobs: Any,
-    workspaces: Any,
-    source: Any,
-    real: Any,
-    rows: Any,
-    states: Any,
-    held: int,
-    first_vector: int,
-    stop_vector: int,
+    jobs: Any, workspaces: Any, real: Any, states: Any, held: int, first_vector: int, stop_vector: int
 ) -> None:
     """Each lane of a vector follows one segment of a line, a tile at a time.
 
-    `rows` has the feedback coefficients negated. `states[line, segment]` turns from each segment's initial
-    state into its final one, and `held` is the address of room for a vector of each. Without `job.y`, nothing
-    is stored.
+    `states[line, segment]` turns from each segment's initial state into its final one, and `held` is the
+    address of room for a vector of each. Without `job.y`, nothing is stored.
     """
+    keep_compact()
     job, space = jobs[0], workspaces[0]
     size, lanes, count = size_of(real), VECTOR_BYTES // size_of(real), states.shape[2]
     for vector in range(first_vector, stop_vector):
-        _assign_lanes(job, space, vector, source, real)
+        _assign_lanes(job, space, vector, real)
         for lane in range(lanes):
+            line, segment = space.line[lane], _segment(job, space, lane)
             for state in range(count):
-                write(
-                    held + state * VECTOR_BYTES + lane * size,
-                    states[space.line[lane], _segment(job, space, lane), state],
-                )
+                write(held + state * VECTOR_BYTES + lane * size, states[line, segment, state])
         for done in range(0, job.segment_steps, TILE_OUTPUTS):
             steps = min(TILE_OUTPUTS, job.segment_steps - done)
             begin = job.segment_steps - done - steps if job.reverse else done
-            load_samples(job, space, begin, begin + steps, source, real)
+            call(job.load, job, space, begin, begin + steps)
             offset, stride = ((steps - 1) * VECTOR_BYTES, -VECTOR_BYTES) if job.reverse else (0, VECTOR_BYTES)
             samples, sums = space.samples + offset, space.sums + offset
             section = 0
             while section < job.sections:
                 state, inputs = held + section * job.order * VECTOR_BYTES, sums if section else samples
-                if job.order == 2 and section + 1 < job.sections:
-                    _run_two_biquads(rows, section, state, inputs, sums, stride, steps, real)
-                    section += 2
-                else:
-                    _run_section(rows, section, state, inputs, sums, stride, steps, real)
-                    section += 1
+                is_pair = job.run_two != 0 and section + 1 < job.sections
+                row = job.rows + section * (2 * job.order + 1) * size
+                call(
+                    job.run_two if is_pair else job.run_one,
+                    row,
+                    state,
+                    inputs,
+                    sums,
+                    stride,
+                    steps,
+                    job.order,
+                )
+                section += 1 + is_pair
             if job.y:
-                store_sums(job, space, begin, steps, real)
+                call(job.store, job, space, begin, steps)
         for lane in range(lanes):
+            line, segment = space.line[lane], _segment(job, space, lane)
             for state in range(count):
-                value = read(held + state * VECTOR_BYTES + lane * size, real)
-                states[space.line[lane], _segment(job, space, lane), state] = value
+                states[line, segment, state] = read(held + state * VECTOR_BYTES + lane * size, real)
 
 
 @helper
@@ -80,7 +85,7 @@ def _segment(job: Any, space: Any, lane: int) -> int:
 
 
 @helper
-def _assign_lanes(job: Any, space: Any, vector: int, source: Any, real: Any) -> None:
+def _assign_lanes(job: Any, space: Any, vector: int, real: Any) -> None:
     keep_compact()
     for lane in range(VECTOR_BYTES // size_of(real)):
         line, segment = place_of_lane(job, vector, lane, real)
@@ -89,69 +94,95 @@ def _assign_lanes(job: Any, space: Any, vector: int, source: Any, real: Any) -> 
         space.source[lane] = line_address(job, line) + index * job.step
         space.target[lane] = job.y + dense_index(job, line, index, job.outputs) * size_of(real)
         space.outputs[lane] = job.segment_steps
-    note_interleaving(job, space, source, real)
+    call(job.note, job, space)
 
 
-@helper
-def _run_section(
-    rows: Any, section: int, state: int, source: int, target: int, stride: int, steps: int, real: Any
-) -> None:
-    order, b0 = rows.shape[1] // 2, splat(rows[section, 0])
-    if order == 1:
-        b1, a1, near = splat(rows[section, 1]), splat(rows[section, 2]), read_vector(state, real)
+@stage()
+def _first_order(dtype: DType) -> Stage:
+    real = dtype.type(0)
+
+    def run(row: int, state: int, source: int, target: int, stride: int, steps: int, order: int) -> None:
+        terms, near = pointer_to(row, real), read_vector(state, real)
+        b0, b1, a1 = splat(terms[0]), splat(terms[1]), splat(terms[2])
         for step in range(steps):
             sample = read_vector(source + step * stride, real)
             output = multiply_add(b0, sample, near)
             near = multiply_add(a1, output, multiply_add(b1, sample, splat(real)))
             write(target + step * stride, output)
         write(state, near)
-        return
-    if order == 2:
-        biquad = _biquad(rows, section)
-        near, far = read_vector(state, real), read_vector(state + VECTOR_BYTES, real)
+
+    return run
+
+
+@stage()
+def _any_order(dtype: DType) -> Stage:
+    real = dtype.type(0)
+
+    def run(row: int, state: int, source: int, target: int, stride: int, steps: int, order: int) -> None:
+        terms = pointer_to(row, real)
+        b0 = splat(terms[0])
+        for step in range(steps):
+            sample = read_vector(source + step * stride, real)
+            output = multiply_add(b0, sample, read_vector(state, real))
+            write(target + step * stride, output)
+            for delay in range(1, order + 1):
+                older = read_vector(state + delay * VECTOR_BYTES, real) if delay < order else splat(real)
+                fed = multiply_add(splat(terms[delay]), sample, older)
+                write(
+                    state + (delay - 1) * VECTOR_BYTES, multiply_add(splat(terms[order + delay]), output, fed)
+                )
+
+    return run
+
+
+@stage()
+def _one_biquad(dtype: DType) -> Stage:
+    real = dtype.type(0)
+
+    def run(row: int, state: int, source: int, target: int, stride: int, steps: int, order: int) -> None:
+        biquad, near, far = (
+            _biquad(row, real),
+            read_vector(state, real),
+            read_vector(state + VECTOR_BYTES, real),
+        )
         for step in range(steps):
             output, near, far = _step(biquad, read_vector(source + step * stride, real), near, far, real)
             write(target + step * stride, output)
         write(state, near)
         write(state + VECTOR_BYTES, far)
-        return
-    for step in range(steps):
-        sample = read_vector(source + step * stride, real)
-        output = multiply_add(b0, sample, read_vector(state, real))
-        write(target + step * stride, output)
-        for delay in range(1, order + 1):
-            older = read_vector(state + delay * VECTOR_BYTES, real) if delay < order else splat(real)
-            fed = multiply_add(splat(rows[section, delay]), sample, older)
-            write(
-                state + (delay - 1) * VECTOR_BYTES,
-                multiply_add(splat(rows[section, order + delay]), output, fed),
-            )
+
+    return run
 
 
-@helper
-def _run_two_biquads(
-    rows: Any, section: int, state: int, source: int, target: int, stride: int, steps: int, real: Any
-) -> None:
+@stage()
+def _two_biquads(dtype: DType) -> Stage:
     """One biquad alone would wait on its own feedback for half of the time."""
-    first, second = _biquad(rows, section), _biquad(rows, section + 1)
-    near, far = read_vector(state, real), read_vector(state + VECTOR_BYTES, real)
-    next_near, next_far = (
-        read_vector(state + 2 * VECTOR_BYTES, real),
-        read_vector(state + 3 * VECTOR_BYTES, real),
-    )
-    for step in range(steps):
-        between, near, far = _step(first, read_vector(source + step * stride, real), near, far, real)
-        output, next_near, next_far = _step(second, between, next_near, next_far, real)
-        write(target + step * stride, output)
-    write(state, near)
-    write(state + VECTOR_BYTES, far)
-    write(state + 2 * VECTOR_BYTES, next_near)
-    write(state + 3 * VECTOR_BYTES, next_far)
+    real, row_bytes = dtype.type(0), 5 * dtype.itemsize
+
+    def run(row: int, state: int, source: int, target: int, stride: int, steps: int, order: int) -> None:
+        first, second, next_state = (
+            _biquad(row, real),
+            _biquad(row + row_bytes, real),
+            state + 2 * VECTOR_BYTES,
+        )
+        near, far = read_vector(state, real), read_vector(state + VECTOR_BYTES, real)
+        next_near, next_far = read_vector(next_state, real), read_vector(next_state + VECTOR_BYTES, real)
+        for step in range(steps):
+            between, near, far = _step(first, read_vector(source + step * stride, real), near, far, real)
+            output, next_near, next_far = _step(second, between, next_near, next_far, real)
+            write(target + step * stride, output)
+        write(state, near)
+        write(state + VECTOR_BYTES, far)
+        write(next_state, next_near)
+        write(next_state + VECTOR_BYTES, next_far)
+
+    return run
 
 
 @helper
-def _biquad(rows: Any, section: int) -> Any:
-    return rows[section, 0], rows[section, 1], rows[section, 2], rows[section, 3], rows[section, 4]
+def _biquad(row: int, real: Any) -> Any:
+    terms = pointer_to(row, real)
+    return terms[0], terms[1], terms[2], terms[3], terms[4]
 
 
 @helper

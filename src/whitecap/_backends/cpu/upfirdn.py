@@ -12,7 +12,7 @@ from ..._core.lines import Lines
 from ..._core.memo import ArrayMemo, contents
 from ..._core.polyphase import Phases, Polyphase, phases_of
 from . import pool, tuning
-from .lanes import workspace
+from .lanes import movers, workspace
 from .lines import Signal, address_of, zero_like
 from .upfirdn_kernels import BAND, JOB, in_bands, one_by_one
 
@@ -45,11 +45,14 @@ def upfirdn(
     bank_key = contents(taps), p.up, phases.tap_step, phases.first_tap, plan.gap
     bank = _banks.get(bank_key, lambda: _bank(taps, phases, plan.gap))
     first_row, pitch = address_of(bank) + plan.gap * bank.itemsize, phases.depth + plan.gap
-    job = JOB(signal, *phases, address_of(out), first_row, pitch, plan.segments, plan.segment_outputs)
+    stages = movers(signal, taps.dtype) if plan.segments else (0, 0, 0, 0)
+    job = JOB(
+        signal, *stages, *phases, address_of(out), first_row, pitch, plan.segments, plan.segment_outputs
+    )
     owners = out, bank, signal  # a thread that outlives an interrupted caller still needs their memory
 
     def run_bands(first: int, stop: int, owners: object = owners) -> bool:
-        return in_bands(job, workspace(), signal.source, real, first, stop)
+        return in_bands(job, workspace(), real, first, stop)
 
     def run_singly(first: int, stop: int, owners: object = owners) -> None:
         one_by_one(job, signal.source, real, plan.segments > 0, first, stop)

@@ -9,18 +9,19 @@ from typing import Any
 
 from ..._core.polyphase import Phases
 from .compiler import helper, keep_compact, kernel
-from .lanes import load_samples, note_interleaving, place_of_lane, store_sums
-from .lines import JobFormat, dense_index, is_zero_outside, level_of, line_address, outside
+from .lanes import lane_job, place_of_lane
+from .lines import dense_index, is_zero_outside, level_of, line_address, outside
 from .memory import converted, read, size_of, write
+from .stages import call
 from .tuning import TILE_OUTPUTS, TILE_SAMPLES, VECTOR_BYTES
 from .vectors import add, multiply_add, read_vector, splat
 
 BAND = 6  # consecutive outputs that share each load of a sample
-JOB = JobFormat("upfirdn", *Phases._fields, "y", "bank", "bank_pitch", "segments", "segment_outputs")
+JOB = lane_job("upfirdn", *Phases._fields, "y", "bank", "bank_pitch", "segments", "segment_outputs")
 
 
 @kernel
-def in_bands(jobs: Any, workspaces: Any, source: Any, real: Any, first_vector: int, stop_vector: int) -> bool:
+def in_bands(jobs: Any, workspaces: Any, real: Any, first_vector: int, stop_vector: int) -> bool:
     """Lines are cut into segments that all start at the same phase, and each lane of a vector takes one.
 
     Taps are then the same in every lane, whatever the ratio and the layout, and no sum crosses lanes.
@@ -31,7 +32,7 @@ def in_bands(jobs: Any, workspaces: Any, source: Any, real: Any, first_vector: i
     size, oldest, sums = size_of(real), space.oldest, space.sums
     total = splat(real)
     for vector in range(first_vector, stop_vector):
-        longest = _assign_lanes(job, space, vector, source, real)
+        longest = _assign_lanes(job, space, vector, real)
         for first in range(0, longest, TILE_OUTPUTS):
             count = min(TILE_OUTPUTS, longest - first)
             padded = (count + BAND - 1) // BAND * BAND
@@ -41,7 +42,7 @@ def in_bands(jobs: Any, workspaces: Any, source: Any, real: Any, first_vector: i
                 begin, end = max(begin, -job.history_length - job.origin), min(end, job.length - job.origin)
             for base in range(begin, end, TILE_SAMPLES):
                 stop = min(base + TILE_SAMPLES, end)
-                load_samples(job, space, base, stop, source, real)
+                call(job.load, job, space, base, stop)
                 for band in range(0, padded, BAND):
                     low, high = max(base, oldest[band]), min(stop, oldest[band + BAND - 1] + job.depth)
                     if low < high:
@@ -49,7 +50,7 @@ def in_bands(jobs: Any, workspaces: Any, source: Any, real: Any, first_vector: i
             if job.level:
                 for address in range(sums, sums + count * VECTOR_BYTES, VECTOR_BYTES):
                     write(address, add(read_vector(address, real), read_vector(space.levels, real)))
-            store_sums(job, space, first, count, real)
+            call(job.store, job, space, first, count)
     write(sums, total)
     spoiled = False
     for address in range(sums, sums + VECTOR_BYTES, size):
@@ -58,7 +59,7 @@ def in_bands(jobs: Any, workspaces: Any, source: Any, real: Any, first_vector: i
 
 
 @helper
-def _assign_lanes(job: Any, space: Any, vector: int, source: Any, real: Any) -> int:
+def _assign_lanes(job: Any, space: Any, vector: int, real: Any) -> int:
     """Returns the most outputs that a lane has."""
     keep_compact()
     size = size_of(real)
@@ -73,7 +74,7 @@ def _assign_lanes(job: Any, space: Any, vector: int, source: Any, real: Any) -> 
         space.outputs[lane] = min(job.segment_outputs, job.outputs - first)
         longest = max(longest, space.outputs[lane])
         write(space.levels + lane * size, level_of(job, line, real))
-    note_interleaving(job, space, source, real)
+    call(job.note, job, space)
     return longest
 
 
