@@ -78,7 +78,7 @@ def _surface(
             put(tile, 2 * n + 1, re * gain_im + im * gain_re)
         for place in range(2 * length, 2 * size):
             put(tile, place, zero)
-        forward(tile, passes, real)
+        forward(tile, passes)
         for column in range(size):
             place = 2 * places[column ^ size // 2]
             re, im = get(tile, place, real), get(tile, place + 1, real)

@@ -9,16 +9,20 @@ import functools
 import operator
 from typing import Any
 
+import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from ..._core.arrays import DType
+from .compiler import keep_compact
 from .memory import pointer
 from .registers import in_every_lane, place_of, register_type
+from .stages import Stage, stage
 
-ODD_RADICES = (13, 11, 7, 5, 3)
-LARGEST_EVEN_RADIX = 8
+RADICES = (8, 4, 2, 13, 11, 7, 5, 3)
+_LOOSELY = ["contract", "reassoc", "nsz"]
 _INDEX = ir.IntType(64)
 
 
@@ -27,24 +31,25 @@ class _Point:
         self.builder, self.re, self.im = builder, re, im
 
     def __add__(self, other: "_Point") -> "_Point":
-        b = self.builder
-        return _Point(b, b.fadd(self.re, other.re), b.fadd(self.im, other.im))
+        add = functools.partial(self.builder.fadd, flags=_LOOSELY)
+        return _Point(self.builder, add(self.re, other.re), add(self.im, other.im))
 
     def __sub__(self, other: "_Point") -> "_Point":
-        b = self.builder
-        return _Point(b, b.fsub(self.re, other.re), b.fsub(self.im, other.im))
+        subtract = functools.partial(self.builder.fsub, flags=_LOOSELY)
+        return _Point(self.builder, subtract(self.re, other.re), subtract(self.im, other.im))
 
     def __mul__(self, other: "_Point") -> "_Point":
-        b = self.builder
-        re = b.fsub(b.fmul(self.re, other.re), b.fmul(self.im, other.im))
-        return _Point(b, re, b.fadd(b.fmul(self.re, other.im), b.fmul(self.im, other.re)))
+        return self._times(other.re) - self._times(other.im).times_minus_i()
+
+    def _times(self, factor: Any) -> "_Point":
+        multiply = functools.partial(self.builder.fmul, flags=_LOOSELY)
+        return _Point(self.builder, multiply(self.re, factor), multiply(self.im, factor))
 
     def scaled(self, factor: float) -> "_Point":
-        b, constant = self.builder, ir.Constant(self.re.type, [factor] * self.re.type.count)
-        return _Point(b, b.fmul(self.re, constant), b.fmul(self.im, constant))
+        return self._times(ir.Constant(self.re.type, [factor] * self.re.type.count))
 
     def times_minus_i(self) -> "_Point":
-        return _Point(self.builder, self.im, self.builder.fneg(self.re))
+        return _Point(self.builder, self.im, self.builder.fneg(self.re, flags=_LOOSELY))
 
     def turned(self, eighths: int) -> "_Point":
         """Clockwise, by less than half a turn."""
@@ -72,7 +77,7 @@ def _dft(points: list[_Point]) -> list[_Point]:
 
 
 def _emit_pass(builder: Any, kind: Any, radix: int, twiddled: bool, backward: bool, args: Any) -> None:
-    tile, points, _, span, twiddles = args[:5]
+    tile, points, span, twiddles = args
     block = builder.mul(span, _INDEX(radix))
     # Swapping the parts turns the transform into its inverse.
     order = (1, 0) if backward else (0, 1)
@@ -106,26 +111,22 @@ def _emit_pass(builder: Any, kind: Any, radix: int, twiddled: bool, backward: bo
             builder.store(value.im, im)
 
 
-def _pass(backward: bool) -> Any:
-    @intrinsic
-    def run(typing: Any, tile: Any, points: Any, radix: Any, span: Any, twiddles: Any, real: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            kind = register_type(real)
-            is_last = builder.icmp_signed("==", builder.mul(args[2], args[3]), _INDEX(LARGEST_EVEN_RADIX))
-            is_last = builder.and_(is_last, builder.icmp_signed("==", args[3], _INDEX(1)))
-            with builder.if_else(is_last) as (plainly, otherwise):
-                with plainly:
-                    _emit_pass(builder, kind, LARGEST_EVEN_RADIX, False, backward, args)
-                with otherwise:
-                    for each in (*ODD_RADICES, 2, 4, LARGEST_EVEN_RADIX):
-                        with builder.if_then(builder.icmp_signed("==", args[2], _INDEX(each))):
-                            _emit_pass(builder, kind, each, True, backward, args)
+@stage()
+def butterfly_pass(radix: int, twiddled: bool, backward: bool, real: DType) -> Stage:
+    """A butterfly joins points that lie `span` apart, and the twiddles are [span][radix].
 
-        return types.void(*[types.int64] * 5, real), emit
+    A span of 1 needs none. The backward pass undoes the forward one, but for a factor of `radix`.
+    """
+
+    @intrinsic
+    def butterflies(typing: Any, tile: Any, points: Any, span: Any, twiddles: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            _emit_pass(builder, register_type(numba.from_dtype(real)), radix, twiddled, backward, args)
+
+        return types.void(*[types.int64] * 4), emit
+
+    def run(tile: int, points: int, span: int, twiddles: int) -> None:
+        keep_compact()
+        butterflies(tile, points, span, twiddles)
 
     return run
-
-
-# Both take `(tile, points, radix, span, twiddles, real)`. A butterfly joins points that lie `span` apart, and
-# the twiddles are [span][radix]. The backward pass undoes the forward one, but for a factor of `radix`.
-forward_pass, backward_pass = _pass(backward=False), _pass(backward=True)

@@ -20,7 +20,7 @@ from .lane_fft import lane_fft_of_any_count, new_tile
 from .lines import address_of, zero_like
 from .registers import REGISTER_BYTES
 
-_NO_PASSES, _NO_PLACES = np.empty((0, 3), np.int64), np.empty(0, np.int64)
+_NO_PASSES, _NO_PLACES = np.empty((0, 4), np.int64), np.empty(0, np.int64)
 _banks = ArrayMemo()
 
 

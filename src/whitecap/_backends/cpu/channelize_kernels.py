@@ -120,7 +120,7 @@ def in_groups(
                 # The row's last sum goes before its first, where the row before has just left.
                 spectrum = tile + (row * width - 1) * POINT_BYTES
                 _move_point(spectrum, spectrum + width * POINT_BYTES, real)
-                forward(spectrum, passes, real)
+                forward(spectrum, passes)
                 for k in range(width):
                     _move_point(
                         results + (row * width + k) * POINT_BYTES, spectrum + places[k] * POINT_BYTES, real

@@ -98,7 +98,7 @@ def _transform_panels(
         for tile in range(count):
             for place in range(2 * x.rows, 2 * size):
                 put(tiles, tile * pitch + place, zero)
-            forward(tiles + tile * pitch * REGISTER_BYTES, passes, real)
+            forward(tiles + tile * pitch * REGISTER_BYTES, passes)
         for k in range(size):
             for tile in range(count):
                 cell = (plane * size + k) * x.columns + min(left + tile * lanes, last)

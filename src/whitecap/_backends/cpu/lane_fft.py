@@ -6,6 +6,7 @@ so, and a filter therefore never sorts them.
 
 import functools
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,19 +15,20 @@ from numpy.typing import NDArray
 from ..._core.arrays import DType
 from ..._core.segments import complex_dtype
 from . import fft_tuning
-from .butterflies import LARGEST_EVEN_RADIX, ODD_RADICES, backward_pass, forward_pass
+from .butterflies import RADICES, butterfly_pass
 from .compiler import helper, keep_compact
 from .lines import address_of
 from .memory import size_of
 from .pointers import pointer_to
 from .registers import REGISTER_BYTES, lanes_to_rows, rows_to_lanes
+from .stages import call
 
 POINT_BYTES = 2 * REGISTER_BYTES
 _CACHED_POINTS = fft_tuning.INNER_BYTES // POINT_BYTES
 
 
 class LaneFft(NamedTuple):
-    passes: NDArray[Any]  # rows of radix, span and the address of the twiddles
+    passes: NDArray[Any]  # rows of radix, span, and the addresses of the twiddles and of the stage
     places: NDArray[Any]  # of each bin, and last of bin 0 again
     half_turn: NDArray[Any]  # the roots that unpack a real transform of twice the size
     twiddles: list[NDArray[Any]]
@@ -61,7 +63,7 @@ def lane_fft_of_any_count(size: int, real: DType) -> LaneFft | None:
 @functools.lru_cache(maxsize=64)
 def _plan(size: int, real: DType) -> LaneFft | None:
     radices, rest = [], size
-    for radix in (LARGEST_EVEN_RADIX, 4, 2, *ODD_RADICES):
+    for radix in RADICES:
         while rest % radix == 0:
             radices.append(radix)
             rest //= radix
@@ -77,9 +79,21 @@ def _plan(size: int, real: DType) -> LaneFft | None:
         roots(np.outer(np.arange(span), np.arange(radix)) / (span * radix))
         for radix, span in zip(radices, spans, strict=True)
     ]
-    passes = np.array(list(zip(radices, spans, map(address_of, twiddles), strict=True)), np.int64)
+    passes = _with_stages(zip(radices, spans, map(address_of, twiddles), strict=True), False, real)
     places = np.append(np.arange(size, dtype=np.int64).reshape(radices).T.reshape(-1), 0)
     return LaneFft(passes, places, roots(np.arange(size + 1) / (2 * size)), twiddles)
+
+
+def inverse_passes(fft: LaneFft, real: DType) -> NDArray[Any]:
+    """What `backward` takes. They hold the addresses of the twiddles, which `fft` keeps alive."""
+    return _with_stages(fft.passes[:, :3].tolist(), True, real)
+
+
+def _with_stages(passes: Iterable[tuple[int, int, int]], is_backward: bool, real: DType) -> NDArray[Any]:
+    rows = [
+        (radix, span, at, butterfly_pass(radix, span > 1, is_backward, real)) for radix, span, at in passes
+    ]
+    return np.array(rows, np.int64)
 
 
 def new_tile(registers: int) -> NDArray[Any]:
@@ -97,34 +111,26 @@ def _inner_passes(passes: Any) -> tuple[int, int]:
 
 
 @helper
-def _forward_passes(tile: int, points: int, passes: Any, first: int, stop: int, real: Any) -> None:
+def forward(tile: int, passes: Any) -> None:
     keep_compact()
-    for each in range(first, stop):
-        forward_pass(tile, points, passes[each, 0], passes[each, 1], passes[each, 2], real)
-
-
-@helper
-def _backward_passes(tile: int, points: int, passes: Any, first: int, stop: int, real: Any) -> None:
-    keep_compact()
-    for each in range(stop - 1, first - 1, -1):
-        backward_pass(tile, points, passes[each, 0], passes[each, 1], passes[each, 2], real)
-
-
-@helper
-def forward(tile: int, passes: Any, real: Any) -> None:
     size, (inner, block) = passes[0, 0] * passes[0, 1], _inner_passes(passes)
-    _forward_passes(tile, size, passes, np.int64(0), inner, real)
+    for each in range(inner):
+        call(passes[each, 3], tile, size, passes[each, 1], passes[each, 2])
     for start in range(0, size, block):
-        _forward_passes(tile + start * POINT_BYTES, block, passes, inner, len(passes), real)
+        for each in range(inner, len(passes)):
+            call(passes[each, 3], tile + start * POINT_BYTES, block, passes[each, 1], passes[each, 2])
 
 
 @helper
-def backward(tile: int, passes: Any, real: Any) -> None:
-    """The size times the inverse."""
+def backward(tile: int, passes: Any) -> None:
+    """The size times the inverse, given the `inverse_passes`."""
+    keep_compact()
     size, (inner, block) = passes[0, 0] * passes[0, 1], _inner_passes(passes)
     for start in range(0, size, block):
-        _backward_passes(tile + start * POINT_BYTES, block, passes, inner, len(passes), real)
-    _backward_passes(tile, size, passes, np.int64(0), inner, real)
+        for each in range(len(passes) - 1, inner - 1, -1):
+            call(passes[each, 3], tile + start * POINT_BYTES, block, passes[each, 1], passes[each, 2])
+    for each in range(inner - 1, -1, -1):
+        call(passes[each, 3], tile, size, passes[each, 1], passes[each, 2])
 
 
 @helper

@@ -6,7 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compiler import kernel
-from .lane_fft import POINT_BYTES, LaneFft, Rows, backward, forward, load_rows, new_tile, rows_in, store_rows
+from .lane_fft import (
+    POINT_BYTES,
+    LaneFft,
+    Rows,
+    backward,
+    forward,
+    inverse_passes,
+    load_rows,
+    new_tile,
+    rows_in,
+    store_rows,
+)
 from .lines import address_of, zero_like
 from .memory import size_of
 from .pointers import pointer_to
@@ -30,21 +41,24 @@ def filter_blocks(
     together = 1 if samples.dtype.kind == "c" else 2
     count, tile = out.shape[1] // (together * hop), new_tile(2 + 2 * len(gains))
     rows = rows_in(out, count, together * hop), rows_in(samples, count, together * hop)
-    _filter(*rows, address_of(tile), fft.passes, address_of(gains), together, hop, zero_like(out.dtype))
+    real = zero_like(out.dtype)
+    both_ways = fft.passes, inverse_passes(fft, real.dtype)
+    _filter(*rows, address_of(tile), *both_ways, address_of(gains), together, hop, real)
 
 
 def hilbert_transform(samples: NDArray[Any], fft: LaneFft) -> NDArray[Any]:
     """Of real rows of twice the transform's size, which are packed two samples to a point."""
     out, tile = np.empty_like(samples), new_tile(2 + samples.shape[1])
-    tables = fft.passes, fft.places, address_of(fft.half_turn)
+    tables = fft.passes, inverse_passes(fft, samples.dtype), fft.places, address_of(fft.half_turn)
     _quarter_turn(rows_in(out, 1, 0), rows_in(samples, 1, 0), address_of(tile), *tables, zero_like(out.dtype))
     return out
 
 
 @kernel
 def _filter(
-    out: Rows, blocks: Rows, table: int, passes: Any, gains: int, together: int, hop: int, real: Any
-) -> None:
+    out: Rows, blocks: Rows, table: int, passes: Any, inverse: Any, gains: int, together: int, hop: int,
+    real: Any,
+) -> None:  # fmt: skip
     size, tile, gain = passes[0, 0] * passes[0, 1], table + POINT_BYTES, pointer_to(gains, real)
     kept, hop_bytes = tile + (size - hop) * POINT_BYTES, hop * size_of(real)
     for first in range(0, blocks.total, REGISTER_BYTES // size_of(real)):
@@ -59,13 +73,13 @@ def _filter(
                 2 * size // together,
                 real,
             )
-        forward(tile, passes, real)
+        forward(tile, passes)
         for k in range(size):
             re, im = get(tile, 2 * k, real), get(tile, 2 * k + 1, real)
             gain_re, gain_im = everywhere(gain[2 * k], real), everywhere(gain[2 * k + 1], real)
             put(tile, 2 * k, re * gain_re - im * gain_im)
             put(tile, 2 * k + 1, re * gain_im + im * gain_re)
-        backward(tile, passes, real)
+        backward(tile, inverse)
         for part in range(together):
             store_rows(
                 kept + part * REGISTER_BYTES,
@@ -81,13 +95,13 @@ def _filter(
 
 @kernel
 def _quarter_turn(
-    out: Rows, lines: Rows, table: int, passes: Any, places: Any, half_turn: int, real: Any
+    out: Rows, lines: Rows, table: int, passes: Any, inverse: Any, places: Any, half_turn: int, real: Any
 ) -> None:
     size, tile, roots = len(places) - 1, table + POINT_BYTES, pointer_to(half_turn, real)
     zero, scale = everywhere(0, real), everywhere(1 / size, real)
     for first in range(0, lines.total, REGISTER_BYTES // size_of(real)):
         load_rows(tile, 1, table, lines, first, 0, 2 * size, real)
-        forward(tile, passes, real)
+        forward(tile, passes)
         for part in range(2):
             put(tile, part, zero * get(tile, part, real))
         # Unpacking, turning by a quarter and packing again collapse into one step on each pair of bins.
@@ -100,5 +114,5 @@ def _quarter_turn(
             put(tile, low + 1, zero - sine * low_re - cosine * high_im)
             put(tile, high, sine * high_im - cosine * low_re)
             put(tile, high + 1, cosine * low_im - sine * high_re)
-        backward(tile, passes, real)
+        backward(tile, inverse)
         store_rows(tile, 1, table, out, first, 0, 2 * size, real)

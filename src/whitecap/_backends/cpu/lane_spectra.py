@@ -71,7 +71,7 @@ def _spectra(
             )
         for place in range(parts * length, 2 * size):
             put(tile, place, zero)
-        forward(tile, passes, real)
+        forward(tile, passes)
         for k in range(bins):
             re, im = get(tile, 2 * places[k], real), get(tile, 2 * places[k] + 1, real)
             if parts == 1:

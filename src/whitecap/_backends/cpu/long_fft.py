@@ -18,7 +18,7 @@ from ..._core.memo import ArrayMemo
 from ..._core.transforms import LEAST_LONG_LINE, transform_result
 from . import fft_tuning as tuning
 from . import pool
-from .butterflies import ODD_RADICES
+from .butterflies import RADICES
 from .lane_fft import POINT_BYTES, LaneFft, lane_fft_of_any_count, new_tile
 from .lines import address_of, zero_like
 from .long_fft_kernels import Pass, Roots, join_opposites, transform_columns
@@ -52,7 +52,7 @@ def _gains(size: int) -> bool:
     for factor in range(2, tuning.LEAST_CHIRP_PRIME):
         while size % factor == 0:
             size, largest = size // factor, factor
-    return size > 1 or largest <= max(ODD_RADICES)
+    return size > 1 or largest <= max(RADICES)
 
 
 def _fitted(x: Line, size: int, dtype: Any) -> Line:

@@ -61,7 +61,7 @@ def transform_columns(
                 put(tiles, tile * pitch + 2 * n + 1, im * read_gain)
         for tile in range(count):
             bins, left = tiles + tile * pitch * REGISTER_BYTES, min((begin + tile) * lanes, last)
-            forward(bins, passes, real)
+            forward(bins, passes)
             if p.lane_roots:
                 _twiddle(ordered, bins, p, left, places, real)
                 rows = Rows(p.out, p.columns, p.columns, size * cell, 0)
