@@ -41,6 +41,15 @@ def test_callbacks_get_arrays_of_the_callers_kind(kind, name, dtype):
     assert_matches(actual, getattr(scipy.ndimage, name)(x, derivative, extra_keywords=theirs, **options))
 
 
+def test_a_read_only_term_is_not_squared_in_place():
+    def slope(image, axis, output, mode, cval):
+        if axis:
+            return np.broadcast_to(2.0 * axis, image.shape)
+        output[...] = 4
+
+    assert (ndimage.generic_gradient_magnitude(np.zeros((3, 4, 5)), slope) == 6).all()
+
+
 BAD_CALLS = [
     ("correlate", {"weights": np.ones(3)}, RuntimeError, "axes"),
     ("correlate", {"weights": np.ones((3, 3)), "mode": ["wrap"] * 2}, RuntimeError, "mode"),

@@ -136,7 +136,10 @@ def generic_gradient_magnitude(
     *,
     axes: Any = None,
 ) -> Array:
-    """The length of the vector of `derivative` along `axes`. It is called as in `generic_laplace`."""
+    """The length of the vector of `derivative` along `axes`. It is called as in `generic_laplace`.
+
+    As in SciPy, the arrays that it returns may be overwritten.
+    """
     x, dtype = widened_image(input, allow_complex=True)
     out, modes = output_for(output, x, dtype), _with_modes(axes, x.ndim, mode)
     return _generic(x, out, derivative, modes, (cval, *extra_arguments), extra_keywords or {}, is_norm=True)
@@ -180,19 +183,18 @@ def _combined(x: Array, dtype: DType, out: Output, terms: Sequence[Chain], cval:
 
 
 def _accumulated(total: Array, others: Iterable[Array], dtype: DType, is_norm: bool) -> Array:
-    """The sum or the norm in `dtype`'s own arithmetic, which may overwrite `total`."""
+    """The sum or the norm in `dtype`'s own arithmetic, which may overwrite every term."""
     library = library_of(total)
     # Signs do not change the bits of sums and products, and torch has none for wide unsigned integers.
     working = np.dtype(f"i{dtype.itemsize}") if dtype.kind == "u" and library.backend == "torch" else dtype
     total = library.astype(total, working)
     with library.working_on(total):
-        if is_norm and library.tracks_gradient(total):
-            total = total * total
-        elif is_norm:
-            total *= total
+        if is_norm:
+            total = _squared(total)
         for term in others:
             term = library.astype(library.adopt(term, total), working)
-            total += term * term if is_norm else term
+            total += _squared(term) if is_norm else term
+            del term  # before the next is made
         total = library.astype(total, dtype)
         if not is_norm or dtype.kind == "b":
             return total
@@ -202,3 +204,11 @@ def _accumulated(total: Array, others: Iterable[Array], dtype: DType, is_norm: b
             library.astype(total, np.result_type(dtype, np.float32) if dtype.itemsize < 4 else DOUBLE)
         )
         return separable(roots, Separable((COPY,), dtype))  # which cuts off fractions and NaN as SciPy does
+
+
+def _squared(term: Array) -> Array:
+    library = library_of(term)
+    if library.tracks_gradient(term) or not library.is_writable(term):
+        return term * term
+    term *= term
+    return term

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Array, DType
-from ..._core.boundary import Boundary
-from ..._core.polyphase import Polyphase
 from ..._interop import accepted, library_of
 from ..._interop.host import on_host, refuse_gradient
-from ..._ops.upfirdn import upfirdn
+from .._convolution.images import sepfir2d
 from .._design import scipy_design
 from .arguments import is_for_scipy
 from .symmetric import one_pole, two_poles
@@ -34,7 +32,7 @@ def symiirorder1(signal: Any, c0: complex, z1: complex, precision: float = -1.0)
     if dtype.kind != "c" and np.iscomplexobj([c0, z1]):
         raise TypeError("c0 and z1 may be complex only if the signal is")
     with library_of(x).working_on(x):
-        return one_pole(x, x.ndim - 1, dtype, c0, z1, _precision(precision, dtype, 1e-6, 1e-11))
+        return one_pole(x, (x.ndim - 1,), dtype, c0, z1, _precision(precision, dtype, 1e-6, 1e-11))
 
 
 def symiirorder2(input: Any, r: float, omega: float, precision: float = -1.0) -> Array:
@@ -47,7 +45,7 @@ def symiirorder2(input: Any, r: float, omega: float, precision: float = -1.0) ->
     if not r < 1:
         raise ValueError(f"r must be below 1, not {r}")
     with library_of(x).working_on(x):
-        return two_poles(x, x.ndim - 1, dtype, r, omega, _precision(precision, dtype, 1e-6, 1e-11), (1, 0))
+        return two_poles(x, (x.ndim - 1,), dtype, r, omega, _precision(precision, dtype, 1e-6, 1e-11), (1, 0))
 
 
 def cspline1d(signal: Any, lamb: float = 0.0) -> Array:
@@ -86,11 +84,8 @@ def spline_filter(Iin: Any, lmbda: float = 5.0) -> Array:
         raise ValueError(f"Iin must be 2-D, but its shape is {tuple(x.shape)}")
     # As in SciPy, complex images of either width get the shorter sums of single precision.
     y = cspline2d(x, refuse_gradient(lmbda, "lmbda"), 1e-3 if dtype.kind == "c" else -1.0)
-    dtype = library_of(y).dtype(y)
-    taps = (np.array([1, 4, 1], np.float32) / 6).astype(np.finfo(dtype).dtype)
-    for axis in (1, 0):
-        y = upfirdn(y, taps, Polyphase(1, 1, 1, y.shape[axis], 3, axis, dtype, Boundary.SYMMETRIC))
-    return y
+    taps = np.array([1, 4, 1], np.float32) / 6
+    return sepfir2d(y, taps, taps)
 
 
 def _coefficients_1d(signal: Any, smoothing: float, name: str, degree: int) -> Array:
@@ -105,22 +100,19 @@ def _coefficients_1d(signal: Any, smoothing: float, name: str, degree: int) -> A
         )
     with library_of(x).working_on(x):
         if smoothing:
-            return two_poles(x, 0, dtype, *_smoothing_pole(smoothing), None, (0, 1))
+            return two_poles(x, (0,), dtype, *_smoothing_pole(smoothing), None, (0, 1))
         pole, scale = _SPLINES[degree]
-        return one_pole(x, 0, dtype, -pole * (scale if x.shape[0] > 1 else 1), pole, None)
+        return one_pole(x, (0,), dtype, -pole * (scale if x.shape[0] > 1 else 1), pole, None)
 
 
 def _coefficients_2d(signal: Any, smoothing: float, precision: float, degree: int) -> Array:
     (x, dtype), smoothing = _floating(signal, "signal"), on_host(smoothing, "lamb")
     precision = _precision(precision if on_host(precision, "precision") < 1 else -1, dtype, 1e-3, 1e-6)
-    pole, scale = _SPLINES[degree]
+    (pole, scale), axes = _SPLINES[degree], (x.ndim - 1, 0)
     with library_of(x).working_on(x):
-        for axis in (x.ndim - 1, 0):
-            if smoothing > _LEAST_SMOOTHING:
-                x = two_poles(x, axis, dtype, *_smoothing_pole(smoothing), precision, (1, 0))
-            else:
-                x = one_pole(x, axis, dtype, -pole * scale, pole, precision)
-    return x
+        if smoothing > _LEAST_SMOOTHING:
+            return two_poles(x, axes, dtype, *_smoothing_pole(smoothing), precision, (1, 0))
+        return one_pole(x, axes, dtype, -pole * scale, pole, precision)
 
 
 def _smoothing_pole(smoothing: float) -> tuple[float, float]:

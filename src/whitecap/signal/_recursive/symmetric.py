@@ -1,7 +1,7 @@
 """Symmetric recursive filters: one section run each way, started as if the signal were mirrored at its ends.
 
 Each starting state is a weighted sum of the samples nearest an end, so the host needs to find only the
-weights.
+weights. Every run takes the place of its input, so that no more than two arrays are alive at once.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.arrays import Array, DType, cut
+from ..._core.arrays import Array, DType, Shape, cut
 from ..._interop import library_of
 from ..._ops.recur import recur
 from .sections import section_of
@@ -21,18 +21,20 @@ _NEGLIGIBLE = 1e-40
 
 
 def one_pole(
-    x: Array, axis: int, dtype: DType, gain: complex, pole: complex, precision: float | None
+    x: Array, axes: Shape, dtype: DType, gain: complex, pole: complex, precision: float | None
 ) -> Array:
     """Sums stop at the first weight within `precision`, which the signal must outlast; None means exactly."""
-    weights = _weights(lambda k: pole ** (k + 1), abs(pole), x.shape[axis], precision)
-    y = _run(x, axis, dtype, [1], [1, -pole], _weighted(x, axis, dtype, weights[:, None], False), False)
-    state = _weighted(y, axis, dtype, np.array([[gain * pole / (1 - pole)]]), True)
-    return _run(y, axis, dtype, [gain], [1, -pole], state, True)
+    for axis in axes:
+        weights = _weights(lambda k: pole ** (k + 1), abs(pole), x.shape[axis], precision)
+        x = _run(x, axis, dtype, [1], [1, -pole], _weighted(x, axis, dtype, weights[:, None], False), False)
+        state = _weighted(x, axis, dtype, np.array([[gain * pole / (1 - pole)]]), True)
+        x = _run(x, axis, dtype, [gain], [1, -pole], state, True)
+    return x
 
 
 def two_poles(
     x: Array,
-    axis: int,
+    axes: Shape,
     dtype: DType,
     radius: float,
     angle: float,
@@ -44,10 +46,12 @@ def two_poles(
     `opening` says which taps of the one-way response weigh the first two samples in the second output.
     """
     a = [1, -2 * radius * math.cos(angle), radius**2]
-    gain, length = sum(a), x.shape[axis]
+    gain = sum(a)
     one_way, two_way = _responses(radius, angle, gain)
 
-    def first_outputs(first: Response, second: Response, precision: float | None) -> NDArray[Any]:
+    def first_outputs(
+        first: Response, second: Response, length: int, precision: float | None
+    ) -> NDArray[Any]:
         columns = [_weights(each, abs(radius), length, precision) for each in (first, second)]
         outputs = np.zeros((max(2, *map(len, columns)), 2))
         for index, column in enumerate(columns):
@@ -56,20 +60,20 @@ def two_poles(
 
     # A run's first two outputs are `gain * samples + state @ inverse(to_state)`.
     to_state = np.array([[1, a[1]], [0, 1]])
-    outputs = first_outputs(lambda k: one_way(k + 1), lambda k: one_way(k + 2), precision)
-    outputs[0, 0] += gain
-    outputs[:2, 1] += one_way(np.array(opening))
-    weights = outputs @ to_state - gain * np.eye(len(outputs), 2)
-    y = _run(x, axis, dtype, [gain], a, _weighted(x, axis, dtype, weights, False), False)
-
     looser = precision and math.sqrt(precision)  # where SciPy's backward sums stop
-    outputs = first_outputs(
-        lambda k: two_way(k) + two_way(k + 1), lambda k: two_way(k - 1) + two_way(k + 2), looser
-    )
-    state = _weighted(x, axis, dtype, outputs @ to_state, True) - _weighted(
-        y, axis, dtype, gain * np.eye(2), True
-    )
-    return _run(y, axis, dtype, [gain], a, state, True)
+    for axis in axes:
+        length = x.shape[axis]
+        outputs = first_outputs(lambda k: one_way(k + 1), lambda k: one_way(k + 2), length, precision)
+        outputs[0, 0] += gain
+        outputs[:2, 1] += one_way(np.array(opening))
+        start = _weighted(x, axis, dtype, outputs @ to_state - gain * np.eye(len(outputs), 2), False)
+        outputs = first_outputs(
+            lambda k: two_way(k) + two_way(k + 1), lambda k: two_way(k - 1) + two_way(k + 2), length, looser
+        )
+        end = _weighted(x, axis, dtype, outputs @ to_state, True)
+        x = _run(x, axis, dtype, [gain], a, start, False)
+        x = _run(x, axis, dtype, [gain], a, end - _weighted(x, axis, dtype, gain * np.eye(2), True), True)
+    return x
 
 
 def _responses(radius: float, angle: float, gain: float) -> tuple[Response, Response]:
