@@ -7,6 +7,7 @@ so, and a filter therefore never sorts them.
 import functools
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,11 +28,18 @@ POINT_BYTES = 2 * REGISTER_BYTES
 _CACHED_POINTS = fft_tuning.INNER_BYTES // POINT_BYTES
 
 
-class LaneFft(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class LaneFft:
+    real: DType
     passes: NDArray[Any]  # rows of radix, span, and the addresses of the twiddles and of the stage
     places: NDArray[Any]  # of each bin, and last of bin 0 again
     half_turn: NDArray[Any]  # the roots that unpack a real transform of twice the size
     twiddles: list[NDArray[Any]]
+
+    @functools.cached_property
+    def inverse_passes(self) -> NDArray[Any]:
+        """What `backward` takes. Their stages compile only for a caller that inverts."""
+        return _with_stages(self.passes[:, :3].tolist(), True, self.real)
 
 
 class Rows(NamedTuple):
@@ -81,12 +89,7 @@ def _plan(size: int, real: DType) -> LaneFft | None:
     ]
     passes = _with_stages(zip(radices, spans, map(address_of, twiddles), strict=True), False, real)
     places = np.append(np.arange(size, dtype=np.int64).reshape(radices).T.reshape(-1), 0)
-    return LaneFft(passes, places, roots(np.arange(size + 1) / (2 * size)), twiddles)
-
-
-def inverse_passes(fft: LaneFft, real: DType) -> NDArray[Any]:
-    """What `backward` takes. They hold the addresses of the twiddles, which `fft` keeps alive."""
-    return _with_stages(fft.passes[:, :3].tolist(), True, real)
+    return LaneFft(real, passes, places, roots(np.arange(size + 1) / (2 * size)), twiddles)
 
 
 def _with_stages(passes: Iterable[tuple[int, int, int]], is_backward: bool, real: DType) -> NDArray[Any]:

@@ -6,18 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compiler import kernel
-from .lane_fft import (
-    POINT_BYTES,
-    LaneFft,
-    Rows,
-    backward,
-    forward,
-    inverse_passes,
-    load_rows,
-    new_tile,
-    rows_in,
-    store_rows,
-)
+from .lane_fft import POINT_BYTES, LaneFft, Rows, backward, forward, load_rows, new_tile, rows_in, store_rows
 from .lines import address_of, zero_like
 from .memory import size_of
 from .pointers import pointer_to
@@ -41,15 +30,14 @@ def filter_blocks(
     together = 1 if samples.dtype.kind == "c" else 2
     count, tile = out.shape[1] // (together * hop), new_tile(2 + 2 * len(gains))
     rows = rows_in(out, count, together * hop), rows_in(samples, count, together * hop)
-    real = zero_like(out.dtype)
-    both_ways = fft.passes, inverse_passes(fft, real.dtype)
-    _filter(*rows, address_of(tile), *both_ways, address_of(gains), together, hop, real)
+    tables = fft.passes, fft.inverse_passes, address_of(gains)
+    _filter(*rows, address_of(tile), *tables, together, hop, zero_like(out.dtype))
 
 
 def hilbert_transform(samples: NDArray[Any], fft: LaneFft) -> NDArray[Any]:
     """Of real rows of twice the transform's size, which are packed two samples to a point."""
     out, tile = np.empty_like(samples), new_tile(2 + samples.shape[1])
-    tables = fft.passes, inverse_passes(fft, samples.dtype), fft.places, address_of(fft.half_turn)
+    tables = fft.passes, fft.inverse_passes, fft.places, address_of(fft.half_turn)
     _quarter_turn(rows_in(out, 1, 0), rows_in(samples, 1, 0), address_of(tile), *tables, zero_like(out.dtype))
     return out
 

@@ -40,12 +40,12 @@ _ANY_JOB = lane_job("lanes").dtype
 
 def movers(signal: Signal, real: DType) -> tuple[int, int, int, int]:
     """The addresses of the stages that move samples into the lanes, and sums out of them."""
-    return _movers(signal.source.dtype, real, signal.is_zero_outside)
+    return _movers(signal.source.dtype, real, signal.has_values_outside)
 
 
 @functools.cache
-def _movers(source: DType, real: DType, is_zero_outside: bool) -> tuple[int, int, int, int]:
-    beyond = 0 if is_zero_outside else _outside_loader(source, real)
+def _movers(source: DType, real: DType, has_values_outside: bool) -> tuple[int, int, int, int]:
+    beyond = _outside_loader(source, real) if has_values_outside else 0
     return _noter(source.itemsize, real.itemsize), _loader(source, real), beyond, _storer(real)
 
 

@@ -64,7 +64,7 @@ class Signal:
         self._arrays = x, level, history
         self.lines = lines
         self.source = zero_like(x.dtype)
-        self.is_zero_outside = mode == Boundary.CONSTANT and fill == 0 and history is None
+        self.has_values_outside = mode != Boundary.CONSTANT or fill != 0 or history is not None
         self.fields = (
             fill.real, fill.imag, address_of(x), *lines[:5], *lines.extents, *lines.strides,
             2 if x.dtype.kind == "c" else 1, mode, address_of(level),
