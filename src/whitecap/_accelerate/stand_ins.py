@@ -7,6 +7,7 @@ import sys
 import threading
 from typing import Any
 
+from .._core.cached import cached
 from .tracebacks import hide_own_frames
 
 PACKAGES = {"scipy.ndimage": "whitecap.ndimage", "scipy.signal": "whitecap.signal"}
@@ -20,7 +21,7 @@ class StandIn:
         self._package, self._name, self._scipys_own = package, name, scipys_own
         functools.update_wrapper(self, scipys_own, updated=())  # type: ignore[arg-type]
 
-    @functools.cached_property
+    @cached
     def _ours(self) -> Any:
         """SciPy's own, if a later SciPy has added the name."""
         return getattr(importlib.import_module(PACKAGES[self._package]), self._name, self._scipys_own)

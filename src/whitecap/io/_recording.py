@@ -1,12 +1,12 @@
 """`open_recording`, and the object that it returns."""
 
-import functools
 import os
 import uuid
 from collections.abc import Iterator
 from typing import Any, Self
 
 from .._core.arrays import Array
+from .._core.cached import cached
 from .._core.extras import imported
 from .._interop import gpu
 from .._ops.widen import Widening
@@ -91,11 +91,11 @@ class Recording:
         self.channels = stored.samples.channels
         self.metadata: dict[str, Any] = self._document["global"]
 
-    @functools.cached_property
+    @cached
     def captures(self) -> list[Segment]:
         return captures_of(self._document, self._first_index, self._frames)
 
-    @functools.cached_property
+    @cached
     def annotations(self) -> list[Segment]:
         return annotations_of(self._document, self._first_index, self.captures)
 

@@ -16,13 +16,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ..._core.arrays import DType
-from .compiler import keep_compact
+from .compiler import LOOSE_MATH, keep_compact
 from .memory import pointer
 from .registers import in_every_lane, place_of, register_type
 from .stages import Stage, stage
 
 RADICES = (8, 4, 2, 13, 11, 7, 5, 3)
-_LOOSELY = ["contract", "reassoc", "nsz"]
 _INDEX = ir.IntType(64)
 
 
@@ -31,25 +30,25 @@ class _Point:
         self.builder, self.re, self.im = builder, re, im
 
     def __add__(self, other: "_Point") -> "_Point":
-        add = functools.partial(self.builder.fadd, flags=_LOOSELY)
+        add = functools.partial(self.builder.fadd, flags=LOOSE_MATH)
         return _Point(self.builder, add(self.re, other.re), add(self.im, other.im))
 
     def __sub__(self, other: "_Point") -> "_Point":
-        subtract = functools.partial(self.builder.fsub, flags=_LOOSELY)
+        subtract = functools.partial(self.builder.fsub, flags=LOOSE_MATH)
         return _Point(self.builder, subtract(self.re, other.re), subtract(self.im, other.im))
 
     def __mul__(self, other: "_Point") -> "_Point":
         return self._times(other.re) - self._times(other.im).times_minus_i()
 
     def _times(self, factor: Any) -> "_Point":
-        multiply = functools.partial(self.builder.fmul, flags=_LOOSELY)
+        multiply = functools.partial(self.builder.fmul, flags=LOOSE_MATH)
         return _Point(self.builder, multiply(self.re, factor), multiply(self.im, factor))
 
     def scaled(self, factor: float) -> "_Point":
         return self._times(ir.Constant(self.re.type, [factor] * self.re.type.count))
 
     def times_minus_i(self) -> "_Point":
-        return _Point(self.builder, self.im, self.builder.fneg(self.re, flags=_LOOSELY))
+        return _Point(self.builder, self.im, self.builder.fneg(self.re, flags=LOOSE_MATH))
 
     def turned(self, eighths: int) -> "_Point":
         """Clockwise, by less than half a turn."""

@@ -18,12 +18,13 @@ from ..._interop import compiler_lock as compiler_lock  # makes a fork wait for 
 from .tuning import VECTOR_BYTES
 
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
-# Kernels allocate nothing, so they need no reference counts. Sums may be reordered, but NaN is honoured.
+LOOSE_MATH = ("contract", "reassoc", "nsz")  # sums may be reordered, but NaN is honoured
+# Kernels allocate nothing, so they need no reference counts.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "_nrt": False,
     "error_model": "numpy",
-    "fastmath": {"contract", "reassoc", "nsz"},
+    "fastmath": set(LOOSE_MATH),
     "no_cfunc_wrapper": True,
     "no_rewrites": True,
 }

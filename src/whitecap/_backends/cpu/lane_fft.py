@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import DType
+from ..._core.cached import cached
 from ..._core.segments import complex_dtype
 from . import fft_tuning
 from .butterflies import RADICES, butterfly_pass
@@ -36,7 +37,7 @@ class LaneFft:
     half_turn: NDArray[Any]  # the roots that unpack a real transform of twice the size
     twiddles: list[NDArray[Any]]
 
-    @functools.cached_property
+    @cached
     def inverse_passes(self) -> NDArray[Any]:
         """What `backward` takes. Their stages compile only for a caller that inverts."""
         return _with_stages(self.passes[:, :3].tolist(), True, self.real)
