@@ -113,6 +113,10 @@ def _filtered(radar: Any, data: Data) -> Any:
     return filters.x
 
 
+def _rates(field: Any) -> Any:
+    return 1 / (abs(field.astype("f8")) + 2)
+
+
 HEADLINE = [
     _compressing("pulse_compression", 4096, 512, normalize=True, window="hamming"),
     _across_pulses("pulse_doppler", 128),
@@ -148,7 +152,7 @@ FAMILIES = [
 NAMESAKES = {
     "radar.ambgfun": lambda radar, data: radar.ambgfun(data("c8", 500), 1, 1),
     "radar.ca_cfar": lambda radar, data: radar.ca_cfar(data("f4", -1, 1000), (2, 2), (8, 8)),
-    "radar.cfar_alpha": lambda radar, data: radar.cfar_alpha(1 / (abs(data("f8", -1)) + 2), 16),
+    "radar.cfar_alpha": lambda radar, data: radar.cfar_alpha(data.derived("rates", _rates, -1), 16),
     "radar.KalmanFilter": _filtered,
     "radar.mvdr": lambda radar, data: radar.mvdr(data("c8", 16, -1), data("c8", 16)),
     "radar.pulse_compression": lambda radar, data: radar.pulse_compression(

@@ -31,7 +31,7 @@ def machine(request, monkeypatch):
     if kind.name == "emulated":
         standin = StandInGpu().install(monkeypatch)
         gpu.cupy().empty = lambda shape, dtype=float: gpu.cupy().ndarray(shape, dtype)
-        monkeypatch.setattr(wavelets, "_array_on", wavelets._array_on.__wrapped__)
+        monkeypatch.setattr(wavelets, "_maker", wavelets._maker.__wrapped__)
         yield Machine(emulator.EmulatedArray, standin.array, lambda x: x.get())
         gc.collect(1)
     else:

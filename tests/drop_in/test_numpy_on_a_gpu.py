@@ -1,6 +1,5 @@
 """`gpu_cases`, on a strict stand-in for CuPy and on a real GPU; and what CuPy's signatures alone can show."""
 
-import functools
 import inspect
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +13,6 @@ from tests.processes import python
 from whitecap._core.settings import cpu_threads
 
 
-@functools.cache
 def outcomes(cupy):
     """A real CuPy spends its time compiling, so there the cases are shared among processes."""
     shares = min(cpu_threads(), 12) if cupy == "real" else 1
@@ -26,23 +24,14 @@ def outcomes(cupy):
     return dict(map(json.loads, lines)), "".join(run.stderr[-2000:] for run in runs if run.returncode)
 
 
-def test_on_a_strict_stand_in():
+@pytest.mark.parametrize("cupy", ["strict", "real"])
+def test_every_case(cupy):
     """As one test, so that parallel workers do not each run all the cases."""
-    failures, crashes = outcomes("strict")
-    assert (crashes, list(failures)) == ("", list(gpu_cases.cases(is_real=False)))
-    assert {case: failure for case, failure in failures.items() if failure not in (None, "skipped")} == {}
-
-
-@pytest.mark.parametrize("case", gpu_cases.cases(is_real=True), ids=lambda case: case[:60])
-def test_on_a_real_gpu(case):
-    if kinds.gpu_problem():
+    if cupy == "real" and kinds.gpu_problem():
         pytest.skip(kinds.gpu_problem())
-    failures, crashes = outcomes("real")
-    failure = failures.get(case, f"its process ended early:\n{crashes}")
-    if failure == "skipped":
-        pytest.skip("a library that this case needs is not installed")
-    if failure:
-        pytest.fail(f"{case}\n{failure}", pytrace=False)
+    failures, crashes = outcomes(cupy)
+    assert (crashes, sorted(failures)) == ("", sorted(gpu_cases.cases(is_real=cupy == "real")))
+    assert {case: failure for case, failure in failures.items() if failure not in (None, "skipped")} == {}
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,6 @@ def test_false_alarms_come_at_the_asked_rate_at_edges_too(kind):
     np.testing.assert_allclose(rates, 0.05, atol=0.005)
 
 
-@kinds.on("numpy", "cupy", "torch", "torch_cuda", "dask")
 def test_alpha(kind):
     assert radar.cfar_alpha(0.25, 2) == pytest.approx(2)
     assert type(radar.cfar_alpha(1e-6, 16)) is float
@@ -132,6 +131,17 @@ def test_alpha(kind):
     cells = np.arange(1, 9)
     actual = kind.call(lambda cells: radar.cfar_alpha(1e-3, cells), cells)
     np.testing.assert_allclose(actual, cells * (1e-3 ** (-1 / cells) - 1), rtol=1e-13)
+
+
+@pytest.mark.parametrize("cells", [16, 2.5, np.int16(7), [[3], [40]]])
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_alpha_of_many_rates_is_in_double_precision(kind, cells, dtype):
+    rates = np.random.default_rng(0).uniform(1e-3, 0.9, 6002).astype(dtype)[::2]
+    expected = cells * (rates.astype(float) ** (-1 / np.array(cells)) - 1)
+    for _ in range(2):  # the second call takes a remembered way
+        np.testing.assert_allclose(kind.call(radar.cfar_alpha, rates, cells), expected, 1e-12, strict=True)
+    with pytest.raises(TypeError, match="pfa must be real"):
+        radar.cfar_alpha(kind.wrap(np.ones(3, "c8")), cells)
 
 
 @pytest.mark.parametrize(

@@ -21,13 +21,14 @@ class Law(enum.StrEnum):
     PULSE = "Pulse"  # a, b: exp(b * t**2) on a carrier of a radians for each unit of t
     QUADRATIC = "Quadratic"  # the B-splines
     CUBIC = "Cubic"
+    THRESHOLD = "Threshold"  # over the mean of as many cells as the setting, at a false-alarm rate of t
     # Wavelets take sample numbers for times. With constants a, b, c, each is c times a shape of (t - a) * b.
     RICKER = "Ricker"
     MORLET = "Morlet"  # and d, e: the carrier has d radians for each unit, and e is taken off it
 
 
 class Waveform(NamedTuple):
-    """Besides constants, a law has a setting that may vary with time: a width, or a phase in radians."""
+    """Besides constants, a law has a setting that may vary with time: a width, a phase or a count."""
 
     law: Law
     constants: tuple[Any, ...]
@@ -50,6 +51,8 @@ def evaluate(xp: Any, t: Array, setting: Any, p: Waveform) -> list[Array]:
         return [envelope * xp.cos(angle), *quadrature, *[envelope] * p.with_envelope]
     if p.law in (Law.QUADRATIC, Law.CUBIC):
         return [_spline(xp, abs(t), p.law)]
+    if p.law is Law.THRESHOLD:
+        return [setting * xp.expm1(xp.log(t) / -setting)]
     if p.law in (Law.RICKER, Law.MORLET):
         return [_wavelet(xp, (t - p.constants[0]) * p.constants[1], p)]
     phase = 2 * math.pi * sweep_turns(xp, t, p) + setting

@@ -40,6 +40,8 @@ def number_of(device: Any) -> int | None:
     """The GPU that "cuda", "cuda:N", a number or a library's device names; None for the host or for None."""
     if device is None:
         return None
+    if type(device) is str and device == "cuda":  # parsing would show beside a small kernel
+        return current("the device 'cuda'")
     name, number = name_and_number(device)
     if name == "cpu":
         return None

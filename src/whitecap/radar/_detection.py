@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array
+from .._core.arrays import Array, DType
+from .._core.precision import DOUBLE
 from .._core.radar import Cfar
+from .._core.waveforms import Law, Waveform, evaluate
 from .._interop import NUMPY, accepted, library_of
 from .._interop.host import on_host
 from .._ops.cfar import cfar
 from ..signal._numbers import finite_number
-from ..signal._spectra.operands import adopted
+from ..signal._waveforms.sampling import sampled, sampler
 from ._arguments import common_dtype, data_and_operand
+
+_THRESHOLD = Waveform(Law.THRESHOLD, (), DOUBLE)
 
 
 def cfar_alpha(pfa: Any, N: Any) -> Any:
@@ -22,6 +26,8 @@ def cfar_alpha(pfa: Any, N: Any) -> Any:
     It is `N * (pfa ** (-1 / N) - 1)`, for exponentially distributed power. Two numbers give a float, and
     arrays broadcast to a float64 array.
     """
+    if library_of(pfa) is not NUMPY and type(N) in (int, float) and N > 0:  # a launch costs less than checks
+        return _sample_threshold(pfa, float(N))
     pfa, N = data_and_operand(pfa, N, ("pfa", "N"))
     for name, values, most, meaning in (
         ("pfa", pfa, 1, "above 0 and at most 1"),
@@ -31,13 +37,18 @@ def cfar_alpha(pfa: Any, N: Any) -> Any:
             raise TypeError(f"{name} must be real")
         if library_of(values) is NUMPY and not np.all((values > 0) & (values <= most)):
             raise ValueError(f"{name} must be {meaning}, but is {values}")
-    library = library_of(pfa)
-    pfa = adopted(pfa, pfa, np.dtype(float))
-    is_a_number = library_of(N) is NUMPY and N.ndim == 0  # which needs no upload
-    N = float(N) if is_a_number else adopted(N, pfa, np.dtype(float))
-    with library.working_on(pfa):
-        alpha = N * library.xp.expm1(library.xp.log(pfa) / -N)
-    return float(alpha) if isinstance(alpha, np.floating) else alpha
+    if library_of(pfa) is NUMPY and pfa.ndim == N.ndim == 0:  # which starts no compiler
+        return float(evaluate(np, float(pfa), float(N), _THRESHOLD)[0])
+    return sampled(pfa, N, _THRESHOLD)
+
+
+def _threshold_for(dtype: DType) -> Waveform:
+    if dtype.kind == "c":
+        raise TypeError("pfa must be real")
+    return _THRESHOLD
+
+
+_sample_threshold = sampler("pfa", _threshold_for)
 
 
 def ca_cfar(array: Any, guard_cells: Any, reference_cells: Any, pfa: float = 1e-3) -> tuple[Array, Array]:

@@ -52,6 +52,7 @@ def cwt(x, wavelet, widths):
 def test_wavelets(kind, formula, arguments, monkeypatch):
     if kind.name == "emulated":
         monkeypatch.setattr(wavelets, "_array_on", lambda number: kind.wrap(np.empty(1)))
+        monkeypatch.setattr(wavelets, "_maker", wavelets._maker.__wrapped__)
     samples = getattr(signal, formula.__name__)(*arguments, device="cuda" if kind.name == "cupy" else None)
     assert type(samples) is type(kind.wrap(np.empty(1)))
     assert_near(kind.unwrap(samples), formula(*arguments))

@@ -59,7 +59,7 @@ def _fill(out: list[NDArray[Any]], t: NDArray[Any], settings: NDArray[Any], p: W
         _pulse(*([*out, *spare] if p.with_quadrature else [out[0], *spare, *out[1:]]), t, *p.constants)
     elif p.law in (Law.QUADRATIC, Law.CUBIC):
         _spline(out[0], t, p.law is Law.CUBIC)
-    elif p.law is Law.RICKER:  # NumPy's exponential keeps up, and short wavelets then compile nothing
+    elif p.law in (Law.RICKER, Law.THRESHOLD):  # NumPy's functions keep up, and nothing is compiled
         out[0][...] = evaluate(np, t, settings, p)[0]
     elif p.law is Law.MORLET:
         _morlet(out[0].view(p.dtype), t, *p.constants)

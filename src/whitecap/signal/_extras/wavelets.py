@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ..._core.arrays import Array
 from ..._core.waveforms import Law, Waveform
 from ..._interop import gpu
-from ..._ops.waveform import waveform
+from ..._ops.waveform import prepared_waveform, waveform
 from .._waveforms.sampling import constant
 
 _FLOAT64 = np.dtype(np.float64)
@@ -64,10 +65,16 @@ def _width(value: Any, name: str) -> float:
 
 
 def _sampled(law: Law, points: float, constants: tuple[float, ...], device: Any) -> Array:
+    return _maker(law, points, constants, gpu.number_of(device))()
+
+
+@functools.lru_cache(maxsize=256)
+def _maker(law: Law, points: float, constants: tuple[float, ...], number: int | None) -> Callable[[], Array]:
     params = Waveform(law, constants, _FLOAT64, law is Law.MORLET, points=math.ceil(points))
-    return waveform(_array_on(gpu.number_of(device)), 0.0, params)
+    place = _array_on(number)
+    sample = prepared_waveform(place, 0.0, params) if points else None
+    return functools.partial(sample, place) if sample else functools.partial(waveform, place, 0.0, params)
 
 
-@functools.cache
 def _array_on(number: int | None) -> Array:
     return gpu.empty(number, (1,), _FLOAT64)

@@ -89,6 +89,12 @@ struct Cubic {
     }
 };
 
+struct Threshold {
+    template <class Job, class Real> __device__ static void write(const Job& job, i64 i, Real t, Real cells) {
+        job.out[i] = cells * expm1(log(t) / -cells);
+    }
+};
+
 struct Ricker {
     template <class Job> __device__ static void write(const Job& job, i64 i, double u, double envelope) {
         job.out[i] = envelope * (1 - u * u);
