@@ -174,11 +174,12 @@ def test_a_tar_header_that_cannot_be_right_is_refused(tmp_path, fault):
         ("file_size", 2**40, "cannot have"),
         ("file_size", 101, "promises 101 bytes of samples, but there are 100"),
         ("header_offset", 2**62, "outside the file"),
+        ("header_offset", 0, "start at the same byte"),
     ],
 )
 def test_a_zip_directory_that_is_wrong_is_refused(tmp_path, field, value, cause):
     with zipfile.ZipFile(tmp_path / "a.sigmf.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, body in pair_members("a", range(100)).items():
+        for name, body in sorted(pair_members("a", range(100)).items(), reverse=True):
             archive.writestr(name, body)
         setattr(archive.getinfo("a.sigmf-data"), field, value)
     with pytest.raises(RecordingError, match=cause):

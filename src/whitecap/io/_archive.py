@@ -65,7 +65,7 @@ def opened_archive(path: Path) -> Iterator[Archive]:
             version = status.st_ino, status.st_size, status.st_mtime_ns
             if magic in (b"PK\3\4", b"PK\5\6"):
                 with zipfile.ZipFile(file) as zipped:
-                    members = (_zip_member(entry, file_size) for entry in zipped.infolist())
+                    members = _zip_members(zipped.infolist(), file_size)
                     yield Archive(_safe_files(path, members), zipped.open, version)
                 return
             decompress = _DECOMPRESSORS.get(magic[:2])
@@ -97,6 +97,12 @@ def _safe_files(path: Path, members: Iterator[Member | None]) -> Iterator[Member
             warn(path, f"the member {member.name!r} has a path outside the archive and is ignored")
         elif not place.name.startswith("._"):  # macOS adds these beside every file
             yield member._replace(name=place.as_posix())
+
+
+def _zip_members(entries: list[zipfile.ZipInfo], archive_size: int) -> Iterator[Member | None]:
+    if len({entry.header_offset for entry in entries}) < len(entries):
+        raise ValueError("two of its members start at the same byte")
+    return (_zip_member(entry, archive_size) for entry in entries)
 
 
 def _zip_member(entry: zipfile.ZipInfo, archive_size: int) -> Member | None:
@@ -148,6 +154,8 @@ def _wrong_size(name: str, size: int) -> ValueError:
 class _TarEntry(tarfile.TarInfo):
     def _proc_member(self, tar: Any) -> Any:
         """tarfile's hook for subclasses, between a header's first block and the rest."""
+        if self.size < 0:  # newer versions of tarfile would take this for the archive's end
+            raise _wrong_size(self.name, self.size)
         tar.fileobj.is_before_records = self.type in _PAX_TYPES
         return super()._proc_member(tar)  # type: ignore[misc]
 
