@@ -24,6 +24,7 @@ from whitecap._interop import gpu
 from whitecap._interop.exchange import kinds as exchange_kinds
 
 _LEGACY = 1
+_CARD_BYTES = 8 << 30
 
 
 class OutOfMemoryError(MemoryError):
@@ -41,6 +42,7 @@ class UnownedMemory(collections.namedtuple("UnownedMemory", "ptr size owner devi
 class StandInGpu:
     def __init__(self):
         self.largest_array = float("inf")  # in bytes
+        self.free_bytes = _CARD_BYTES  # as reported; only `largest_array` is enforced
         self.locked = {}
         self.uploaded = self.waits_for_all = 0
         self._queues = collections.defaultdict(collections.deque)
@@ -203,6 +205,7 @@ class StandInGpu:
             CUDARuntimeError=CUDARuntimeError,
             getDevice=lambda: 0,
             getDeviceCount=lambda: 1,
+            memGetInfo=lambda: (self.free_bytes, _CARD_BYTES),
             pointerGetAttributes=lambda address: space(device=0),
             streamSynchronize=self.drain,
             eventRecord=record,
@@ -221,4 +224,5 @@ class StandInGpu:
             UnownedMemory=UnownedMemory,
             MemoryPointer=lambda memory, offset: (memory, offset),
         )
-        return space(cuda=cuda, ndarray=self._ndarray)
+        pool = space(free_bytes=lambda: 0, get_limit=lambda: 0)
+        return space(cuda=cuda, ndarray=self._ndarray, get_default_memory_pool=lambda: pool)

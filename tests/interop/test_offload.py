@@ -12,7 +12,7 @@ import scipy.signal
 import whitecap as wc
 from tests import every_function, kinds
 from tests.emulator.standin_cupy import StandInGpu
-from whitecap._backends.offload import tuning
+from whitecap._backends.offload import pieces, tuning
 from whitecap._interop import gpu
 
 from .libraries import load
@@ -115,6 +115,15 @@ def test_full_gpu_stops_every_lane_and_the_next_call_works(standin, monkeypatch,
             IN_PIECES[name](wc)
         standin.largest_array = float("inf")
         every_function.assert_alike(IN_PIECES[name](wc), IN_PIECES[name](scipy))
+
+
+def test_a_nearly_full_gpu_gets_one_piece_at_a_time(standin, monkeypatch):
+    standin.borrow_cpu_kernels(monkeypatch).free_bytes = 5 * PIECE_BYTES
+    lanes, work = [], pieces._Job.work
+    monkeypatch.setattr(pieces._Job, "work", lambda job: lanes.append(work(job)))
+    with wc.offload():
+        every_function.assert_alike(IN_PIECES["resample"](wc), IN_PIECES["resample"](scipy))
+    assert len(lanes) == 1
 
 
 def test_other_threads_and_later_calls_stay_on_the_cpu(standin):

@@ -76,6 +76,14 @@ def holding(address: int) -> int:
     return number
 
 
+def spare_bytes(number: int) -> int:
+    """What new CuPy arrays can still take of a GPU, within any limit that its pool has been given."""
+    with cupy().cuda.Device(number):
+        pool = cupy().get_default_memory_pool()
+        spare = cupy().cuda.runtime.memGetInfo()[0] + pool.free_bytes()
+        return min(spare, pool.get_limit() - pool.used_bytes()) if pool.get_limit() else spare
+
+
 def empty(number: int | None, shape: Shape, dtype: DTypeLike) -> Array:
     """A new array on that GPU, or on the host for None."""
     if number is None:

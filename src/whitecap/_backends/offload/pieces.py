@@ -46,7 +46,8 @@ def in_pieces(
     tiling = reach(tuple(map(split, x.shape, sides)))
     assert tiling is not None
     job = _Job(number, compute, tiling, operands, outs)
-    room = int(tuning.MOST_BYTES_IN_FLIGHT / (max(math.prod(sides), 1) * bytes_a_sample))
+    in_flight = min(tuning.MOST_BYTES_IN_FLIGHT, gpu.spare_bytes(number) / tuning.ARRAYS_IN_A_LANE)
+    room = int(in_flight / (max(math.prod(sides), 1) * bytes_a_sample))
     workers = [_threads().submit(job.work) for _ in range(max(1, min(lanes, room)))]
     try:
         for worker in workers:
