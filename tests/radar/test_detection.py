@@ -6,7 +6,7 @@ from tests import kinds
 from tests.oracle import noise
 from whitecap import radar
 from whitecap._backends.cpu import radar_tuning as cpu_tuning
-from whitecap._backends.cuda import radar_tuning
+from whitecap._backends.cuda import cfar, radar_tuning
 
 on_leaves = kinds.on(*kinds.LEAVES)
 
@@ -60,7 +60,19 @@ def test_detection_is_strict(kind):
     assert not detected(kind, np.zeros(9, "f4"), 1, 2)[1].any()
 
 
+@pytest.fixture(params=["any window", "window compiled in"])
+def _each_kernel(kind, request, monkeypatch):
+    if request.param != "any window":
+        if kind.name == "numpy":
+            pytest.skip("the CPU has one kernel")
+        monkeypatch.setattr(radar_tuning, "CFAR_LEAST_HELD_CELLS", 0)
+    cfar._plan.cache_clear()
+    yield
+    cfar._plan.cache_clear()
+
+
 @on_leaves
+@pytest.mark.usefixtures("_each_kernel")
 @pytest.mark.parametrize(
     ("shape", "guards", "references"),
     [

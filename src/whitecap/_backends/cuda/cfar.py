@@ -39,9 +39,15 @@ def _plan(shape: Shape, strides: Shape, stored: DType, p: Cfar, limits: Limits) 
         2 * p.guard_columns + 1
     )
     fields = words(
-        *(stride // stored.itemsize for stride in strides), rows, columns, *window, *tiles, span, pitch
+        *(stride // stored.itemsize for stride in strides), rows, columns, *tiles, *window, span, pitch
     )
-    arguments = f"{cpp_type(stored)}, {cpp_type(p.real)}, {tuning.CFAR_THREADS}, {height}, {run}"
+    is_held = (
+        math.prod(shape) >= tuning.CFAR_LEAST_HELD_CELLS
+        and max(p.reach_rows, p.reach_columns) * p.real.itemsize <= tuning.CFAR_MOST_HELD_REACH_BYTES
+        and span > 2 * p.reach_columns
+    )
+    kind = f"HeldWindow<{', '.join(map(str, window))}, {pitch}>" if is_held else "AnyWindow"
+    arguments = f"{cpp_type(stored)}, {cpp_type(p.real)}, {kind}, {tuning.CFAR_THREADS}, {height}, {run}"
     instance, blocks = Instance("cfar.cu", f"cfar<{arguments}>"), planes * math.prod(tiles)
     launch = Launch(instance, blocks, tuning.CFAR_THREADS, pitch * column_bytes)
     return launch, fields + doubles(p.rarity, math.expm1(p.rarity / cells))

@@ -11,6 +11,7 @@ from .signal import cpp_type, readable, words
 
 _FILE = "covariance.cu"
 _THREADS, _ROWS_A_THREAD, _SIDES = 256, 4, (1, 2, 4, 8)
+_WARP = 32
 _STAGE = 2048  # samples, of all a square's rows together
 _MOST_PADDING = 4  # of a staged row
 
@@ -34,4 +35,5 @@ def covariance(out: Array, x: Array, dtype: DType) -> None:
     instance = Instance(_FILE, f"sum_products<{types}, {_THREADS}, {side}, {stage}>")
     shared_bytes = copies * (stage + _MOST_PADDING * rows) * dtype.itemsize
     runtime.launch(Launch(instance, matrices * shares * squares, _THREADS, shared_bytes), job)
-    launch_plainly(_FILE, f"join_shares<{types}>", out.size, job)
+    lanes = _WARP if shares >= tuning.COVARIANCE_LEAST_SHARES_FOR_A_WARP else 1
+    launch_plainly(_FILE, f"join_shares<{types}, {lanes}>", out.size * lanes, job)

@@ -13,8 +13,12 @@ CFAR_RUN_IN_PLANES = {4: 16, 8: 8}
 CFAR_RUN_IN_LINES = {4: 15, 8: 9}
 CFAR_LEAST_LINE = 1024
 CFAR_SHARED_BYTES = 72 << 10
+# A window is compiled in if its reach fits the registers, and the array repays a kernel of its own.
+CFAR_MOST_HELD_REACH_BYTES = 192
+CFAR_LEAST_HELD_CELLS = 1 << 20
 
 COVARIANCE_BLOCKS_PER_PROCESSOR = 2
+COVARIANCE_LEAST_SHARES_FOR_A_WARP = 32  # which then joins one element
 
 # A Kalman filter's step takes one thread while its matrices, inputs and all, come to so many bytes.
 KALMAN_THREAD_BYTES = 1536

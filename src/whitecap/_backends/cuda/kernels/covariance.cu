@@ -33,24 +33,35 @@ __global__ void __launch_bounds__(THREADS, 2)
         return job.x.start_of(i64(piece / shares) * sensors + lesser(square * ROWS + staged, sensors - 1));
     };
     const Stored *upper_row = row_of(down), *lower_row = row_of(across);
-    const auto stage = [&](Wide* to, const Stored* row, i64 start) {
-        const Stored level = row[0];
-        Stored stored[LENGTH / LOADERS];
+    using Batch = Stored[LENGTH / LOADERS];
+    const auto load = [&](Batch& stored, const Stored* row, i64 start) {
 #pragma unroll
         for (int k = 0; k < LENGTH / LOADERS; ++k) {
             const i64 n = start + place + k * LOADERS;
             stored[k] = row[n < stop ? n * job.x.step : 0];
         }
+    };
+    const auto stage = [&](Wide* to, const Batch& stored, Stored level) {
 #pragma unroll
         for (int k = 0; k < LENGTH / LOADERS; ++k)
             to[staged * PITCH + place + k * LOADERS] = widened<Wide>(stored[k]) - widened<Wide>(level);
     };
 
+    // Where registers allow, the next stage's samples are on their way during this one's products.
+    constexpr bool LOOKS_AHEAD = sizeof(Batch) <= 64;
     Pairs pairs;
+    Batch upper_samples;
+    if (LOOKS_AHEAD) load(upper_samples, upper_row, first);
     for (i64 start = first; start < stop; start += LENGTH) {
-        stage(upper, upper_row, start);
-        if (down != across) stage(lower, lower_row, start);
+        if (!LOOKS_AHEAD) load(upper_samples, upper_row, start);
+        stage(upper, upper_samples, upper_row[0]);
+        if (down != across) {
+            Batch lower_samples;
+            load(lower_samples, lower_row, start);
+            stage(lower, lower_samples, lower_row[0]);
+        }
         __syncthreads();
+        if (LOOKS_AHEAD) load(upper_samples, upper_row, start + LENGTH);
 #pragma unroll 1
         for (int n = threadIdx.x / GROUP * Pairs::DEEP; n < LENGTH; n += THREADS / GROUP * Pairs::DEEP)
             pairs.template add<PITCH>(upper + n, lower + n);
@@ -84,21 +95,28 @@ __global__ void __launch_bounds__(THREADS, 2)
     });
 }
 
-// A thread takes one element of the result.
-template <class Stored, class Wide>
+// LANES neighbouring threads take one element of the result, since a long chain of loads would be slow.
+template <class Stored, class Wide, int LANES>
 __global__ void join_shares(const __grid_constant__ CovarianceJob<Stored, Wide> job) {
-    const i64 at = i64(blockIdx.x) * blockDim.x + threadIdx.x, line = at / job.sensors,
-              pitch = job.sensors + 1;
-    if (line >= job.x.lines) return;
+    const i64 place = (i64(blockIdx.x) * blockDim.x + threadIdx.x) / LANES, pitch = job.sensors + 1;
+    const i64 at = lesser(place, job.x.lines * job.sensors - 1), line = at / job.sensors;
     const i64 i = line % job.sensors, j = at % job.sensors, row = greater(i, j), column = lesser(i, j);
-    const Wide* share = job.partial + (line - i) * job.shares * pitch;
+    const int lane = threadIdx.x % LANES;
+    const Wide* share = job.partial + ((line - i) * job.shares + lane * job.sensors) * pitch;
     Wide products{}, row_sum{}, column_sum{};
-#pragma unroll 8
-    for (int n = 0; n < int(job.shares); ++n, share += job.sensors * pitch) {
+#pragma unroll 4
+    for (int n = lane; n < int(job.shares); n += LANES, share += LANES * job.sensors * pitch) {
         products = products + share[row * pitch + column];
         row_sum = row_sum + share[row * pitch + job.sensors];
         column_sum = column_sum + share[column * pitch + job.sensors];
     }
+#pragma unroll
+    for (int mask = 1; mask < LANES; mask *= 2) {
+        products = products + from_partner(products, mask);
+        row_sum = row_sum + from_partner(row_sum, mask);
+        column_sum = column_sum + from_partner(column_sum, mask);
+    }
     multiply_add(products, -1.0 / job.x.length * row_sum, conjugate(column_sum));
-    job.out[at] = 1.0 / (job.x.length - 1) * (i < j ? conjugate(products) : products);
+    if (place == at && lane == 0)
+        job.out[at] = 1.0 / (job.x.length - 1) * (i < j ? conjugate(products) : products);
 }
