@@ -17,11 +17,12 @@ def test_kernels_compile(monkeypatch):
         "whitecap._backends.cuda.runtime.launch", lambda plan, job: launched.add(plan.instance)
     )
     x = noise((16, 301), "c8").view(emulator.EmulatedArray)
-    radar.pulse_compression(x, x[0, :9])
+    radar.pulse_compression(x, x[0, :9], normalize=True)
     radar.pulse_doppler(x, "hann")
     radar.ambgfun(x[0, :8], 1, 1)
     radar.ambgfun(x[0, :2], 1, 1)
     radar.ca_cfar(x.real, (1, 1), (2, 2))
+    radar.ca_cfar(np.ones((1024, 1024), "f4").view(emulator.EmulatedArray), (1, 1), (2, 2))
     radar.mvdr(x, np.ones(16))
     for dim_x in (2, 12):
         filters = radar.KalmanFilter(dim_x, 2)
@@ -35,5 +36,6 @@ def test_kernels_compile(monkeypatch):
         "covariance",
         "distortionless",
         "kalman",
+        "unit_energy",
     )
     assert_compiles(launched, *(f"{file}.cu" for file in files))

@@ -11,10 +11,11 @@ from .._ops.ambiguity import ambiguity
 from .._ops.any_library import ramp
 from .._ops.frame import stretch
 from .._ops.transforms import transformed
+from .._ops.unit_energy import unit_energy
 from ..signal._fourier.arguments import COMPLEX128
 from ..signal._numbers import finite_number
 from ..signal._spectra.operands import adopted
-from ._arguments import check_pulse, common_dtype, data_and_operand, with_unit_energy
+from ._arguments import check_pulse, common_dtype, data_and_operand
 
 _CUTS = ("2d", "delay", "doppler")
 
@@ -41,8 +42,8 @@ def ambgfun(x: Any, fs: float, prf: Any, y: Any = None, cut: str = "2d", cutValu
         raise ValueError(f"fs must be positive, but is {fs}")
     real = real_dtype(common_dtype(x, y))
     dtype = complex_dtype(real) if cut == "2d" else COMPLEX128
-    u = adopted(with_unit_energy(x), x, dtype)
-    v = u if is_auto else adopted(with_unit_energy(y), x, dtype)
+    u = unit_energy(x, dtype)
+    v = u if is_auto else adopted(unit_energy(y, dtype), x, dtype)
     delays = x.shape[0] + y.shape[0] - 1
     size = 1 << (delays - 1).bit_length()
     if cut == "2d":

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-
 from .._core.arrays import Array, DType, filtered_dtype
-from .._core.precision import DOUBLE
 from .._interop import NUMPY, library_of
 from ..signal._spectra.operands import accepted_pair
 
@@ -29,11 +26,3 @@ def data_and_operand(data: Any, operand: Any, names: tuple[str, str]) -> tuple[A
 def check_pulse(pulse: Array, name: str) -> None:
     if pulse.ndim != 1 or pulse.shape[0] == 0:
         raise ValueError(f"{name} must be 1-D and not empty, but its shape is {tuple(pulse.shape)}")
-
-
-def with_unit_energy(pulse: Array) -> Array:
-    """In double precision, where no square of a single-precision sample overflows or vanishes."""
-    library = library_of(pulse)
-    pulse = library.astype(pulse, np.promote_types(library.dtype(pulse), DOUBLE))
-    with library.working_on(pulse):
-        return pulse / library.xp.linalg.vector_norm(pulse)

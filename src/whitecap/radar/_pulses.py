@@ -13,10 +13,11 @@ from .._interop import NUMPY, accepted, beside, library_of
 from .._interop.resident import resident
 from .._ops.circular_correlation import circular_correlation
 from .._ops.column_spectra import column_spectra
+from .._ops.unit_energy import unit_energy
 from ..signal._named_windows import named_window
 from ..signal._numbers import positive_count
 from ..signal._spectra.operands import adopted
-from ._arguments import check_pulse, common_dtype, data_and_operand, with_unit_energy
+from ._arguments import check_pulse, common_dtype, data_and_operand
 
 _uploaded_windows = ArrayMemo()
 
@@ -44,9 +45,10 @@ def pulse_compression(
     if weights is not None:
         template = _weighted(template, weights, dtype)
     library = library_of(template)
+    precise = operand_dtype(library.dtype(template), dtype)
     if normalize:
-        template = with_unit_energy(template)
-    template = library.astype(_at_most(template, 0, size), operand_dtype(library.dtype(template), dtype))
+        template = unit_energy(template, precise)
+    template = library.astype(_at_most(template, 0, size), precise)
     return circular_correlation(_at_most(x, x.ndim - 1, size), template, Spectral(size, dtype))
 
 
