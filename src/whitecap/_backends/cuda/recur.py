@@ -181,13 +181,13 @@ def _in_lanes(p: Run, lines: Lines, stored: DType, run_type: str, limits: Limits
 
 
 def _powers(cascade: Cascade, segment_steps: int, steps: int) -> list[list[NDArray[np.float64]]]:
-    """Each round's matrices, as far back as a state matters; none if one of them grows too large."""
+    """Each round's matrices, by columns, as far back as a state matters; none if one grows too large."""
     transition, distance = transition_of(cascade), segment_steps
     rounds: list[list[NDArray[np.float64]]] = []
     while not rounds or distance < min(steps, transition.memory or steps):
         # No segment looks back past the start of its line, so the powers for that are never read.
         matrices = [transition.power(min(back * distance, steps)) for back in range(1, tuning.CARRY_RADIX)]
-        rounds.append([matrix for matrix in matrices if matrix is not None])
+        rounds.append([matrix.swapaxes(0, 1) for matrix in matrices if matrix is not None])
         if len(rounds[-1]) < len(matrices):
             return []
         distance *= tuning.CARRY_RADIX

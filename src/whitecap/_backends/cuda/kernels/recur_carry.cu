@@ -3,10 +3,12 @@
 // one state.
 #include "wide.cuh"
 
+constexpr int BATCH = 4; // products whose loads are in flight together
+
 struct CarryJob {
     const Wide* from;
     Wide* to;
-    const Wide* powers; // [3][size][size], for 1, 2 and 3 times `distance` segments
+    const Wide* powers; // [3][column][row], for 1, 2 and 3 times `distance` segments
     i64 total, segments, distance;
     i64 size, parts; // a state is `size` rows of `parts` independent numbers
 };
@@ -18,11 +20,18 @@ template <class Real> __global__ void recur_carry(const __grid_constant__ CarryJ
     const i64 segment = place / (size * parts) % u64(job.segments);
     Wide sum = job.from[place];
     for (int back = 1; back <= 3 && back * job.distance <= segment; ++back) {
-        const Wide* row = job.powers + ((back - 1) * size + within / parts) * size;
+        const Wide* row = job.powers + (back - 1) * size * size + within / parts;
         const Wide* earlier =
             job.from + (place - within + within % parts - back * job.distance * size * parts);
-        for (unsigned column = 0; column < size; ++column)
-            add_product<Real>(sum, row[column], earlier[column * parts]);
+        for (unsigned first = 0; first < size; first += BATCH) {
+            Wide factors[BATCH] = {}, numbers[BATCH] = {};
+#pragma unroll
+            for (int i = 0; i < BATCH; ++i)
+                if (first + i < size)
+                    factors[i] = row[(first + i) * size], numbers[i] = earlier[(first + i) * parts];
+#pragma unroll
+            for (int i = 0; i < BATCH; ++i) add_product<Real>(sum, factors[i], numbers[i]);
+        }
     }
     job.to[place] = tidied(sum);
 }

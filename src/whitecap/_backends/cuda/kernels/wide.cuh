@@ -3,7 +3,7 @@
 #include "numbers.cuh"
 
 // The sum of its two fields. For single-precision data, `high` is enough.
-struct Wide {
+struct alignas(16) Wide {
     double high, low;
 };
 
