@@ -9,6 +9,8 @@ from .._core.arrays import Array
 from . import NUMPY, library_of
 from .any_array import native
 
+_PLAIN = frozenset({int, float, bool, str, type(None)})
+
 
 def refuse_gradient(value: Any, name: str) -> Any:
     """The value, which is about to be used as a constant."""
@@ -19,7 +21,11 @@ def refuse_gradient(value: Any, name: str) -> Any:
 
 def on_host(value: Any, name: str = "these coefficients") -> Any:
     """An argument with its device arrays and tensors, also inside lists and tuples, copied to NumPy."""
+    if type(value) in _PLAIN:
+        return value
     if type(value) in (list, tuple):
+        if _PLAIN.issuperset(map(type, value)):
+            return value[:]
         return type(value)(on_host(each, name) for each in value)
     library = library_of(value)
     if library is NUMPY:

@@ -9,7 +9,8 @@ from .frame import places
 
 def quadrature_mirror(taps: Array) -> Array:
     """The taps have a dtype with a sign."""
-    return run(_QUADRATURE_MIRROR, (taps,), library_of(taps).dtype(taps).newbyteorder("="))
+    dtype = library_of(taps).dtype(taps)
+    return run(_QUADRATURE_MIRROR, (taps,), dtype if dtype.isnative else dtype.newbyteorder("="))
 
 
 class _QuadratureMirror(Primitive[DType]):

@@ -79,7 +79,8 @@ def _filtered(history: Array | None, chunk: Array, fir: _Filter, wanted: Overlap
     axis, _, outputs, tap_count, dtype = wanted
     taps, before = fir.taps, 0 if history is None else history.shape[axis]
     by_fft = outputs > 0 and _prefers_fft(chunk.shape, before, wanted, fir.dtypes, fir.on_gpu)
-    in_place = is_read_in_place(chunk, axis, tap_count, history, taps)
+    # A GPU's sums read the history where it lies, which is quicker than a second call.
+    in_place = (by_fft or not fir.on_gpu) and is_read_in_place(chunk, axis, tap_count, history, taps)
     if not (by_fft or in_place):
         earlier, x, begins = for_upfirdn(history, chunk, axis)
         return upfirdn(x, taps, Polyphase(1, 1, begins, outputs, tap_count, axis, dtype), history=earlier)

@@ -1,7 +1,4 @@
-"""Constants of the blocks. They change speed, never results beyond rounding.
-
-The GPU's is an estimate from the cost of a launch.
-"""
+"""Measured constants of the blocks. They change speed, never results beyond rounding."""
 
 # A smaller chunk is joined to its history, since copying it costs less than a second call does.
 LEAST_IN_PLACE_BYTES = 2 << 20

@@ -32,7 +32,7 @@ def signal_fields(x: Array, lines: Lines) -> bytes:
 
 
 def addresses(*arrays: Array | None) -> bytes:
-    return words(*(0 if array is None else runtime.address(array) for array in arrays))
+    return words(*[0 if array is None else runtime.address(array) for array in arrays])
 
 
 def launch_plainly(file: str, expression: str, threads: int, job: bytes) -> None:

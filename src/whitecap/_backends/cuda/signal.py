@@ -1,6 +1,7 @@
 """Describes arrays to the kernels: C++ type names, and the struct of kernels/signal.cuh."""
 
 import array
+import functools
 import struct
 
 import numpy as np
@@ -49,6 +50,7 @@ def signal_head(
     return _pack_head(runtime.address(x), levels, *earlier, boundary, fill.real, fill.imag)
 
 
+@functools.lru_cache(maxsize=512)
 def signal_tail(lines: Lines, itemsize: int) -> bytes:
     """The remaining fields, which a plan can keep."""
     strides = (stride // itemsize for stride in lines.strides)

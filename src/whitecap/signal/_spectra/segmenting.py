@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.arrays import Array, DType, operand_dtype
+from ..._core.memo import ArrayMemo
 from ..._core.segments import Output, Segments, Trend, complex_dtype
 from ..._core.tiling import Chunks, Tiling
 from ..._interop import accepted, library_of
 from ..._interop.host import refuse_gradient
+from ..._interop.resident import resident
 from ..._ops.any_library import dtype_of, ramp
 from ..._ops.chunkwise import Function, in_tiles
 from ..._ops.lazy import is_lazy
@@ -20,6 +22,7 @@ from .tapers import unit_window
 
 _TRENDS = {"constant": Trend.LEVEL, "c": Trend.LEVEL, "linear": Trend.SLOPE, "l": Trend.SLOPE}
 _SCALINGS = ("density", "spectrum")
+_kept_coordinates = ArrayMemo()
 
 
 class Segmenting(NamedTuple):
@@ -72,14 +75,29 @@ class Segmenting(NamedTuple):
         return Segmenting(_over(self.params, total, origin), *self[1:])
 
     def frequencies(self, like: Array) -> Array:
-        size = self.params.size
-        spacing = 1 / (size * (1 / self.fs))  # rounded as NumPy's fftfreq does
-        if self.params.one_sided:
-            return ramp(self.params.bins, like) * spacing
-        return (ramp(size, like, size // 2) % size - size // 2) * spacing
+        return _coordinates(_frequencies, like, self.params.size, self.params.one_sided, self.fs)
 
     def times(self, like: Array) -> Array:
-        return ramp(self.params.total, like, self.params.length / 2, self.params.hop) / self.fs
+        return _coordinates(_times, like, self.params.total, self.params.length, self.params.hop, self.fs)
+
+
+def _frequencies(like: Array, size: int, one_sided: bool, fs: float) -> Array:
+    spacing = 1 / (size * (1 / fs))  # rounded as NumPy's fftfreq does
+    if one_sided:
+        return ramp(size // 2 + 1, like) * spacing
+    return (ramp(size, like, size // 2) % size - size // 2) * spacing
+
+
+def _times(like: Array, total: int, length: int, hop: int, fs: float) -> Array:
+    return ramp(total, like, length / 2, hop) / fs
+
+
+def _coordinates(make: Callable[..., Array], like: Array, *numbers: Any) -> Array:
+    """On a GPU, a copy of a kept array takes one launch, and making one takes up to four."""
+    library = library_of(like)
+    if library.backend != "cuda":
+        return make(like, *numbers)
+    return library.copy(resident(_kept_coordinates, (make, numbers), like, lambda: make(like, *numbers)))
 
 
 # A stream asks for the same few again and again, and finding one is quicker than making it.
