@@ -34,6 +34,7 @@ TOOL ?= memcheck
 sanitize: .venv/installed-for-tests-$(CUDA_EXTRA)
 	compute-sanitizer --tool $(TOOL) --error-exitcode 1 $(BIN)/python -m pytest -q -p tests.cuda.no_pool \
 		-k "cupy and not dask and not billion and not stream" tests/cuda/test_tiles.py tests/cuda/test_lag_products.py \
+		tests/radar tests/fuse/test_cuda_loops.py tests/learning/test_image_kernels.py \
 		$(dir $(wildcard tests/signal/*/__init__.py tests/ndimage/*/__init__.py))
 
 # pip has no SoapySDR, so .venv borrows Debian's binding if that is installed. Without it, its tests skip.
