@@ -5,7 +5,7 @@ from whitecap._backends.cuda.compiler import Instance
 def test_kernels_compile():
     kernels = {
         "marks.cu": [
-            "mark_peaks<float>", "mark_within<bool>", "mark_extrema<short>", "list_peaks<double>",
+            "mark_peaks<float>", "mark_within<bool>", "mark_extrema<short, 1, 0>", "list_peaks<double>",
             "gather_marked<true>",
         ],
         "peak_walks.cu": ["build_levels<double>", "prominences<float, 2, 8>", "widths<double>"],

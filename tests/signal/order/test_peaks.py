@@ -153,6 +153,18 @@ def test_extrema(kind, mode):
     check(kind, "argrelmin", np.zeros((0, 3)), mode=mode)
 
 
+@leaves
+@pytest.mark.parametrize("mode", ["clip", "wrap"])
+@pytest.mark.parametrize(
+    ("shape", "axis", "order"),
+    [((5, 769), 1, 1), ((3, 1025), 1, 255), ((2, 30, 70), 1, 4), ((90, 33), 0, 8), ((1537,), 0, 600)],
+)
+def test_extrema_where_a_batch_of_marks_nears_the_ends(kind, shape, axis, order, mode):
+    x = noise(shape, "i2") // 8
+    for comparator in (np.greater, np.less_equal):
+        check(kind, "argrelextrema", x, comparator, axis, order, mode)
+
+
 def chirplet(points, width):
     places = (np.arange(points) - (points - 1) / 2) / width
     return np.exp(2j * places - places**2 / 2)

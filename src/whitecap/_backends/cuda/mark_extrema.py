@@ -12,5 +12,5 @@ from .signal import cpp_type, words
 def mark_extrema(out: tuple[Array, Array], x: Array, around: Neighbourhood) -> None:
     x, length, step = runtime.compact(x), x.shape[around.axis], math.prod(x.shape[around.axis + 1 :])
     fields = words(runtime.address(x), x.size, length, step, min(around.order, length), around.wraps)
-    fields += words(around.maxima, around.or_equal)
-    over_shares(f"mark_extrema<{cpp_type(x.dtype)}>", *out, fields)
+    relation = f"{around.maxima:d}, {around.or_equal:d}"
+    over_shares(f"mark_extrema<{cpp_type(x.dtype)}, {relation}>", *out, fields)

@@ -9,5 +9,7 @@ MOST_DIRECT_WIDTH_REACH = 256
 
 # In the search for a base: the threads on each side of a peak, and the samples that each reads at a time.
 DIRECT_READS = 2, 8
+DIRECT_READS_IN_A_CROWD = 2, 4  # most walks from so many peaks soon end
+MOST_SAMPLES_A_PEAK_IN_A_CROWD = 8
 CLIMBING_READS = 1, 16
 STRETCH_BEFORE_CLIMBING = 16

@@ -21,30 +21,43 @@ template <class T> __device__ T warp_sum(T value) {
     return value;
 }
 
-// Marks each index for which `judge(index, fetch(index))` holds. The whole warp calls both, past the last
-// item too. Fetches go out in batches, since a vote would otherwise wait for each.
-template <class Fetch, class Judge>
-__device__ void mark(const Marks& marks, const Fetch& fetch, const Judge& judge) {
-    constexpr int BATCH = 8;
+constexpr int BATCH_WORDS = 8;
+
+// `judge(first, found)` sets `found[i]` for the index `first + 32 * i + lane`. The whole warp calls it, past
+// the last item too.
+template <class Judge> __device__ void mark_in_batches(const Marks& marks, const Judge& judge) {
     const i64 share = own_share();
     if (share >= marks.shares) return;
     const int lane = threadIdx.x % 32;
     i64 tally = 0;
-    for (i64 word = share * marks.share_words; word < (share + 1) * marks.share_words; word += BATCH) {
-        decltype(fetch(0)) fetched[BATCH];
-#pragma unroll
-        for (int i = 0; i < BATCH; ++i) fetched[i] = fetch((word + i) * 32 + lane);
+    for (i64 word = share * marks.share_words; word < (share + 1) * marks.share_words; word += BATCH_WORDS) {
+        bool found[BATCH_WORDS];
+        judge(word * 32, found);
         unsigned own = 0;
 #pragma unroll
-        for (int i = 0; i < BATCH; ++i) {
-            const unsigned votes = __ballot_sync(~0u, judge((word + i) * 32 + lane, fetched[i]));
+        for (int i = 0; i < BATCH_WORDS; ++i) {
+            const unsigned votes = __ballot_sync(~0u, found[i]);
             if (lane == i) own = votes;
         }
-        if (lane < BATCH) marks.words[word + lane] = own;
+        if (lane < BATCH_WORDS) marks.words[word + lane] = own;
         tally += __popc(own);
     }
     tally = warp_sum(tally);
     if (lane == 0) marks.tallies[share] = tally;
+}
+
+// Marks each index for which `judge(index, fetch(index))` holds. A batch's fetches go out first, since a vote
+// would otherwise wait for each.
+template <class Fetch, class Judge>
+__device__ void mark(const Marks& marks, const Fetch& fetch, const Judge& judge) {
+    mark_in_batches(marks, [&](i64 first, bool (&found)[BATCH_WORDS]) {
+        const i64 own = first + threadIdx.x % 32;
+        decltype(fetch(0)) fetched[BATCH_WORDS];
+#pragma unroll
+        for (int i = 0; i < BATCH_WORDS; ++i) fetched[i] = fetch(own + 32 * i);
+#pragma unroll
+        for (int i = 0; i < BATCH_WORDS; ++i) found[i] = judge(own + 32 * i, fetched[i]);
+    });
 }
 
 // Calls `visit(real, index, row)` for each marked index and its row in the result. The whole warp calls it
@@ -135,26 +148,62 @@ template <class T> struct ExtremaJob {
     Marks marks;
     const T* x;
     i64 items, length, step, order, wraps; // `order` is at most `length`
-    i64 maxima, or_equal;
 };
 
-template <class T> __global__ void mark_extrema(const __grid_constant__ ExtremaJob<T> job) {
-    const auto is_extremum = [&](i64 index) {
-        if (index >= job.items) return false;
-        const i64 place = job.items == job.length ? index : u64(index) / u64(job.step) % u64(job.length);
-        const T here = job.x[index];
-        const auto beats = [&](i64 other) {
-            if (other < 0) other = job.wraps ? other + job.length : 0;
-            if (other >= job.length) other = job.wraps ? other - job.length : job.length - 1;
-            const T there = job.x[index + (other - place) * job.step];
-            return (job.maxima ? here > there : here < there) || (job.or_equal && here == there);
+__device__ __noinline__ inline i64 within_step(u64 place, u64 step) { return place % step; }
+
+// A batch meets one pair of neighbours after another, until none of it is left. `place` is an index within
+// the plane of lines that interleave, which tells how far it is from their ends.
+template <class T, bool MAXIMA, bool OR_EQUAL>
+__global__ void __launch_bounds__(512) mark_extrema(const __grid_constant__ ExtremaJob<T> job) {
+    const i64 plane = job.length * job.step, reach = job.order * job.step;
+    const auto sift = [&](bool (&found)[BATCH_WORDS], auto sample) {
+        T own[BATCH_WORDS];
+#pragma unroll
+        for (int i = 0; i < BATCH_WORDS; ++i) own[i] = sample(i, 0);
+        const auto beats = [](T here, T there) {
+            return MAXIMA ? (OR_EQUAL ? here >= there : here > there)
+                          : (OR_EQUAL ? here <= there : here < there);
         };
+        bool any_left = true;
 #pragma unroll 1
-        for (i64 shift = 1; shift <= job.order; ++shift)
-            if (!(beats(place - shift) & beats(place + shift))) return false;
-        return true;
+        for (i64 apart = job.step; apart <= reach && any_left; apart += job.step) {
+            T before[BATCH_WORDS], after[BATCH_WORDS];
+#pragma unroll
+            for (int i = 0; i < BATCH_WORDS; ++i) before[i] = sample(i, -apart), after[i] = sample(i, apart);
+            any_left = false;
+#pragma unroll
+            for (int i = 0; i < BATCH_WORDS; ++i)
+                any_left |= found[i] &= beats(own[i], before[i]) & beats(own[i], after[i]);
+        }
     };
-    mark(job.marks, is_extremum, [](i64, bool found) { return found; });
+    const auto place_of = [&](u64 index) -> i64 {
+        return index < u64(plane) ? index
+               : job.items >> 32  ? index % u64(plane)
+                                  : unsigned(index) % unsigned(plane);
+    };
+    mark_in_batches(job.marks, [&](i64 first, bool (&found)[BATCH_WORDS]) {
+        const i64 own = first + threadIdx.x % 32, place = first < job.items ? place_of(first) : -1;
+        if (place >= reach && place + 32 * BATCH_WORDS + reach <= plane) {
+#pragma unroll
+            for (int i = 0; i < BATCH_WORDS; ++i) found[i] = true;
+            return sift(found, [&](int i, i64 apart) { return (job.x + own + apart)[32 * i]; });
+        }
+        i64 places[BATCH_WORDS];
+#pragma unroll
+        for (int i = 0; i < BATCH_WORDS; ++i) {
+            found[i] = own + 32 * i < job.items;
+            places[i] = place_of(lesser(own + 32 * i, job.items - 1));
+        }
+        sift(found, [&](int i, i64 apart) {
+            if (u64(places[i] + apart) >= u64(plane)) {
+                if (job.wraps) apart += apart < 0 ? plane : -plane;
+                else
+                    apart = within_step(places[i], job.step) + (apart < 0 ? 0 : plane - job.step) - places[i];
+            }
+            return job.x[lesser(own + 32 * i, job.items - 1) + apart];
+        });
+    });
 }
 
 template <class T> struct PeakListJob {
