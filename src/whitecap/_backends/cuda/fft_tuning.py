@@ -24,6 +24,8 @@ LEAST_SIZE = 16
 STORED_RUN = 4
 SUMMED_RUN = 512
 THREADS_PER_PROCESSOR = 1536
+# Each share of a mean is written and read again, so a line that can keep this many teams busy gets no more.
+LEAST_SHARES_IN_ONE_WAVE = 8
 
 # Overlap-save goes past the usual largest block only if the taps fill more than half of it.
 LEAST_BLOCK = 256

@@ -73,6 +73,9 @@ def _plan(lines: Lines, x: DType, y: DType, p: Segments, limits: Limits) -> _Pla
     if fft is None:
         return None
     to_fill = max(1, limits.processors * tuning.THREADS_PER_PROCESSOR // (fft.team * lines.total))
+    at_once = limits.processors * fft.resident * fft.threads // (fft.team * lines.total)
+    if p.output.is_mean and at_once >= tuning.LEAST_SHARES_IN_ONE_WAVE:
+        to_fill = at_once
     run = min(-(-p.total // to_fill), tuning.SUMMED_RUN if p.output.is_mean else tuning.STORED_RUN)
     shares = -(-p.total // run)
     run = -(-p.total // shares)

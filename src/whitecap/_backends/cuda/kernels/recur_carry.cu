@@ -13,7 +13,9 @@ struct CarryJob {
     i64 size, parts; // a state is `size` rows of `parts` independent numbers
 };
 
-template <class Real> __global__ void recur_carry(const __grid_constant__ CarryJob job) {
+// The bounds leave room for a batch in registers, or the compiler would wait for each load.
+template <class Real>
+__global__ void __launch_bounds__(256, 4) recur_carry(const __grid_constant__ CarryJob job) {
     const u64 place = u64(blockIdx.x) * blockDim.x + threadIdx.x;
     if (place >= u64(job.total)) return;
     const unsigned size = job.size, parts = job.parts, within = place % (size * parts);
