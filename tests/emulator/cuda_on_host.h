@@ -34,12 +34,13 @@ struct Copy {
     void* to;
     const void* from;
     size_t bytes;
+    int group;
 };
 struct Fiber {
     jmp_buf resume;
     State state;
     uint64_t offered[2]; // to the other lanes of its warp
-    int copy_count;
+    int copy_count, closed_groups;
     Copy copies[MOST_COPIES];
     alignas(16) char stack[STACK_BYTES];
 };
@@ -111,17 +112,25 @@ template <class T> void copy_async(T* to, const T* from) {
         return;
     }
     memset((void*)to, POISON, sizeof(T));
-    current->copies[current->copy_count++] = {to, from, sizeof(T)};
+    current->copies[current->copy_count++] = {to, from, sizeof(T), current->closed_groups};
 }
 
 template <class T> void copy_async_widely(T* to, const T* from) { copy_async(to, from); }
 
-inline void await_copies() {
+inline void close_copies() { ++emulator::current->closed_groups; }
+
+template <int LATEST> void await_copies() {
     emulator::Fiber& fiber = *emulator::current;
-    for (int i = 0; i < fiber.copy_count; ++i)
-        memcpy(fiber.copies[i].to, fiber.copies[i].from, fiber.copies[i].bytes);
-    fiber.copy_count = 0;
+    int waiting = 0;
+    for (int i = 0; i < fiber.copy_count; ++i) {
+        const emulator::Copy copy = fiber.copies[i];
+        if (copy.group < fiber.closed_groups - LATEST) memcpy(copy.to, copy.from, copy.bytes);
+        else fiber.copies[waiting++] = copy;
+    }
+    fiber.copy_count = waiting;
 }
+
+inline void await_copies() { close_copies(), await_copies<0>(); }
 
 namespace emulator {
 
@@ -140,7 +149,8 @@ inline State run_warp(int first, int lanes, bool reversed) {
 
 inline void run_block(int threads, bool reversed) {
     memset(shared - GUARD_BYTES, POISON, shared_bytes + 2 * GUARD_BYTES);
-    for (int thread = 0; thread < threads; ++thread) fibers[thread].copy_count = 0;
+    for (int thread = 0; thread < threads; ++thread)
+        fibers[thread].copy_count = fibers[thread].closed_groups = 0;
     const int warps = (threads + 31) / 32;
     for (int finished = 0; finished < warps && outcome == DONE;) {
         for (int turn = 0; turn < warps && outcome == DONE; ++turn) {

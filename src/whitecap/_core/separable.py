@@ -4,6 +4,7 @@ import enum
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,7 +83,7 @@ class Merge(enum.IntFlag):
 
 
 class Stage(NamedTuple):
-    """One pass over memory: a filter along the rows' axis, and perhaps a second along the columns' axis."""
+    """One pass over memory: a filter along the rows' axis, and perhaps more along the one or two after it."""
 
     filters: tuple[LineFilter, ...]
     extents: Shape  # planes, rows, columns and channels. The parts of complex numbers are channels
@@ -160,21 +161,28 @@ def stages_of(shape: Shape, dtype: DType, p: Separable, can_fuse: Callable[[Stag
     shape = (*shape, 2) if dtype.kind == "c" else shape
 
     def stage(filters: tuple[LineFilter, ...], stored: DType) -> Stage:
-        first, last = filters[0].axis, filters[-1].axis
+        first, last = filters[0].axis, filters[:2][-1].axis
         columns = shape[last] if last > first else 1
         extents = math.prod(shape[:first]), shape[first], columns, math.prod(shape[last + 1 :])
         fill = complex(p.fill) if dtype.kind == "c" else complex(p.fill, p.fill)  # for even and odd channels
         return Stage(filters, extents, stored, out, fill)
 
+    def widest(filters: tuple[LineFilter, ...], stored: DType) -> Stage:
+        """The stage with as many of the first filters as can share it."""
+        for count in range(min(len(filters), 3), 1, -1):
+            fused = stage(filters[:count], stored)
+            # Their axes must follow one another, and a third must be the last.
+            bounds = [*(line.axis for line in fused.filters), *[len(shape)] * (count == 3)]
+            are_neighbours = all(a < b and math.prod(shape[a + 1 : b]) == 1 for a, b in pairwise(bounds))
+            if are_neighbours and fused.running_from == math.inf and can_fuse(fused):
+                return fused
+        return stage(filters[:1], stored)
+
     for number, term in enumerate(p.terms):
         stored = np.dtype(np.uint8) if dtype.kind == "b" else real_dtype(dtype)
         waiting, chain = _in_order(term, stored, p), list[Stage]()
         while waiting:
-            pair = stage(waiting[:2], stored)
-            axes = [line.axis for line in pair.filters]
-            is_plane = axes[0] < axes[-1] and math.prod(shape[axes[0] + 1 : axes[-1]]) == 1
-            is_fused = is_plane and pair.running_from == math.inf and can_fuse(pair)
-            chain.append(pair if is_fused else stage(waiting[:1], stored))
+            chain.append(widest(waiting, stored))
             waiting, stored = waiting[len(chain[-1].filters) :], out
         turns, source = (RESULT + 2 if number else RESULT, RESULT + 1), INPUT
         for left, each in zip(range(len(chain) - 1, 0, -1), chain, strict=False):

@@ -165,6 +165,7 @@ def test_the_kernels_compile(kind, monkeypatch):
     ndimage.gaussian_filter(kind.wrap(np.ones((400, 400), "u1")), 0.3)
     ndimage.uniform_filter1d(kind.wrap(np.ones(10**5, "f4")), 5)
     ndimage.uniform_filter1d(kind.wrap(np.ones(4)), 3)
+    ndimage.uniform_filter(kind.wrap(np.ones((40, 64, 64), "f4")), 3)
     assert_compiles(instances, "separable_*.cu")
 
 

@@ -152,6 +152,8 @@ def _plan(shape: Shape, strides: Shape | None, dtype: DType, p: Separable) -> li
 
 
 def _can_fuse(stage: Stage) -> bool:
+    if len(stage.filters) > 2:
+        return False
     (_, _, columns, channels), (down, along) = stage.extents, stage.filters
     pixel = channels * stage.real.itemsize
     narrowest = min(columns, tuning.HALOS_PER_TILE * along.size) + along.size

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Array, DType, Shape
+from ..._core.boundary import Boundary
 from ..._core.integers import ceil_div, round_up
 from ..._core.memo import frozen
 from ..._core.precision import DOUBLE
@@ -18,6 +19,7 @@ from . import separable_tuning as tuning
 from .compiler import Instance
 from .runtime import Launch, Limits
 from .separable_tuning import Tile
+from .separable_volume_tuning import volume_tile
 from .signal import cpp_type, words
 
 _pack_addresses = struct.Struct("=3Q").pack
@@ -67,16 +69,19 @@ def _plan(
     """None if the input must be made compact first."""
 
     def can_fuse(stage: Stage) -> bool:
-        return _has_short_rows(stage) and tuning.plane_tile(stage, limits) is not None
+        tile_for = tuning.plane_tile if len(stage.filters) == 2 else volume_tile
+        return _has_short_rows(stage) and tile_for(stage, limits) is not None
 
     plan = []
     for stage in stages_of(shape, dtype, p, can_fuse):
         steps = stage.steps(shape, strides, dtype)
-        if steps is None or (strides and not 0 <= steps[1] < _LONGEST_STEP and _has_short_rows(stage)):
+        if steps is None or (strides and not _can_step(stage, steps)):
             return None
         layout = words(*stage.extents, *steps) + struct.pack("=2d", stage.fill.real, stage.fill.imag)
         limit = stage.running_from
-        if limit > 0:
+        if len(stage.filters) == 3:
+            plan.append(_in_volumes(stage, layout, limits))
+        elif limit > 0:
             plan.append(_in_tiles(stage, layout, limits) or _directly(stage, layout))
         if limit < math.inf:
             lines = stage.extents[0] * stage.extents[3]
@@ -87,6 +92,25 @@ def _plan(
 
 def _has_short_rows(stage: Stage) -> bool:
     return math.prod(stage.extents[2:]) * max(stage.stored.itemsize, stage.out.itemsize) < _LONGEST_STEP
+
+
+def _can_step(stage: Stage, steps: Shape) -> bool:
+    """Whether the kernels' offsets of 32 bits reach as far as they must."""
+    if len(stage.filters) == 3:
+        return (
+            sum(abs(step) * n for step, n in zip(steps[2:], stage.extents[2:], strict=True)) < _LONGEST_STEP
+        )
+    return 0 <= steps[1] < _LONGEST_STEP or not _has_short_rows(stage)
+
+
+def _in_volumes(stage: Stage, layout: bytes, limits: Limits) -> _Step:
+    tile = volume_tile(stage, limits)
+    assert tile is not None
+    fills = any(line.boundary is Boundary.CONSTANT for line in stage.filters)
+    arguments = stage.merge, *_filter_types(stage), *tile.shape, int(fills), tile.blocks
+    instance = Instance("separable_volume.cu", f"separable_volume<{', '.join(map(str, arguments))}>")
+    launch = Launch(instance, tile.grid, tile.threads, tile.shared_bytes)
+    return _Step(stage, launch, layout + _filter_fields(stage) + words(*tile.fields))
 
 
 def _in_tiles(stage: Stage, layout: bytes, limits: Limits) -> _Step | None:
@@ -110,20 +134,25 @@ def _in_tiles(stage: Stage, layout: bytes, limits: Limits) -> _Step | None:
         file, kernel, extra = "lines", "along", []
     if tile is None or (kernel != "along" and rows >= 2**31):
         return None
-    real, out = cpp_type(stage.real), cpp_type(stage.out)
-    filters = (
-        f"LineFilter<{real}, {out}, {stage.form(each).name}, {tuning.held_size(each)}>"
-        for each in stage.filters
-    )
+    out, filters = cpp_type(stage.out), _filter_types(stage)
     threads = tuning.along_threads(stage) if kernel == "along" else tile.threads
     arguments = cpp_type(stage.stored), out, stage.merge, *filters, tile.run, *extra, threads, tile.blocks
     instance = Instance(f"separable_{file}.cu", f"separable_{kernel}<{', '.join(map(str, arguments))}>")
-    fields = (
-        layout + b"".join(_window(each) + _held(each, stage) for each in stage.filters) + words(*tile.fields)
-    )
+    fields = layout + _filter_fields(stage) + words(*tile.fields)
     weights = frozen(line.factors(stage.real)) if is_long and line.packed_weights else None
     launch = Launch(instance, tile.grid, tile.threads, tile.shared_bytes)
     return _Step(stage, launch, fields, weights, _block_sums(stage, layout, tile.run) if has_blocks else None)
+
+
+def _filter_types(stage: Stage) -> list[str]:
+    types = f"{cpp_type(stage.real)}, {cpp_type(stage.out)}"
+    return [
+        f"LineFilter<{types}, {stage.form(each).name}, {tuning.held_size(each)}>" for each in stage.filters
+    ]
+
+
+def _filter_fields(stage: Stage) -> bytes:
+    return b"".join(_window(each) + _held(each, stage) for each in stage.filters)
 
 
 def _window(line: LineFilter) -> bytes:

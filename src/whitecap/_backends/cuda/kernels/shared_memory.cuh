@@ -36,4 +36,18 @@ __device__ inline void await_copies() {
 #endif
 }
 
+// Ends a group of copies, which may be empty.
+__device__ inline void close_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+// Waits for all closed groups but the LATEST.
+template <int LATEST> __device__ void await_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(LATEST) : "memory");
+#endif
+}
+
 #endif
