@@ -24,7 +24,7 @@ template <class T> __device__ T warp_sum(T value) {
 constexpr int BATCH_WORDS = 8;
 
 // `judge(first, found)` sets `found[i]` for the index `first + 32 * i + lane`. The whole warp calls it, past
-// the last item too.
+// the last item too. A batch's loads can go out together, where a vote would wait for each.
 template <class Judge> __device__ void mark_in_batches(const Marks& marks, const Judge& judge) {
     const i64 share = own_share();
     if (share >= marks.shares) return;
@@ -44,20 +44,6 @@ template <class Judge> __device__ void mark_in_batches(const Marks& marks, const
     }
     tally = warp_sum(tally);
     if (lane == 0) marks.tallies[share] = tally;
-}
-
-// Marks each index for which `judge(index, fetch(index))` holds. A batch's fetches go out first, since a vote
-// would otherwise wait for each.
-template <class Fetch, class Judge>
-__device__ void mark(const Marks& marks, const Fetch& fetch, const Judge& judge) {
-    mark_in_batches(marks, [&](i64 first, bool (&found)[BATCH_WORDS]) {
-        const i64 own = first + threadIdx.x % 32;
-        decltype(fetch(0)) fetched[BATCH_WORDS];
-#pragma unroll
-        for (int i = 0; i < BATCH_WORDS; ++i) fetched[i] = fetch(own + 32 * i);
-#pragma unroll
-        for (int i = 0; i < BATCH_WORDS; ++i) found[i] = judge(own + 32 * i, fetched[i]);
-    });
 }
 
 // Calls `visit(real, index, row)` for each marked index and its row in the result. The whole warp calls it
@@ -119,29 +105,46 @@ template <class T> struct IntervalJob {
     double low, high;
 };
 
-// Marks the first sample of each peak.
+// Marks the first sample of each peak. Batches away from the ends need no bounds, and few have a plateau.
 template <class T> __global__ void mark_peaks(const __grid_constant__ IntervalJob<T> job) {
-    enum Start { NONE, PEAK, PLATEAU };
-    mark(
-        job.marks,
-        [&](i64 index) {
-            const i64 last = job.length - 1, at = lesser(index, last);
-            const T before = job.x[greater<i64>(at - 1, 0)], here = job.x[at],
-                    after = job.x[lesser(at + 1, last)];
-            const bool rises = (index < last) & (before < here) & (job.low <= here) & (here <= job.high);
-            return !rises ? NONE : after < here ? PEAK : after == here ? PLATEAU : NONE;
-        },
-        [&](i64 index, Start start) {
-            if (!__any_sync(~0u, start == PLATEAU)) return start == PEAK;
-            const i64 end = plateau_end(job.x, job.length, index, start == PLATEAU);
-            return start != NONE && end < job.length && job.x[end] < job.x[index];
-        });
+    mark_in_batches(job.marks, [&](i64 first, bool (&found)[BATCH_WORDS]) {
+        const i64 own = first + threadIdx.x % 32, last = job.length - 1;
+        T before[BATCH_WORDS], here[BATCH_WORDS], after[BATCH_WORDS];
+        const auto load = [&](auto sample) {
+#pragma unroll
+            for (int i = 0; i < BATCH_WORDS; ++i)
+                before[i] = sample(32 * i - 1), here[i] = sample(32 * i), after[i] = sample(32 * i + 1);
+        };
+        if (first > 0 && first + 32 * BATCH_WORDS <= last)
+            load([&](int ahead) { return (job.x + own)[ahead]; });
+        else load([&](int ahead) { return job.x[lesser(greater<i64>(own + ahead, 0), last)]; });
+        unsigned plateaus = 0; // the last sample counts as one, which never comes down
+#pragma unroll
+        for (int i = 0; i < BATCH_WORDS; ++i) {
+            const bool rises = (before[i] < here[i]) & (job.low <= here[i]) & (here[i] <= job.high);
+            found[i] = rises & (after[i] < here[i]);
+            plateaus |= unsigned(rises & (after[i] == here[i])) << i;
+        }
+        if (!__any_sync(~0u, plateaus != 0)) return;
+#pragma unroll
+        for (int i = 0; i < BATCH_WORDS; ++i) {
+            const bool is_flat = plateaus >> i & 1;
+            if (!__any_sync(~0u, is_flat)) continue;
+            const i64 end = plateau_end(job.x, job.length, own + 32 * i, is_flat);
+            found[i] |= is_flat && end < job.length && job.x[end] < job.x[own + 32 * i];
+        }
+    });
 }
 
 template <class T> __global__ void mark_within(const __grid_constant__ IntervalJob<T> job) {
-    mark(
-        job.marks, [&](i64 index) { return job.x[lesser(index, job.length - 1)]; },
-        [&](i64 index, T value) { return index < job.length && job.low <= value && value <= job.high; });
+    mark_in_batches(job.marks, [&](i64 first, bool (&found)[BATCH_WORDS]) {
+#pragma unroll
+        for (int i = 0; i < BATCH_WORDS; ++i) {
+            const i64 index = first + 32 * i + threadIdx.x % 32;
+            const T value = job.x[lesser(index, job.length - 1)];
+            found[i] = (index < job.length) & (job.low <= value) & (value <= job.high);
+        }
+    });
 }
 
 template <class T> struct ExtremaJob {
