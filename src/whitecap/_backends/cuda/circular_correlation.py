@@ -12,12 +12,16 @@ from ..._core.segments import batches
 from ..._interop import library_of
 from . import fft_tuning, runtime
 from .block_fft import BlockFft, block_fft, is_worth_compiling
+from .compiler import Instance
 from .overlap_save import cheapest_block
 from .runtime import Launch, Limits
-from .segment_steps import addresses, cut_segments, plain_segments, signal_fields
+from .segment_steps import addresses, cut_segments, library_fft, plain_segments, signal_fields
 from .signal import cpp_type, readable, words
+from .tuning import PLAIN_THREADS
 
+_FILE = "circular_correlation.cu"
 _WARP = 32
+_MATCHED_BINS = 4  # of one thread
 
 
 class _Plan(NamedTuple):
@@ -57,7 +61,7 @@ def _plan(lines: Lines, stored: DType, taps: int, tap: DType, p: Spectral, limit
         fft,
         fft.back,
         fft.launch("overlap_save.cu", "filter_spectra", cpp_type(tap), teams=1),
-        fft.launch("circular_correlation.cu", "circular_correlation", *arguments, teams=lines.total * shares),
+        fft.launch(_FILE, "circular_correlation", *arguments, teams=lines.total * shares),
         words(p.size, hop, shares),
     )
 
@@ -77,7 +81,8 @@ def _transform(
 
 def _in_steps(out: Array, x: Array, lines: Lines, template: Array, p: Spectral) -> None:
     library, rows = library_of(x), out.reshape(-1, 1, p.size)
-    gains = library.fft("fft", library.astype(template, p.dtype), n=p.size).conj() * (1 / p.size)
+    pattern, pieces = None, ceil_div(p.size, PLAIN_THREADS * _MATCHED_BINS)
+    kernel = f"match_spectra<{cpp_type(real_dtype(p.dtype))}, {PLAIN_THREADS}, {_MATCHED_BINS}>"
     whole = plain_segments(p.size, 0, 1, real_dtype(p.dtype))
     is_ready = x.dtype == p.dtype and x.flags.c_contiguous and lines.length == p.size
     for batch in batches(lines.total, 1, fft_tuning.BATCH_POINTS // p.size):
@@ -86,8 +91,11 @@ def _in_steps(out: Array, x: Array, lines: Lines, template: Array, p: Spectral) 
             if is_ready
             else cut_segments(x, lines, None, whole, batch, p.dtype)
         )
-        part = rows[batch.lines]
-        library.xp.multiply(library.fft("fft", samples, spare=not is_ready), gains, out=part)
+        part, spectra = rows[batch.lines], runtime.compact(library.fft("fft", samples, spare=not is_ready))
+        if pattern is None:  # only now, so that the GPU is busy meanwhile
+            pattern = library_fft("fft", library.astype(template, p.dtype), p.size)
+        launch = Launch(Instance(_FILE, kernel), batch.line_count * pieces, PLAIN_THREADS)
+        runtime.launch(launch, addresses(spectra, pattern, part) + words(p.size, pieces))
         correlated = library.fft("ifft", part, spare=True, norm="forward")
         if correlated is not part:
             part[...] = correlated

@@ -37,3 +37,28 @@ __global__ void __launch_bounds__(Fft::Team::THREADS, Fft::Team::RESIDENT)
         if (WHOLE || n < count) to[n] = v[slot];
     });
 }
+
+template <class Real> struct MatchJob {
+    const Complex<Real>*pulses, *pattern;
+    Complex<Real>* out;
+    i64 size, pieces;
+};
+
+// The step between cuFFT's transforms, for a longer template: pulses' spectra times the conjugate of its own.
+// A block takes one piece of a pulse.
+template <class Real, int THREADS, int OUTPUTS>
+__global__ void __launch_bounds__(THREADS, 4) match_spectra(const __grid_constant__ MatchJob<Real> job) {
+    const unsigned pieces = job.pieces;
+    const i64 start = blockIdx.x / pieces * job.size;
+    const i64 first = i64(blockIdx.x % pieces) * THREADS * OUTPUTS + threadIdx.x;
+    const Real scale = Real(1) / job.size;
+    Complex<Real> products[OUTPUTS] = {};
+#pragma unroll
+    for (int n = 0; n < OUTPUTS; ++n) {
+        const i64 bin = lesser(first + n * THREADS, job.size - 1);
+        multiply_add(products[n], job.pulses[start + bin], scale * conjugate(job.pattern[bin]));
+    }
+#pragma unroll
+    for (int n = 0; n < OUTPUTS; ++n)
+        if (first + n * THREADS < job.size) job.out[start + first + n * THREADS] = products[n];
+}
