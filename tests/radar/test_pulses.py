@@ -7,6 +7,7 @@ from tests import kinds
 from tests.oracle import assert_same, noise
 from whitecap import radar
 from whitecap._backends.cuda import fft_tuning
+from whitecap._ops.unit_energy import unit_energy
 
 on_leaves = kinds.on(*kinds.LEAVES)
 
@@ -165,3 +166,14 @@ def test_gradients(kind):
 def test_errors_name_the_cause(call, error, words):
     with pytest.raises(error, match=words):
         call(np.ones((4, 5)))
+
+
+@on_leaves
+@pytest.mark.parametrize(
+    ("length", "dtype", "scale"),
+    [(513, "c8", 1e30), (40, "f4", 1e-30), (1100, "i2", 9), (2**16 + 1, "f8", 1)],
+)
+def test_unit_energy_at_any_scale_and_length(kind, length, dtype, scale):
+    pulse = (noise(length, "c16" if dtype == "c8" else "f8") * scale).astype(dtype)
+    wide = pulse.astype(complex)
+    assert_same(kind.call(unit_energy, pulse, np.dtype("c8")), (wide / np.linalg.norm(wide)).astype("c8"))

@@ -201,3 +201,11 @@ def test_a_short_signal_warns_at_the_caller():
 def test_errors_name_the_cause(function, options, cause):
     with pytest.raises(ValueError, match=cause):
         function(noise(300), **options)
+
+
+@leaves
+def test_a_caller_may_change_the_frequencies_and_times_it_was_given(kind):
+    x = noise(1500, "f4")
+    for coordinates in signal.spectrogram(kind.wrap(x), 48.0)[:2]:
+        coordinates *= 0
+    check(kind, "spectrogram", x, fs=48.0)

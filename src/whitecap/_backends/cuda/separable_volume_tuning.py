@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..._core.boundary import Boundary
 from ..._core.integers import ceil_div, round_up
 from ..._core.separable import Stage
+from .block_fft import PROCESSOR_REGISTERS
 from .runtime import Limits
 from .separable_tuning import held_size
 
@@ -16,7 +17,7 @@ MOST_SLAB_PLANES = 1024
 # Microseconds that a processor spends on one plane of a tile: at least, apart from taps, and for each tap.
 LEAST_TURN, BARE_TURN, TURN_PER_TAP = 0.7, 0.3, 0.015
 TWO_PASSES = 1.35  # for the same outputs
-_PACK_BYTES, _PROCESSOR_REGISTERS = 16, 65536
+_PACK_BYTES = 16
 
 
 class VolumeTile(NamedTuple):
@@ -38,7 +39,7 @@ def volume_tile(stage: Stage, limits: Limits) -> VolumeTile | None:
     run = _PACK_BYTES // size
     width, high = THREADS * run // HEIGHT, HEIGHT + down - 1
     numbers = run * (deep - 1) + max(along + 4 * run, down + 2 * run)
-    blocks = _PROCESSOR_REGISTERS // THREADS // (numbers * size // 4 + SPARE_REGISTERS)
+    blocks = PROCESSOR_REGISTERS // THREADS // (numbers * size // 4 + SPARE_REGISTERS)
     if not (blocks and high <= 2 * HEIGHT and all(map(held_size, stage.filters))):
         return None
 
