@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -86,18 +87,29 @@ def test_a_server_that_hangs_up_leaves_all_the_sound_and_the_old_file(whitecap, 
     assert soundfile.info("partial-out.wav").frames == 9600 - 48
 
 
-def test_ctrl_c_finishes_an_endless_reception(iq, tmp_path):
+# The system may hand a signal to any thread, such as a GPU driver's, and that wakes no other.
+DEAF_MAIN_THREAD = (
+    "import threading; threading.Thread(target=threading.Event().wait, daemon=True).start();"
+    "signal.pthread_sigmask(signal.SIG_BLOCK, [2]); signal.raise_signal = lambda n: os.kill(os.getpid(), n);"
+)
+
+
+@pytest.mark.parametrize("preamble", ["", DEAF_MAIN_THREAD], ids=["plain", "heard by another thread"])
+def test_ctrl_c_finishes_an_endless_reception(iq, tmp_path, preamble):
     (tmp_path / "out.wav").write_bytes(b"old")
     draft = tmp_path / "partial-out.wav"
-    program = "import signal; signal.signal(2, signal.SIG_DFL); from whitecap.cli import _main; _main()"
+    program = f"import os, signal; signal.signal(2, signal.SIG_DFL); {preamble}"
+    program += "from whitecap.cli import _main; _main()"
     with RtlTcpServer(GREETING, iq.tobytes(), keep_alive=True) as server:
         command = [sys.executable, "-c", program, "fm", server.url, "out.wav", "--frequency", "98.25M"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
             try:
                 eventually(lambda: draft.exists() and draft.stat().st_size > 4 * 7500)
-            finally:
+                time.sleep(0.5 * bool(preamble))  # until it waits for samples that do not come
                 process.send_signal(signal.SIGINT)
-            out, err = process.communicate(timeout=PATIENCE)
+                out, err = process.communicate(timeout=PATIENCE)
+            finally:
+                process.kill()
     assert (process.returncode, err) == (-signal.SIGINT, "whitecap: interrupted\n")
     assert out.startswith("Wrote out.wav: ")
     assert not draft.exists()

@@ -49,6 +49,22 @@ def test_a_signal_leaves_the_old_output_and_nothing_else(before, tmp_path, name)
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("swallowing", ["Doomed()", "with contextlib.suppress(BaseException): interrupt()"])
+def test_a_signal_whose_exception_is_swallowed_comes_again(before, tmp_path, swallowing):
+    preamble = f"""
+import contextlib, os, signal, time
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+def interrupt(*_): signal.raise_signal(signal.SIGINT)
+class Doomed: __del__ = interrupt
+def slow_sync(_):
+    {swallowing}
+    for _ in range(3000): time.sleep(0.01)
+os.fsync = slow_sync"""
+    process = run_after(preamble, COPY, tmp_path)
+    assert (process.returncode, process.stderr) == (-signal.SIGINT, "whitecap: interrupted\n")
+    assert contents(tmp_path) == before
+
+
 def test_a_write_that_fails_midway_leaves_the_old_output_and_nothing_else(before, tmp_path):
     limit = (
         "import resource, sys; sys.dont_write_bytecode = True\n"

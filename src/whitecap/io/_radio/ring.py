@@ -17,6 +17,7 @@ from .link import Link
 
 _PACKET_SAMPLES = 2**17
 _CLOSING_SECONDS = 5
+_SIGNAL_CHECK_SECONDS = 0.1  # Ctrl-C ends no wait if it came just before, or went to another thread
 
 
 class Gap(NamedTuple):
@@ -47,7 +48,8 @@ class Ring:
         """Views of `count` samples, or fewer once reception has ended. They hold until `release`."""
         with self._changed:
             self._awaited = start + count
-            self._changed.wait_for(lambda: self._written >= self._awaited or self._ended or self.closed)
+            while not (self._written >= self._awaited or self._ended or self.closed):
+                self._changed.wait(_SIGNAL_CHECK_SECONDS)
             count = 0 if self.closed else min(count, self._written - start)
         return [part for part in self._views(start, count) if len(part)]
 
