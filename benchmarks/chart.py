@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 _DOCS = Path(__file__).parents[1] / "docs"
-_DEVICES = {"GPU": ("H100", "#1f6fb4", -0.2), "CPU": ("Two CPU cores", "#e8912d", 0.2)}
+_DEVICES = {"GPU": ("H200", "#1f6fb4", -0.2), "CPU": ("Two CPU cores", "#e8912d", 0.2)}
 _TICKS = (1, 2, 5, 10, 20, 50, 100)
 
 

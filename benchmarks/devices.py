@@ -104,7 +104,7 @@ class Cpu:
 class Cuda(Cpu):
     name = "cuda"
     peer_name = "cupyx"
-    _OPERATIONS_PER_MS = 60e9  # an H100's
+    _OPERATIONS_PER_MS = 60e9  # an H100's or H200's
     _LAUNCH_MS = 0.015
 
     def __init__(self) -> None:
