@@ -30,7 +30,8 @@ def test_every_case(cupy):
     if cupy == "real" and kinds.gpu_problem():
         pytest.skip(kinds.gpu_problem())
     failures, crashes = outcomes(cupy)
-    assert (crashes, sorted(failures)) == ("", sorted(gpu_cases.cases(is_real=cupy == "real")))
+    in_order = sorted if cupy == "real" else list  # a real GPU's cases are shared among processes
+    assert (crashes, in_order(failures)) == ("", in_order(gpu_cases.cases(is_real=cupy == "real")))
     assert {case: failure for case, failure in failures.items() if failure not in (None, "skipped")} == {}
 
 
