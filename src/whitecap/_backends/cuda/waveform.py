@@ -38,7 +38,7 @@ def prepare(
     primitive: Primitive[Waveform], t: Array, setting: float, p: Waveform
 ) -> Callable[[Array], Array] | None:
     described = primitive.result(t.shape, p)
-    if isinstance(described, list) or t.size == 0:
+    if isinstance(described, list) or 0 in described[0]:
         return None
     (shape, dtype), (launch, constants) = described, _plan(t.size, t.dtype, p)
 

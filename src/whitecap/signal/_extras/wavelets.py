@@ -72,7 +72,7 @@ def _sampled(law: Law, points: float, constants: tuple[float, ...], device: Any)
 def _maker(law: Law, points: float, constants: tuple[float, ...], number: int | None) -> Callable[[], Array]:
     params = Waveform(law, constants, _FLOAT64, law is Law.MORLET, points=math.ceil(points))
     place = _array_on(number)
-    sample = prepared_waveform(place, 0.0, params) if points else None
+    sample = prepared_waveform(place, 0.0, params)
     return functools.partial(sample, place) if sample else functools.partial(waveform, place, 0.0, params)
 
 
