@@ -9,10 +9,8 @@ from ..._core.integers import ceil_div
 from . import extras_tuning as tuning
 from . import runtime
 from .compiler import Instance
-from .runtime import Launch
+from .runtime import WARP, Launch
 from .signal import cpp_type, words
-
-_WARP = 32
 
 
 class Spans(NamedTuple):
@@ -23,7 +21,7 @@ class Spans(NamedTuple):
 
 @functools.lru_cache(maxsize=256)
 def spans_of(count: int, length: int, bins: Bins) -> Spans:
-    span = _WARP * ceil_div(max(tuning.LEAST_SPAN, ceil_div(length, tuning.MOST_SPANS)), _WARP)
+    span = WARP * ceil_div(max(tuning.LEAST_SPAN, ceil_div(length, tuning.MOST_SPANS)), WARP)
     lines, each = count // length, ceil_div(length, span)
     return Spans(lines, each, words(lines, length, span, each, bins.size, bins.middle, *bins.real_bins))
 
@@ -36,4 +34,4 @@ def job_of(spans: Spans, out: Array, values: Array, delays: Array = None, turns:
 @functools.lru_cache(maxsize=256)
 def in_warps(kernel: str, warps: int, bins: Bins) -> Launch:
     instance = Instance("cepstrum.cu", f"{kernel}<{cpp_type(real_dtype(bins.dtype))}>")
-    return Launch(instance, ceil_div(warps * _WARP, tuning.THREADS), tuning.THREADS)
+    return Launch(instance, ceil_div(warps * WARP, tuning.THREADS), tuning.THREADS)

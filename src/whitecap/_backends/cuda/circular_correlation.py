@@ -14,13 +14,12 @@ from . import fft_tuning, runtime
 from .block_fft import BlockFft, block_fft, is_worth_compiling
 from .compiler import Instance
 from .overlap_save import cheapest_block
-from .runtime import Launch, Limits
+from .runtime import WARP, Launch, Limits
 from .segment_steps import addresses, cut_segments, library_fft, plain_segments, signal_fields
 from .signal import cpp_type, readable, words
 from .tuning import PLAIN_THREADS
 
 _FILE = "circular_correlation.cu"
-_WARP = 32
 _MATCHED_BINS = 4  # of one thread
 
 
@@ -53,8 +52,8 @@ def _plan(lines: Lines, stored: DType, taps: int, tap: DType, p: Spectral, limit
     if fft is None:
         return None
     hop = fft.size if is_whole else fft.size - taps + 1
-    if _WARP < hop < p.size:
-        hop -= hop % _WARP  # so that warps store whole cache lines
+    if WARP < hop < p.size:
+        hop -= hop % WARP  # so that warps store whole cache lines
     shares = ceil_div(p.size, hop)
     arguments = fft.back.cpp, cpp_type(stored), is_whole
     return _Plan(

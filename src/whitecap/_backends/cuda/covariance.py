@@ -5,13 +5,12 @@ from ..._core.integers import ceil_div, round_up
 from . import radar_tuning as tuning
 from . import runtime
 from .compiler import Instance
-from .runtime import Launch
+from .runtime import WARP, Launch
 from .segment_steps import addresses, launch_plainly, signal_fields
 from .signal import cpp_type, readable, words
 
 _FILE = "covariance.cu"
 _THREADS, _ROWS_A_THREAD, _SIDES = 256, 4, (1, 2, 4, 8)
-_WARP = 32
 _STAGE = 2048  # samples, of all a square's rows together
 _MOST_PADDING = 4  # of a staged row
 
@@ -35,5 +34,5 @@ def covariance(out: Array, x: Array, dtype: DType) -> None:
     instance = Instance(_FILE, f"sum_products<{types}, {_THREADS}, {side}, {stage}>")
     shared_bytes = copies * (stage + _MOST_PADDING * rows) * dtype.itemsize
     runtime.launch(Launch(instance, matrices * shares * squares, _THREADS, shared_bytes), job)
-    lanes = _WARP if shares >= tuning.COVARIANCE_LEAST_SHARES_FOR_A_WARP else 1
+    lanes = WARP if shares >= tuning.COVARIANCE_LEAST_SHARES_FOR_A_WARP else 1
     launch_plainly(_FILE, f"join_shares<{types}, {lanes}>", out.size * lanes, job)

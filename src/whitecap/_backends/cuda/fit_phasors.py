@@ -11,11 +11,10 @@ from ..._core.phasors import SUMS, Fit, Measure
 from . import fourier_tuning as tuning
 from . import runtime
 from .compiler import Instance
-from .runtime import Launch, Limits
+from .runtime import WARP, Launch, Limits
 from .signal import words
 
 _FLOAT64 = np.dtype(np.float64)
-_WARP = 32
 
 
 def fit_phasors(
@@ -37,7 +36,7 @@ def _plan(samples: int, fit: Fit, limits: Limits) -> tuple[list[tuple[Launch, by
     threads = min(to_fill, ceil_div(samples, tuning.PHASOR_LEAST_SAMPLES))  # for each frequency
     lanes = _lanes_for(threads)
     most_shares = math.isqrt(samples)  # beyond this, adding the shares takes longer than making them
-    share_length = lanes * ceil_div(samples, lanes * min(max(threads // _WARP, 1), most_shares))
+    share_length = lanes * ceil_div(samples, lanes * min(max(threads // WARP, 1), most_shares))
     shares = ceil_div(samples, share_length)
 
     def step(name: str, groups: int, lanes: int) -> tuple[Launch, bytes]:
@@ -52,4 +51,4 @@ def _plan(samples: int, fit: Fit, limits: Limits) -> tuple[list[tuple[Launch, by
 
 
 def _lanes_for(threads: int) -> int:
-    return min(_WARP, 1 << (threads.bit_length() - 1))
+    return min(WARP, 1 << (threads.bit_length() - 1))

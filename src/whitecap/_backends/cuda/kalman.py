@@ -8,11 +8,11 @@ from ..._core.radar import Kalman
 from . import radar_tuning as tuning
 from . import runtime
 from .compiler import Instance
-from .runtime import Launch, Limits
+from .runtime import WARP, Launch, Limits
 from .segment_steps import addresses
 from .signal import cpp_type, words
 
-_OPERANDS, _WARP, _LEAST_TEAM, _MOST_TEAM = 7, 32, 8, 512
+_OPERANDS, _LEAST_TEAM, _MOST_TEAM = 7, 8, 512
 
 
 def launch_step(step: str, operands: list[Array], temporaries: int, p: Kalman) -> None:
@@ -39,7 +39,7 @@ def _plan(step: str, given: int, temporaries: int, p: Kalman, limits: Limits) ->
         members = power_of_two(max(p.states, p.inputs) ** 2 // tuning.KALMAN_ELEMENTS_PER_MEMBER)
         team, pitch = min(max(members, _LEAST_TEAM), _MOST_TEAM), (given + temporaries) | 1
     fitting = power_of_two(tuning.KALMAN_SHARED_BYTES // (pitch * size))
-    filters = max(min(tuning.KALMAN_THREADS // team, fitting), _WARP // team, 1)
+    filters = max(min(tuning.KALMAN_THREADS // team, fitting), WARP // team, 1)
     blocks, work_bytes = ceil_div(p.points, filters), filters * pitch * size
     in_scratch = work_bytes > limits.shared_bytes
     if in_scratch:

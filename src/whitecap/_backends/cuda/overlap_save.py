@@ -10,12 +10,11 @@ from ..._core.segments import Batch, batches, complex_dtype
 from . import fft_tuning as tuning
 from . import runtime
 from .block_fft import BlockFft, block_fft
-from .runtime import Launch, Limits
+from .runtime import WARP, Launch, Limits
 from .segment_steps import addresses, cut_segments, launch_plainly, library_fft, plain_segments, signal_fields
 from .signal import cpp_type, readable, words
 
 _FILE = "overlap_save.cu"
-_WARP = 32
 
 
 class _Plan(NamedTuple):
@@ -56,7 +55,7 @@ def _plan(lines: Lines, stored: DType, filters: int, tap: DType, p: Overlap, lim
     if fft is None:
         return None
     together = 2 if paired else 1
-    wrapped = -(-(p.tap_count - 1) // _WARP) * _WARP  # so that warps store whole cache lines
+    wrapped = -(-(p.tap_count - 1) // WARP) * WARP  # so that warps store whole cache lines
     if p.outputs <= together * (fft.size - p.tap_count + 1):
         wrapped = p.tap_count - 1
     shares = -(-p.outputs // (together * (fft.size - wrapped)))

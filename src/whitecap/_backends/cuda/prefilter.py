@@ -14,10 +14,10 @@ from ..._core.splines import Prefilter, poles, reaches, repetition, short_matrix
 from . import runtime
 from . import spline_tuning as tuning
 from .compiler import Instance
-from .runtime import Launch, Limits
+from .runtime import WARP, Launch, Limits
 from .signal import cpp_type, words
 
-_MOST_POWERS, _TILE_ROWS, _WARP = 46, 32, 32
+_MOST_POWERS, _TILE_ROWS = 46, 32
 
 
 class _Pass(NamedTuple):
@@ -89,8 +89,8 @@ def _planes(shape: Shape, rows: str, stored: DType, p: Prefilter, limits: Limits
         reaches(p.order, p.dtype),
         _TILE_ROWS * p.dtype.itemsize,
     )
-    warps = min(tuning.PLANE_THREADS, limits.shared_bytes // column_bytes - 1) // _WARP
-    threads = warps * _WARP
+    warps = min(tuning.PLANE_THREADS, limits.shared_bytes // column_bytes - 1) // WARP
+    threads = warps * WARP
     width = (threads - 2 * halos[0]) // warps * warps * (_TILE_ROWS if rows == "PIECES" else 1)
     bands, tiles = ceil_div(down[0], _TILE_ROWS), ceil_div(across[0], width)
     bounds = f"{threads}, {tuning.PLANE_BLOCKS[p.dtype.itemsize, len(halos)]}"

@@ -12,12 +12,11 @@ from ..._core.lines import Lines
 from . import fourier_tuning as tuning
 from . import runtime
 from .compiler import Instance
-from .runtime import Launch, Limits
+from .runtime import WARP, Launch, Limits
 from .signal import cpp_type, readable, signal_head, signal_tail, words
 
 _MEASURE, _SUBTRACT, _BOTH = words(1, 0), words(0, 1), words(1, 1)
 _BYTE = np.dtype(np.uint8)
-_WARP = 32
 
 
 def remove_trend(out: Array, x: Array, p: Detrending) -> None:
@@ -40,7 +39,7 @@ def _power_of_two_from(count: int) -> int:
 @functools.lru_cache(maxsize=256)
 def _plan(lines: Lines, stored: DType, p: Detrending, limits: Limits) -> tuple[Launch, bytes, bytes, int]:
     across = lines.bundle > 1
-    most_lanes = tuning.THREADS // min(_WARP, _power_of_two_from(lines.bundle))
+    most_lanes = tuning.THREADS // min(WARP, _power_of_two_from(lines.bundle))
     lanes = min(most_lanes, _power_of_two_from(ceil_div(lines.length, tuning.TREND_SAMPLES_PER_THREAD)))
     groups, per_thread = ceil_div(lines.total, tuning.THREADS // lanes), ceil_div(lines.length, lanes)
     to_fill = ceil_div(limits.processors * tuning.TREND_BLOCKS_PER_PROCESSOR, groups)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import cupy
 
 ALREADY_THERE = contextlib.nullcontext()
+WARP = 32  # threads
 _MOST_JOB_BYTES = 32 << 10
 _uploads = ArrayMemo()
 _this_thread = threading.local()

@@ -15,12 +15,12 @@ from ..._core.tallies import Rule, Statistic, Tally
 from . import runtime, thread_order
 from . import tally_tuning as tuning
 from .compiler import Instance
-from .runtime import Launch
+from .runtime import WARP, Launch
 from .signal import cpp_type, words
 
 _TYPE_NAMES = "u1 u2 u4 u8 i1 i2 i4 i8 f4 f8"  # in the order of `Type` in kernels/tally.cuh
 _TYPES = {np.dtype(name): code for code, name in enumerate(_TYPE_NAMES.split())}
-_QUAD, _WARP, _MOST_AXES, _SEARCH_WORDS = 4, 32, 64, 4
+_QUAD, _MOST_AXES, _SEARCH_WORDS = 4, 64, 4
 _WORD, _BYTE = np.dtype(np.uint64), np.dtype(np.uint8)
 _pack_addresses = struct.Struct("=8Q").pack
 
@@ -67,7 +67,7 @@ def _plan(
     pitch, band_steps, threads = _strips(shape, processors)
     most_cached = tuning.CACHE_BINS if bins > 1 else tuning.CACHE_ROWS
     cache_rows = min(most_cached, power_of_two(tuning.CACHE_BYTES // (8 + 8 * row_words)))
-    cache_spread = min(_WARP, power_of_two(cache_rows // (slots * bins)))
+    cache_spread = min(WARP, power_of_two(cache_rows // (slots * bins)))
     types = (_TYPES[_stored(each)] for each in (values, labels, index, p.dtype))
     rest = words(*types, p.statistic, p.choice.rule, slots, p.choice.first, bins)
     rest += words(min(p.ends, default=0), len(p.ends), place_bits, p.spreads_nan, digit_bits, key_bits)
@@ -90,7 +90,7 @@ def _plan(
     for reduction, _ in reductions if size else []:
         if reduction == "Digits":
             for shift in reversed(range(0, key_bits, digit_bits)):
-                launches += [(image_pass(reduction), shift), (step("narrow", slots * _WARP), shift)]
+                launches += [(image_pass(reduction), shift), (step("narrow", slots * WARP), shift)]
         else:
             launches.append((image_pass(reduction), 0))
     launches.append((step("finish", slots * (p.bins + 1)), 0))
