@@ -102,6 +102,19 @@ def test_symmetric_filters(kind, name, shape, arguments):
 
 
 @on_tensors
+@pytest.mark.parametrize("function", [signal.cspline1d_eval, signal.qspline1d_eval])
+def test_spline_values(kind, function):
+    check(
+        kind,
+        lambda cj, x, x0: function(cj, x, 0.3, x0),
+        noise(5),
+        noise((2, 9), seed=1),
+        noise(1),
+        twice=True,
+    )
+
+
+@on_tensors
 def test_across_stream_chunks(kind):
     def streamed(sos, x):
         return torch.cat([*map(stream.SOS(sos), x.split([4, 0, 1, 9]))])

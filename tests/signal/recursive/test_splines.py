@@ -35,14 +35,6 @@ def test_coefficients(kind, name, shape, dtype, arguments):
     assert_same(kind.call(getattr(signal, name), x, *arguments), getattr(scipy.signal, name)(x, *arguments))
 
 
-@pytest.mark.parametrize("name", ["cspline1d_eval", "qspline1d_eval"])
-def test_values_inside_and_mirrored_outside(kind, name):
-    knots, points = noise(9), np.arange(-40, 50, 0.125).reshape(2, -1)
-    expected = getattr(scipy.signal, name)(knots, points, 2, 1)
-    assert_same(kind.call(getattr(signal, name), knots, points, 2, 1), expected)
-    assert_same(kind.call(lambda points: getattr(signal, name)(knots, points, 2, 1), points), expected)
-
-
 def test_poles_on_the_negative_axis(kind):
     """SciPy's result jumps at exactly pi, so the comparison is with its limit."""
     x = noise(300)

@@ -34,6 +34,8 @@ GRADIENT_THREADS = 128
 SPLAT_PLANES = 4  # that share a thread's taps
 SLOPE_THREADS_PER_PROCESSOR = 1024
 
+LINE_POINTS = 4  # for each thread of `spline_values`
+
 
 def box_share(window: int) -> float:
     """The most samples that it pays to stage for each output."""
