@@ -20,6 +20,7 @@ def run(primitive: Primitive[Params], operands: Operands, params: Params, into: 
 
     `into` is an offer of memory for the result. It is filled and returned if it is as good as a new array:
     of the data's kind and the result's shape and dtype, compact, aligned, and apart from every operand.
+    An elementwise primitive may also be offered one of its own operands.
     """
     if into is not None and _suits(into, primitive, operands, params):
         load(library_of(into).backend, "fill")(primitive, into, operands, params)
@@ -43,12 +44,13 @@ def prepared(
 
 def _suits(into: Array, primitive: Primitive[Params], operands: Operands, params: Params) -> bool:
     backend = library_of(into).backend
+    others = [each for each in operands if each is not into] if primitive.is_elementwise else operands
     return (
         backend in ("cpu", "cuda")
         and type(into) is type(operands[0])
         and primitive.result(operands[0].shape, params) == (into.shape, into.dtype)
         and into.flags.c_contiguous
-        and load(backend, "can_fill")(into, operands)
+        and load(backend, "can_fill")(into, others)
     )
 
 

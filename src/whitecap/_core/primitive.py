@@ -28,6 +28,7 @@ class Primitive(abc.ABC, Generic[Params]):
     name: str  # also the name of its module and function in the CPU and CUDA back ends
     has_kernel = True  # if not, it is for Dask alone, whose tasks call `unfused` on chunks
     keeps_result = False  # for `gradients`, which otherwise gets None
+    is_elementwise = False  # if so, its result may take the place of an operand
     changes = 0  # how many of the first operands it changes in place, if it has no result
     merged_in: str | None = None  # if chunks' results must be merged, the Dask module with that function
 

@@ -17,25 +17,30 @@ class Windows(NamedTuple):
 
 
 def local_variance(sums: Array, squares: Array, count: int) -> Array:
-    """From each window's sum and sum of squares."""
-    return _apply(_LOCAL_VARIANCE, (sums, squares), count)
+    """From each window's sum and sum of squares. It may overwrite `squares`."""
+    return _apply(_LOCAL_VARIANCE, (sums, squares), count, squares)
 
 
 def shrink(x: Array, sums: Array, variance: Array, noise: Array, count: int) -> Array:
-    """x drawn towards its local mean, and all the way where the noise exceeds the local variance."""
-    return _apply(_SHRINK, (x, sums, variance, noise), count)
+    """x drawn towards its local mean, and all the way where the noise exceeds the local variance.
+
+    It may overwrite `sums`.
+    """
+    return _apply(_SHRINK, (x, sums, variance, noise), count, sums)
 
 
-def _apply(primitive: Primitive[Windows], operands: Operands, count: int) -> Array:
+def _apply(primitive: Primitive[Windows], operands: Operands, count: int, spare: Array) -> Array:
     """The kernels serve float64 and one noise level."""
     params = Windows(count, library_of(operands[0]).dtype(operands[0]))
     if params.dtype == np.float64 and operands[0].ndim and all(noise.ndim == 0 for noise in operands[3:]):
-        return run(primitive, operands, params)
+        return run(primitive, operands, params, spare)
     with np.errstate(divide="ignore", invalid="ignore"):
         return primitive.unfused(operands, params)
 
 
 class _Elementwise(Primitive[Windows]):
+    is_elementwise = True
+
     def result(self, shape: Shape, params: Windows) -> tuple[Shape, DType]:
         return shape, params.dtype
 

@@ -73,6 +73,16 @@ def test_wiener(kind, shape, size, level):
 
 
 @in_memory
+@pytest.mark.parametrize("size", [2, 3, (1, 61), (9, 9), (3, 401)])
+def test_wiener_overwrites_only_its_own_arrays(kind, size):
+    x, level = noise((12, 900)), np.array(0.8)
+    given = kind.wrap(x.copy()), kind.wrap(level.copy())
+    assert_same(kind.unwrap(signal.wiener(given[0], size, given[1])), scipy.signal.wiener(x, size, level))
+    np.testing.assert_array_equal(kind.unwrap(given[0]), x)
+    assert kind.unwrap(given[1]) == level
+
+
+@in_memory
 def test_wiener_dtypes(kind):
     x = noise((20, 30), "c16")
     np.testing.assert_allclose(kind.call(signal.wiener, x), scipy.signal.wiener(x), rtol=1e-11)

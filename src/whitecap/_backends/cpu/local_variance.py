@@ -9,11 +9,11 @@ from .shrink import run_step
 
 
 def local_variance(out: NDArray[Any], sums: NDArray[Any], squares: NDArray[Any], p: Any) -> None:
-    run_step(_local_variance, (out, sums, squares), p.samples)
+    run_step(_local_variance, out, squares, (sums,), p.samples)
 
 
 @kernel
-def _local_variance(out: Any, sums: Any, squares: Any, samples: int) -> None:
-    for i in range(len(out)):
+def _local_variance(squares: Any, sums: Any, samples: int) -> None:
+    for i in range(len(sums)):
         mean = sums[i] / samples
-        out[i] = squares[i] / samples - mean * mean
+        squares[i] = squares[i] / samples - mean * mean

@@ -48,8 +48,9 @@ def wiener(im: Any, mysize: Any = None, noise: Any = None) -> Array:
         x = adopted(im, im, dtype)
         if count_of(x) == 0:
             return library.copy(x)
+        squares = _window_sums(x * x, window)  # first, so that its temporary is gone before the sums are made
         sums, count = _window_sums(x, window), math.prod(window)
-        variance = local_variance(sums, _window_sums(x * x, window), count)
+        variance = local_variance(sums, squares, count)
         return shrink(x, sums, variance, variance.mean() if noise is None else noise, count)
 
 
