@@ -247,7 +247,11 @@ def test_shared_pool():
     library("torch")
     code = """
 import cupy, torch, whitecap as wc
+from whitecap._interop.shared_pool import cached_bytes
+torch.empty(10**8, dtype=torch.uint8, device='cuda')
+print(cached_bytes(0))
 wc.memory.share_pool_with_torch()
+print(cached_bytes(0) >= 10**8)
 with cupy.cuda.Stream():
     y = wc.signal.upfirdn([2.0], cupy.ones(10**6))
     print(torch.cuda.memory_allocated() >= y.nbytes, float(y.sum()), cupy.empty(0).size)
@@ -255,4 +259,4 @@ del y
 print(torch.cuda.memory_allocated() < 10**6)
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert done.stdout.split() == ["True", "2000000.0", "0", "True"]
+    assert done.stdout.split() == ["0", "True", "True", "2000000.0", "0", "True"]

@@ -18,6 +18,15 @@ def share_pool_with_torch() -> None:
     cupy.get_default_memory_pool().free_all_blocks()
 
 
+def cached_bytes(number: int) -> int:
+    """What torch holds unused of a GPU, if CuPy takes its memory from there."""
+    if not _allocator.cache_info().currsize or gpu.cupy().cuda.get_allocator() != _allocator().malloc:
+        return 0
+    import torch
+
+    return torch.cuda.memory_reserved(number) - torch.cuda.memory_allocated(number)
+
+
 @functools.cache  # memory that it gave out refers to it
 def _allocator() -> Any:
     torch = imported("torch", "sharing a memory pool", "torch")

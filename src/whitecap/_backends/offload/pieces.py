@@ -15,7 +15,7 @@ from ..._core.arrays import Array, Shape
 from ..._core.primitive import Operands
 from ..._core.settings import cpu_threads
 from ..._core.tiling import Chunks, Tiling, slices, split
-from ..._interop import gpu
+from ..._interop import gpu, shared_pool
 from . import tuning
 from .transfers import Lane, uploaded
 
@@ -46,7 +46,8 @@ def in_pieces(
     tiling = reach(tuple(map(split, x.shape, sides)))
     assert tiling is not None
     job = _Job(number, compute, tiling, operands, outs)
-    in_flight = min(tuning.MOST_BYTES_IN_FLIGHT, gpu.spare_bytes(number) / tuning.ARRAYS_IN_A_LANE)
+    spare_bytes = gpu.spare_bytes(number) + shared_pool.cached_bytes(number)
+    in_flight = min(tuning.MOST_BYTES_IN_FLIGHT, spare_bytes / tuning.ARRAYS_IN_A_LANE)
     room = int(in_flight / (max(math.prod(sides), 1) * bytes_a_sample))
     workers = [_threads().submit(job.work) for _ in range(max(1, min(lanes, room)))]
     try:
