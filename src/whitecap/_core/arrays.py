@@ -9,6 +9,8 @@ import numpy as np
 Array: TypeAlias = Any  # NumPy, CuPy, torch or Dask: they share no static type
 DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
+# Of arguments that hold no array and never change, so that they may serve as keys.
+PLAIN_TYPES = frozenset({bool, int, float, str, bytes, type(None)})
 
 
 def checked_axis(axis: int, ndim: int) -> int:

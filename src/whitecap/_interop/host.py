@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.arrays import Array
+from .._core.arrays import PLAIN_TYPES, Array
 from . import NUMPY, library_of
 from .any_array import native
-
-_PLAIN = frozenset({int, float, bool, str, type(None)})
 
 
 def refuse_gradient(value: Any, name: str) -> Any:
@@ -21,10 +19,10 @@ def refuse_gradient(value: Any, name: str) -> Any:
 
 def on_host(value: Any, name: str = "these coefficients") -> Any:
     """An argument with its device arrays and tensors, also inside lists and tuples, copied to NumPy."""
-    if type(value) in _PLAIN:
+    if type(value) in PLAIN_TYPES:
         return value
     if type(value) in (list, tuple):
-        if _PLAIN.issuperset(map(type, value)):
+        if PLAIN_TYPES.issuperset(map(type, value)):
             return value[:]
         return type(value)(on_host(each, name) for each in value)
     library = library_of(value)

@@ -10,13 +10,13 @@ from .._interop import NUMPY, library_of
 from .._interop.host import host_array, refuse_gradient
 from .._ops.lazy import known
 
-_PLAIN_TYPES = frozenset([int, float, np.float64, np.ndarray])
+_NEVER_LEARNED = frozenset([int, float, np.float64, np.ndarray])
 
 
 def is_learned(value: Any) -> bool:
     if type(value) in (list, tuple):
-        return not _PLAIN_TYPES.issuperset(map(type, value)) and any(map(is_learned, value))
-    return type(value) not in _PLAIN_TYPES and library_of(value).tracks_gradient(value)
+        return not _NEVER_LEARNED.issuperset(map(type, value)) and any(map(is_learned, value))
+    return type(value) not in _NEVER_LEARNED and library_of(value).tracks_gradient(value)
 
 
 def fixed(value: Any, name: str) -> Any:

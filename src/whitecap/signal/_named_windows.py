@@ -5,21 +5,20 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .._core.arrays import DType
+from .._core.arrays import PLAIN_TYPES, DType
 from .._core.memo import ArrayMemo, frozen
 from .._core.precision import DOUBLE
 from .._interop.host import host_array, on_host
 from ._design import scipy_design
 
 _PARAMETER = "a parameter of the window"
-_PLAIN_TYPES = frozenset([str, int, float])
 _windows = ArrayMemo()
 
 
 def window_key(window: Any) -> Hashable:
     """A parameter may be an array, which its owner can change, so the key spells out its values."""
     kind = type(window)
-    if kind in _PLAIN_TYPES or (kind is tuple and _PLAIN_TYPES.issuperset(map(type, window))):
+    if kind in PLAIN_TYPES or (kind is tuple and PLAIN_TYPES.issuperset(map(type, window))):
         return window
     if isinstance(window, tuple | list):
         return kind, *map(window_key, window)

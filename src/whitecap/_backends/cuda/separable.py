@@ -136,12 +136,14 @@ def _in_tiles(stage: Stage, layout: bytes, limits: Limits) -> _Step | None:
         return None
     out, filters = cpp_type(stage.out), _filter_types(stage)
     threads = tuning.along_threads(stage) if kernel == "along" else tile.threads
-    arguments = cpp_type(stage.stored), out, stage.merge, *filters, tile.run, *extra, threads, tile.blocks
+    arguments = cpp_type(stage.stored), out, stage.merge, *filters, *tile.shape, *extra, threads, tile.blocks
     instance = Instance(f"separable_{file}.cu", f"separable_{kernel}<{', '.join(map(str, arguments))}>")
     fields = layout + _filter_fields(stage) + words(*tile.fields)
     weights = frozen(line.factors(stage.real)) if is_long and line.packed_weights else None
     launch = Launch(instance, tile.grid, tile.threads, tile.shared_bytes)
-    return _Step(stage, launch, fields, weights, _block_sums(stage, layout, tile.run) if has_blocks else None)
+    return _Step(
+        stage, launch, fields, weights, _block_sums(stage, layout, *tile.shape) if has_blocks else None
+    )
 
 
 def _filter_types(stage: Stage) -> list[str]:

@@ -25,7 +25,7 @@ LEAST_BOX_IN_BLOCKS = 128
 
 
 class Tile(NamedTuple):
-    run: int
+    shape: tuple[int, ...]  # a thread's run of outputs; in a volume, the height, width, run and buffers
     threads: int
     blocks: int  # that should fit on a processor
     shared_bytes: int
@@ -68,7 +68,7 @@ def plane_tile(stage: Stage, limits: Limits) -> Tile | None:
         blocks = _blocks(stage, run, threads, shared, limits, spare)
         if threads % (run * channels) == 0 and is_useful and blocks:
             fields = ceil_div(rows, run), ceil_div(columns, width), width
-            tile = Tile(run, threads, blocks, shared, fields, planes * fields[0] * fields[1])
+            tile = Tile((run,), threads, blocks, shared, fields, planes * fields[0] * fields[1])
             costs[tile] = (
                 fields[1] * threads * (1 + WAITING / blocks) * (UNEVEN_WARPS if threads % 128 else 1)
             )
@@ -86,7 +86,7 @@ def down_tile(stage: Stage, limits: Limits) -> Tile | None:
     across = ceil_div(planes * channels, DOWN_THREADS)
     bands, abreast = ceil_div(rows, run), even_share(across, LINES_ABREAST // DOWN_THREADS)
     blocks = _blocks(stage, run, DOWN_THREADS, shared, limits, SPARE_REGISTERS_DOWN)
-    return Tile(run, DOWN_THREADS, blocks, shared, (bands, abreast), bands * round_up(across, abreast))
+    return Tile((run,), DOWN_THREADS, blocks, shared, (bands, abreast), bands * round_up(across, abreast))
 
 
 def along_tile(stage: Stage, limits: Limits) -> Tile | None:
@@ -106,7 +106,7 @@ def along_tile(stage: Stage, limits: Limits) -> Tile | None:
     tiles, threads = ceil_div(rows, runs * run), round_up(height * runs * channels, 32)
     blocks = _blocks(stage, run, along_threads(stage), 1, limits, SPARE_REGISTERS)
     fields = runs, height, tiles, pitch, block_pitch
-    return Tile(run, threads, blocks, height * row_bytes, fields, ceil_div(planes, height) * tiles)
+    return Tile((run,), threads, blocks, height * row_bytes, fields, ceil_div(planes, height) * tiles)
 
 
 def _blocks(stage: Stage, run: int, threads: int, shared: int, limits: Limits, spare: int) -> int:

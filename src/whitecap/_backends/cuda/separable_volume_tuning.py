@@ -1,14 +1,13 @@
 """When a volume's three filters share one pass, and in what tile. Measured on an H200."""
 
 import math
-from typing import NamedTuple
 
 from ..._core.boundary import Boundary
 from ..._core.integers import ceil_div, round_up
 from ..._core.separable import Stage
 from .block_fft import PROCESSOR_REGISTERS
 from .runtime import Limits
-from .separable_tuning import held_size
+from .separable_tuning import Tile, held_size
 
 THREADS, HEIGHT = 512, 32
 BUFFERS = (4, 2)  # planes in shared memory, if there is room
@@ -20,16 +19,7 @@ TWO_PASSES = 1.35  # for the same outputs
 _PACK_BYTES = 16
 
 
-class VolumeTile(NamedTuple):
-    shape: tuple[int, int, int, int]  # height, width, run and buffers
-    threads: int
-    blocks: int  # that should fit on a processor
-    shared_bytes: int
-    fields: tuple[int, ...]  # the last of the kernel's job
-    grid: int
-
-
-def volume_tile(stage: Stage, limits: Limits) -> VolumeTile | None:
+def volume_tile(stage: Stage, limits: Limits) -> Tile | None:
     """None if more passes are better, or if the filters do not commute, as the kernel takes them backward."""
     has_fill = stage.fill != 0 and any(line.boundary is Boundary.CONSTANT for line in stage.filters)
     if stage.out.kind != "f" or stage.stored != stage.out or has_fill or max(stage.extents) >= 2**30:
@@ -65,4 +55,4 @@ def volume_tile(stage: Stage, limits: Limits) -> VolumeTile | None:
         return None
     slabs = ceil_div(planes, slab)
     shape, fields = (HEIGHT, width, run, buffers), (slabs, *tiles, slab)
-    return VolumeTile(shape, THREADS, blocks, shared_bytes(buffers), fields, across * slabs)
+    return Tile(shape, THREADS, blocks, shared_bytes(buffers), fields, across * slabs)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._backends.cuda import runtime
-from ..._backends.cuda.runtime import Launch
+from ..._backends.cuda.runtime import WARP, Launch
 from ..._backends.cuda.signal import words
 from ..._core.integers import round_up
 from ..axes import Axis, merged_axes
@@ -18,7 +18,7 @@ from .form import Form, form_of
 from .steps import instance_of
 from .sweeps import POSITIONS, has_reductions, stores_in_sweep
 from .teams import teams_for
-from .tiles import WARP, Tiling, alignments, item_tiling
+from .tiles import Tiling, alignments, item_tiling
 
 _BYTES = np.dtype(np.uint8)
 _pack_progress = struct.Struct("=Qq").pack

@@ -5,11 +5,12 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..._backends.cuda.runtime import WARP
 from ..._core.integers import ceil_div, power_of_two
 from ..axes import Axis
 from . import tuning
 from .form import Form
-from .tiles import WARP, Tiling, digit, item_tiling, plain_tiling
+from .tiles import Tiling, digit, item_tiling, plain_tiling
 
 _LINE_BYTES = 128
 

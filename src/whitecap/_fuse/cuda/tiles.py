@@ -10,13 +10,13 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..._backends.cuda.runtime import WARP
 from ..._backends.cuda.signal import words
 from ..._core.integers import ceil_div, even_share, round_up
 from ..axes import Axis
 from . import tuning
 from .form import Form
 
-WARP = 32
 _MOST_TILES = 2**31 - 1
 
 

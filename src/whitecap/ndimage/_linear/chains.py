@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..._core.arrays import Array, DType, real_dtype
+from ..._core.arrays import PLAIN_TYPES, Array, DType, real_dtype
 from ..._core.boundary import Boundary
 from ..._core.separable import LineFilter, Separable
 from ..._interop import library_of
@@ -18,14 +18,13 @@ from .._output import Output
 
 Chain = tuple[LineFilter, ...]
 Result = TypeVar("Result")
-# Equal tuples may hold numbers of different types, which a cache would confuse.
-_PLAIN_TYPES = frozenset([int, float, bool, str, bytes, type(None)])
 
 
 def remembered(function: Callable[..., Result]) -> Callable[..., Result]:
     """Caches calls on plain scalars, since a GPU filters a small image faster than Python checks them."""
+    # Tuples are left out: equal ones may hold numbers of different types, which a cache would confuse.
     cached = functools.lru_cache(maxsize=256, typed=True)(function)
-    return lambda *args: (cached if _PLAIN_TYPES.issuperset(map(type, args)) else function)(*args)
+    return lambda *args: (cached if PLAIN_TYPES.issuperset(map(type, args)) else function)(*args)
 
 
 def centred(axis: int, weights: bytes, mode: Any) -> LineFilter:

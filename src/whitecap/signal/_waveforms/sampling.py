@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array, DType
+from ..._core.arrays import PLAIN_TYPES, Array, DType
 from ..._core.waveforms import Waveform
 from ..._interop import accepted, beside, library_of
 from ..._interop.numpy import NUMPY
 from ..._ops.chunkwise import broadcast
 from ..._ops.waveform import prepared_waveform, waveform
 
-_PLAIN = frozenset({float, int, bool, str})
 _MOST_DESIGNS = 256
 
 
@@ -38,7 +37,7 @@ def sampler(name: str, design: Callable[..., Waveform]) -> Callable[..., Array]:
         if shortcut:
             return shortcut(t)
         (t, dtype), (setting, *arguments) = accepted(t, name), settings
-        if not _PLAIN.issuperset(map(type, arguments)):
+        if not PLAIN_TYPES.issuperset(map(type, arguments)):
             return waveform(t, setting, design(dtype, *arguments))
         params = remembered_design(dtype, *arguments)
         if shortcut := prepared_waveform(t, setting, params):
